@@ -1,0 +1,3 @@
+//! What every rock crate shares: AMD GPU targets, code objects and library loading.
+
+pub mod cache;
