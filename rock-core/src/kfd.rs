@@ -1,0 +1,91 @@
+//! The AMD GPUs of a machine, as the kernel's compute driver (KFD) lists them. Needs no ROCm.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use crate::Target;
+
+const NODES: &str = "sys/class/kfd/kfd/topology/nodes";
+/// Where the link at `sys/class/kfd/kfd` leads; a copied tree may hold only this.
+const DEVICE_NODES: &str = "sys/devices/virtual/kfd/kfd/topology/nodes";
+
+/// A GPU in the driver's topology.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Gpu {
+    /// Its node's number, which counts CPUs too.
+    pub node: u32,
+    /// Major, minor and stepping as two decimal digits each: 100306 for gfx1036.
+    pub gfx_target_version: u32,
+}
+
+impl Gpu {
+    /// The name of its target, whether or not the table has it.
+    pub fn target_name(&self) -> String {
+        let version = self.gfx_target_version;
+        format!("gfx{}{:x}{:x}", version / 10_000, version / 100 % 100, version % 100)
+    }
+
+    /// Its row in the table of targets.
+    pub fn target(&self) -> Option<&'static Target> {
+        Target::named(&self.target_name())
+    }
+}
+
+/// Why the topology yields no GPU.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TopologyError {
+    /// There is no topology at this path.
+    #[error("{} does not exist, so the amdgpu driver is not loaded", .0.display())]
+    NoDriver(PathBuf),
+    /// The topology at this path has CPU nodes only.
+    #[error("{} lists only CPUs", .0.display())]
+    OnlyCpus(PathBuf),
+    /// This file describes a GPU without naming its target, as old kernels do.
+    #[error("{} has no gfx_target_version, so the kernel is too old to name the GPU", .0.display())]
+    Unnamed(PathBuf),
+    /// This file or folder could not be read.
+    #[error("cannot read {}: {}", .0.display(), .1)]
+    Unreadable(PathBuf, io::Error),
+}
+
+/// The GPUs of the file tree at `root` (`/` for this machine), in the driver's order: at least one.
+///
+/// A container is denied the nodes of GPUs that it was not given, so those are left out.
+pub fn gpus(root: &Path) -> Result<Vec<Gpu>, TopologyError> {
+    let folder =
+        [NODES, DEVICE_NODES].map(|path| root.join(path)).into_iter().find(|path| path.exists());
+    let folder = folder.ok_or_else(|| TopologyError::NoDriver(root.join(NODES)))?;
+    let entries =
+        fs::read_dir(&folder).map_err(|error| TopologyError::Unreadable(folder.clone(), error))?;
+    let mut nodes: Vec<u32> =
+        entries.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    nodes.sort_unstable();
+
+    let mut gpus = Vec::new();
+    let mut denied = None;
+    for node in nodes {
+        let path = folder.join(node.to_string()).join("properties");
+        let text = match fs::read_to_string(&path) {
+            Ok(text) => text,
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                denied = Some(TopologyError::Unreadable(path, error));
+                continue;
+            }
+            Err(error) => return Err(TopologyError::Unreadable(path, error)),
+        };
+        match (property(&text, "gfx_target_version"), property(&text, "simd_count")) {
+            (0, 0) => {}
+            (0, _) => return Err(TopologyError::Unnamed(path)),
+            (gfx_target_version, _) => gpus.push(Gpu { node, gfx_target_version }),
+        }
+    }
+    if gpus.is_empty() { Err(denied.unwrap_or(TopologyError::OnlyCpus(folder))) } else { Ok(gpus) }
+}
+
+/// The value on the line `name value`, or 0, which is also how the driver says "none".
+fn property(text: &str, name: &str) -> u32 {
+    let value = |line: &str| line.strip_prefix(name)?.strip_prefix(' ')?.trim().parse().ok();
+    text.lines().find_map(value).unwrap_or(0)
+}

@@ -1,0 +1,197 @@
+//! Target IDs: a target with settings for its features, as in `gfx90a:sramecc+:xnack-`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::{Target, TargetError, suggest};
+
+/// The longest text that is read as one name.
+const NAME_LIMIT: usize = 64;
+
+/// A mode of a GPU that code may be compiled to rely on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Feature {
+    /// Error correction in on-chip memory.
+    Sramecc,
+    /// Retrying memory accesses after a page fault.
+    Xnack,
+}
+
+impl Feature {
+    pub(crate) const ALL: [Feature; 2] = [Feature::Sramecc, Feature::Xnack];
+
+    /// Its name in a target ID.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sramecc => "sramecc",
+            Self::Xnack => "xnack",
+        }
+    }
+}
+
+impl fmt::Display for Feature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// A target, with each of its features on, off or left open.
+///
+/// It describes both a device and the code compiled for one. Parsing ignores case, surrounding
+/// space and the order of features; printing gives LLVM's canonical form.
+///
+/// ```
+/// use rock_core::TargetId;
+///
+/// let device: TargetId = "gfx906:sramecc+:xnack-".parse()?;
+/// assert!(device.runs(&"gfx906".parse()?));
+/// assert!(!device.runs(&"gfx906:xnack+".parse()?));
+/// # Ok::<(), rock_core::TargetError>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TargetId {
+    target: &'static Target,
+    /// Indexed by [`Feature`]; always `None` for a feature that the target lacks.
+    settings: [Option<bool>; Feature::ALL.len()],
+}
+
+impl TargetId {
+    /// The processor, without features.
+    pub fn target(&self) -> &'static Target {
+        self.target
+    }
+
+    /// Whether the feature is on or off; `None` if it is left open or the target lacks it.
+    pub fn feature(&self, feature: Feature) -> Option<bool> {
+        self.settings[feature as usize]
+    }
+
+    /// This ID with a feature turned on or off; `None` if the target lacks the feature.
+    pub fn with_feature(mut self, feature: Feature, on: bool) -> Option<Self> {
+        self.settings[feature as usize] = Some(on);
+        self.target.features().contains(&feature).then_some(self)
+    }
+
+    /// Whether every device that this ID describes runs code compiled for `code`.
+    ///
+    /// The code must be for the same chip or its generic target, and every feature that the code
+    /// sets must be set alike here.
+    pub fn runs(&self, code: &TargetId) -> bool {
+        (self.target == code.target || self.target.generic() == Some(code.target))
+            && (self.settings.iter().zip(code.settings))
+                .all(|(&have, need)| need.is_none() || need == have)
+    }
+
+    /// Reads the features after a target's name as loosely as people type them.
+    ///
+    /// Returns each mention of a feature with the sign next to it, if there is one.
+    fn mentions(rest: &str) -> Vec<(Feature, Option<bool>)> {
+        let sign = |c| match c {
+            Some('+') => Some(true),
+            Some('-') => Some(false),
+            _ => None,
+        };
+        // Code object version 3 wrote `gfx906+xnack+sram-ecc`, with the signs in front.
+        let rest = rest.replace("sram-ecc", "sramecc");
+        let signs_lead = rest.starts_with(['+', '-']) && !rest.ends_with(['+', '-']);
+        let mut mentions = Vec::new();
+        for feature in Feature::ALL {
+            for (at, name) in rest.match_indices(feature.name()) {
+                let before = sign(rest[..at].chars().next_back());
+                let after = sign(rest[at + name.len()..].chars().next());
+                mentions.push((feature, if signs_lead { before } else { after }));
+            }
+        }
+        mentions
+    }
+
+    /// The error for a known target followed by bad features, showing what was probably meant.
+    fn misspelt(target: &'static Target, text: &str, rest: &str) -> TargetError {
+        let mentions = Self::mentions(rest);
+        let mut meant = vec![Self::from(target)];
+        for &feature in target.features() {
+            let mentioned = |on| mentions.contains(&(feature, on));
+            let choices = [true, false].into_iter();
+            let choices = choices.filter(|&on| mentioned(Some(on)) || mentioned(None));
+            let choices: Vec<bool> = choices.collect();
+            if !choices.is_empty() {
+                let set =
+                    |id: TargetId| choices.iter().flat_map(move |&on| id.with_feature(feature, on));
+                meant = meant.into_iter().flat_map(set).collect();
+            }
+        }
+        match mentions.iter().find(|(feature, _)| !target.features().contains(feature)) {
+            Some(&(feature, _)) => TargetError::Unsupported { feature, spelling: meant[0] },
+            None => {
+                if mentions.is_empty() {
+                    let id = meant[0];
+                    meant.extend(target.features().iter().flat_map(|&f| id.with_feature(f, true)));
+                }
+                let spellings = meant.iter().map(ToString::to_string).collect();
+                TargetError::Malformed { text: text.to_owned(), spellings }
+            }
+        }
+    }
+
+    /// Applies a well-formed list such as `:sramecc+:xnack-`.
+    fn with_features(self, list: &str) -> Option<Self> {
+        if list.is_empty() {
+            return Some(self);
+        }
+        list.strip_prefix(':')?.split(':').try_fold(self, |id, item| {
+            let on = item.ends_with('+');
+            let name = item.strip_suffix(['+', '-'])?;
+            let feature = Feature::ALL.into_iter().find(|feature| feature.name() == name)?;
+            id.with_feature(feature, on).filter(|_| id.feature(feature) != Some(!on))
+        })
+    }
+}
+
+/// The ID that leaves every feature open.
+impl From<&'static Target> for TargetId {
+    fn from(target: &'static Target) -> Self {
+        Self { target, settings: Default::default() }
+    }
+}
+
+impl FromStr for TargetId {
+    type Err = TargetError;
+
+    fn from_str(text: &str) -> Result<Self, TargetError> {
+        let text = text.trim();
+        match text.chars().count() {
+            0 => return Err(TargetError::Empty),
+            found if found > NAME_LIMIT => {
+                return Err(TargetError::TooLong { limit: NAME_LIMIT, found });
+            }
+            _ => {}
+        }
+        let lower = text.to_ascii_lowercase();
+        let ends = [":", "+", "-xnack", "_xnack", "-sram", "_sram"].map(|mark| lower.find(mark));
+        let (name, rest) = lower.split_at(ends.into_iter().flatten().min().unwrap_or(lower.len()));
+        let Some(target) = Target::named(name) else {
+            let suggestions = suggest::nearest(name);
+            return Err(TargetError::Unknown { name: text.to_owned(), suggestions });
+        };
+        Self::from(target).with_features(rest).ok_or_else(|| Self::misspelt(target, text, rest))
+    }
+}
+
+impl fmt::Display for TargetId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = self.target.name().to_owned();
+        for feature in Feature::ALL {
+            if let Some(on) = self.feature(feature) {
+                text.extend([":", feature.name(), if on { "+" } else { "-" }]);
+            }
+        }
+        f.pad(&text)
+    }
+}
+
+impl fmt::Debug for TargetId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

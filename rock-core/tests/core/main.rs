@@ -1,0 +1,10 @@
+//! Tests of rock-core's public interface.
+
+mod targets;
+
+use proptest::test_runner::{Config, RngSeed};
+
+/// Property tests try the same cases on every run.
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1036), failure_persistence: None, ..Config::default() }
+}
