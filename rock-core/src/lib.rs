@@ -1,9 +1,23 @@
 //! What every rock crate shares: AMD GPU targets, code objects and library loading.
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `inspect` | `elf`, `fatbin` and `code_object`: readers of host libraries and their device code |
 
 pub mod cache;
+#[cfg(feature = "inspect")]
+pub mod code_object;
+#[cfg(feature = "inspect")]
+pub mod elf;
+#[cfg(feature = "inspect")]
+pub mod fatbin;
+#[cfg(feature = "inspect")]
+mod format;
 pub mod kfd;
 mod target;
 
+#[cfg(feature = "inspect")]
+pub use format::FormatError;
 pub use target::{
     Feature, Generation, GpuClass, MatrixInstructions, Target, TargetError, TargetId, TargetSet,
 };

@@ -1,6 +1,9 @@
 //! Tests of rock-core's public interface.
 
+mod fixtures;
+mod inspect;
 mod targets;
+mod with_toolchain;
 
 use proptest::test_runner::{Config, RngSeed};
 

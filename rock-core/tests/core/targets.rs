@@ -8,6 +8,8 @@ use proptest::sample::{select, subsequence};
 use rock_core::{Feature, Target, TargetError, TargetId, TargetSet, kfd};
 use tempfile::TempDir;
 
+use crate::fixtures::id;
+
 fn resolve(spec: &str) -> String {
     TargetSet::resolve(spec).unwrap().to_string()
 }
@@ -16,10 +18,6 @@ fn resolve(spec: &str) -> String {
 fn assert_refused(spec: &str, words: &[&str]) {
     let message = TargetSet::resolve(spec).unwrap_err().to_string();
     assert!(words.iter().all(|word| message.contains(word)), "{spec}: {message}");
-}
-
-fn id(text: &str) -> TargetId {
-    text.parse().unwrap()
 }
 
 /// A file tree whose topology has one node for each `gfx_target_version`; 0 is a CPU.

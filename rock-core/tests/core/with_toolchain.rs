@@ -1,0 +1,122 @@
+//! The table and the readers, compared with what clang and its bundler really write.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use rock_core::code_object::CodeObject;
+use rock_core::elf::Elf;
+use rock_core::fatbin::{self, Bundle};
+use rock_core::{Feature, Target};
+use tempfile::TempDir;
+
+use crate::fixtures::{code_object, id, run};
+
+/// Needs no HIP headers. `NAME` is set on the command line.
+const SOURCE: &str = r#"
+struct dim3 { unsigned x, y, z; };
+extern "C" int hipLaunchKernel(const void*, dim3, dim3, void**, unsigned long, void*);
+extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, 128)))
+void NAME(float* out, int n, char c) {
+    __attribute__((shared)) float tile[64];
+    tile[n] = c + __builtin_amdgcn_workgroup_size_x();
+    __builtin_amdgcn_s_barrier();
+    out[n] = tile[c];
+}
+"#;
+
+fn tool(name: &str, folder: &Path) -> Command {
+    let prefix = env::var_os("ROCK_TEST_TOOLCHAIN").expect("ROCK_TEST_TOOLCHAIN is unset");
+    let mut command = Command::new(PathBuf::from(prefix).join("bin").join(name));
+    command.current_dir(folder);
+    command
+}
+
+fn compile(folder: &Path, name: &str, flags: &[&str]) -> Vec<u8> {
+    fs::write(folder.join("kernel.hip"), SOURCE).unwrap();
+    run(tool("clang++", folder)
+        .args(["-c", "kernel.hip", "-O2", "-fPIC", "-nogpuinc", "-nogpulib", "--hip-version=6.4.0"])
+        .args([&format!("-DNAME={name}"), "-o", name])
+        .args(flags));
+    fs::read(folder.join(name)).unwrap()
+}
+
+#[test]
+#[ignore = "needs the toolchain"]
+fn the_table_agrees_with_the_compiler() {
+    let folder = TempDir::new().unwrap();
+    let mut llc = tool("llc", folder.path());
+    let help = llc.args(["-march=amdgcn", "-mcpu=help"]).output().unwrap().stderr;
+    let help = String::from_utf8(help).unwrap();
+    let mut targets: Vec<_> =
+        Target::all().iter().flat_map(|t| [Some(t), t.generic()]).flatten().collect();
+    targets.retain(|target| help.contains(&format!(" {target} ")));
+    targets.sort();
+    targets.dedup();
+    assert!(targets.len() >= 31, "{targets:?}");
+
+    fs::write(folder.path().join("k.ll"), "define amdgpu_kernel void @k() { ret void }").unwrap();
+    for target in targets {
+        run(tool("llc", folder.path())
+            .args(["-mtriple=amdgcn-amd-amdhsa", "--amdhsa-code-object-version=6", "-filetype=obj"])
+            .args(["k.ll", "-mattr=+xnack,-sramecc", &format!("-mcpu={target}")]));
+        let bytes = fs::read(folder.path().join("k.o")).unwrap();
+        let code = CodeObject::parse(&bytes).unwrap();
+        let found = code.target_id().unwrap();
+        assert_eq!(found.target(), target);
+        assert_eq!(code.kernels().unwrap()[0].wave_size, target.wave_size(), "{target}");
+        // The compiler leaves a feature's two bits of `e_flags` at zero if the target lacks it.
+        for (feature, mask, on) in [(Feature::Xnack, 0x3, true), (Feature::Sramecc, 0xc, false)] {
+            assert_eq!(found.feature(feature), (bytes[49] & mask != 0).then_some(on), "{target}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the toolchain"]
+fn a_library_linked_from_plain_and_compressed_objects_is_read_whole() {
+    let folder = TempDir::new().unwrap();
+    let targets = "--offload-arch=gfx1036,gfx90a:xnack+";
+    compile(folder.path(), "plain", &[targets]);
+    compile(folder.path(), "packed", &[targets, "--offload-compress"]);
+    run(tool("ld.lld", folder.path()).args(["-shared", "packed", "plain", "-o", "lib.so"]));
+
+    let library = fs::read(folder.path().join("lib.so")).unwrap();
+    let section = Elf::parse(&library).unwrap().section(".hip_fatbin").unwrap().unwrap();
+    let bundles: Vec<_> = fatbin::bundles(section.data.unwrap()).map(Result::unwrap).collect();
+    assert_eq!(bundles.iter().map(Bundle::is_compressed).collect::<Vec<_>>(), [true, false]);
+    for (bundle, name) in bundles.iter().zip(["packed", "plain"]) {
+        let unpacked = bundle.unpack().unwrap();
+        for (target, wave_size) in [(id("gfx1036"), 32), (id("gfx90a:xnack+"), 64)] {
+            let code = CodeObject::parse(unpacked.best_for(&target).unwrap().data).unwrap();
+            assert_eq!(code.target_id().unwrap(), target);
+            let [kernel] = &code.kernels().unwrap()[..] else { panic!("one kernel is expected") };
+            assert_eq!((&*kernel.name, kernel.wave_size), (name, wave_size));
+            assert_eq!(
+                (kernel.lds_size, kernel.scratch_size, kernel.max_workgroup_size),
+                (256, 0, 128)
+            );
+            let explicit: Vec<_> =
+                kernel.explicit_arguments().map(|a| (a.offset, a.size, &*a.kind)).collect();
+            assert_eq!(
+                explicit,
+                [(0, 8, "global_buffer"), (8, 4, "by_value"), (12, 1, "by_value")]
+            );
+            assert!(kernel.arguments.iter().any(|a| a.kind == "hidden_group_size_x"));
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the toolchain"]
+fn the_bundler_extracts_what_we_write() {
+    let folder = TempDir::new().unwrap();
+    let entries = ["gfx803", "gfx90a:xnack-"].map(|target| (id(target), code_object(target, 1)));
+    fs::write(folder.path().join("bundle"), fatbin::write(&entries)).unwrap();
+    for (target, code) in entries {
+        run(tool("clang-offload-bundler", folder.path())
+            .args(["--unbundle", "--type=o", "--input=bundle", "--output=code"])
+            .arg(format!("--targets=hipv4-amdgcn-amd-amdhsa--{target}")));
+        assert_eq!(fs::read(folder.path().join("code")).unwrap(), code);
+    }
+}
