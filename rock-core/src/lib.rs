@@ -3,6 +3,7 @@
 //! | feature | adds |
 //! |---|---|
 //! | `inspect` | `elf`, `fatbin` and `code_object`: readers of host libraries and their device code |
+//! | `loader` | `loader` and `c_functions!`: finding and loading ROCm's libraries at run time |
 
 pub mod cache;
 #[cfg(feature = "inspect")]
@@ -14,6 +15,8 @@ pub mod fatbin;
 #[cfg(feature = "inspect")]
 mod format;
 pub mod kfd;
+#[cfg(feature = "loader")]
+pub mod loader;
 mod target;
 
 #[cfg(feature = "inspect")]

@@ -1,0 +1,206 @@
+//! Loads ROCm's shared libraries at run time, and their symbols on first use.
+//!
+//! A `-sys` crate declares a [`Library`] as a static and lists its functions with
+//! [`c_functions!`](crate::c_functions). Nothing is opened before the first call, nothing is ever
+//! closed, and whatever is missing is a [`LoadError`].
+//!
+//! A library is taken from the first of these places that has it:
+//!
+//! 1. the process, if a copy is already loaded;
+//! 2. the prefix that the feature `source` built;
+//! 3. the folder of the runtime that it belongs to, so that one install serves both;
+//! 4. `ROCM_PATH`, then `HIP_PATH`;
+//! 5. the dist that holds the running program;
+//! 6. the system's library path;
+//! 7. `/opt/rocm`, then the versioned folders in and beside it, newest first.
+
+mod error;
+mod places;
+mod process;
+mod symbol;
+
+use std::ffi::{CStr, OsStr, c_int, c_void};
+use std::path::{Path, PathBuf};
+use std::ptr::NonNull;
+
+use libloading::os::unix as dl;
+use once_cell::sync::OnceCell;
+
+use error::Attempt;
+pub use error::LoadError;
+use places::{Host, Place};
+pub use symbol::Symbol;
+
+/// A shared library that is found and opened on first use.
+#[derive(Debug)]
+pub struct Library {
+    name: &'static str,
+    sonames: &'static [&'static str],
+    built_prefix: Option<&'static str>,
+    runtime: Option<&'static Library>,
+    inside: Option<(&'static Library, &'static CStr)>,
+    remedy: Option<&'static str>,
+    opened: OnceCell<Opened>,
+}
+
+#[derive(Debug)]
+struct Opened {
+    handle: dl::Library,
+    path: PathBuf,
+}
+
+impl Library {
+    /// Declares a library by the name that errors call it and its sonames, most wanted first.
+    ///
+    /// # Safety
+    ///
+    /// Opening a library runs its initialisers. That must be sound for a library of these names.
+    pub const unsafe fn new(name: &'static str, sonames: &'static [&'static str]) -> Self {
+        Self {
+            name,
+            sonames,
+            built_prefix: None,
+            runtime: None,
+            inside: None,
+            remedy: None,
+            opened: OnceCell::new(),
+        }
+    }
+
+    /// Prefers the install that a build script made, if there is one.
+    #[must_use]
+    pub const fn built_in(mut self, prefix: Option<&'static str>) -> Self {
+        self.built_prefix = prefix;
+        self
+    }
+
+    /// Opens `runtime` first, so that this library binds to that copy, and looks beside it.
+    #[must_use]
+    pub const fn belongs_to(mut self, runtime: &'static Library) -> Self {
+        self.runtime = Some(runtime);
+        self
+    }
+
+    /// Falls back on `other` if that exports `symbol`, for an API that has moved between files.
+    #[must_use]
+    pub const fn or_inside(mut self, other: &'static Library, symbol: &'static CStr) -> Self {
+        self.inside = Some((other, symbol));
+        self
+    }
+
+    /// Marks a library that is no part of ROCm. Only the process and the system's library path
+    /// are searched, and `remedy` ends the error.
+    #[must_use]
+    pub const fn outside_rocm(mut self, remedy: &'static str) -> Self {
+        self.remedy = Some(remedy);
+        self
+    }
+
+    /// Opens the library unless it is open, and returns its file. A failure is not remembered.
+    pub fn load(&self) -> Result<&Path, LoadError> {
+        Ok(&self.open()?.path)
+    }
+
+    /// The file of a copy that is already in the process. This never loads anything.
+    pub fn loaded(&self) -> Option<&Path> {
+        let opened = self.opened.get_or_try_init(|| self.in_process().ok_or(())).ok()?;
+        Some(&opened.path)
+    }
+
+    /// Whether the library exports `symbol`. Layouts that changed are chosen by this.
+    pub fn has(&self, symbol: &CStr) -> Result<bool, LoadError> {
+        Ok(self.open()?.address(symbol).is_some())
+    }
+
+    fn address(&self, symbol: &'static CStr) -> Result<NonNull<c_void>, LoadError> {
+        let opened = self.open()?;
+        opened.address(symbol).ok_or_else(|| LoadError::no_symbol(self.name, &opened.path, symbol))
+    }
+
+    fn open(&self) -> Result<&Opened, LoadError> {
+        self.opened.get_or_try_init(|| self.search(&Host::current()))
+    }
+
+    fn search(&self, host: &Host) -> Result<Opened, LoadError> {
+        if let Some(opened) = self.in_process() {
+            return Ok(opened);
+        }
+        let mut attempts = vec![Attempt::new("this process", "no copy is loaded")];
+        let runtime = self.runtime.and_then(|runtime| runtime.load().ok()?.parent());
+        let places = match self.remedy {
+            Some(_) => vec![Place::System],
+            None => host.places(self.built_prefix.map(Path::new), runtime),
+        };
+        for place in places {
+            match self.open_in(&place) {
+                Ok(opened) => return Ok(opened),
+                Err(reason) => attempts.push(Attempt::new(&place, reason)),
+            }
+        }
+        if let Some((other, symbol)) = self.inside {
+            let reason = match other.load().map(|path| Opened::new(path.as_os_str(), 0)) {
+                Ok(Ok(opened)) if opened.address(symbol).is_some() => return Ok(opened),
+                Ok(_) => format!("it has no {}", symbol.to_string_lossy()),
+                Err(_) => "that is missing too".to_owned(),
+            };
+            attempts.push(Attempt::new(format_args!("inside {}", other.name), reason));
+        }
+        Err(LoadError::no_library(self.name, self.sonames, attempts, self.remedy))
+    }
+
+    fn in_process(&self) -> Option<Opened> {
+        let resident = |name: &OsStr| Opened::new(name, libc::RTLD_NOLOAD).ok();
+        self.sonames.iter().find_map(|soname| resident(soname.as_ref())).or_else(|| {
+            // Python wheels rename the libraries they bundle, and later releases have new sonames.
+            let stem = self.sonames.first()?.split('.').next()?;
+            process::files_named(stem).iter().find_map(|file| resident(file.as_os_str()))
+        })
+    }
+
+    fn open_in(&self, place: &Place) -> Result<Opened, String> {
+        let mut failures = Vec::new();
+        for candidate in place.candidates(self.sonames)? {
+            match Opened::new(candidate.as_os_str(), 0) {
+                Ok(opened) => return Ok(opened),
+                // A soname that the system lacks is the usual case; a missing dependency is news.
+                Err(reason) if is_absence(&reason, &candidate) => {}
+                Err(reason) if reason.starts_with(&*candidate.to_string_lossy()) => {
+                    failures.push(reason);
+                }
+                Err(reason) => failures.push(format!("{}: {reason}", candidate.display())),
+            }
+        }
+        Err(if failures.is_empty() { "not there".to_owned() } else { failures.join("; ") })
+    }
+}
+
+fn is_absence(reason: &str, candidate: &Path) -> bool {
+    candidate.is_relative()
+        && reason.starts_with(&format!("{}: cannot open shared object file", candidate.display()))
+}
+
+impl Opened {
+    fn new(name: &OsStr, flags: c_int) -> Result<Self, String> {
+        // Binding now turns a broken dependency into an error here instead of a crash later.
+        let binding = if flags & libc::RTLD_NOLOAD == 0 { dl::RTLD_NOW } else { dl::RTLD_LAZY };
+        // SAFETY: whoever declared the library vouched for its initialisers, and `RTLD_NODELETE`
+        // keeps its finalisers from running before the process ends.
+        let opened =
+            unsafe { dl::Library::open(Some(name), flags | binding | libc::RTLD_NODELETE) };
+        let raw = opened
+            .map_err(|error| std::error::Error::source(&error).unwrap_or(&error).to_string())?
+            .into_raw();
+        // SAFETY: `raw` has just come from `dlopen`, and is wrapped again exactly once.
+        let (path, handle) = unsafe { (process::file_of(raw), dl::Library::from_raw(raw)) };
+        Ok(Self { handle, path: path.unwrap_or_else(|| name.into()) })
+    }
+
+    fn address(&self, symbol: &CStr) -> Option<NonNull<c_void>> {
+        // SAFETY: the address is only passed on; its user states its type.
+        let symbol = unsafe { self.handle.get::<*mut c_void>(symbol) }.ok()?;
+        NonNull::new(symbol.into_raw())
+    }
+}
+
+#[cfg(test)]
+mod tests;
