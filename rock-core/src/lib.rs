@@ -3,8 +3,11 @@
 //! | feature | adds |
 //! |---|---|
 //! | `inspect` | `elf`, `fatbin` and `code_object`: readers of host libraries and their device code |
+//! | `audit` | `audit` and `manifest`: checks of a dist, a ROCm tree or one library |
 //! | `loader` | `loader` and `c_functions!`: finding and loading ROCm's libraries at run time |
 
+#[cfg(feature = "audit")]
+pub mod audit;
 pub mod cache;
 #[cfg(feature = "inspect")]
 pub mod code_object;
@@ -17,6 +20,8 @@ mod format;
 pub mod kfd;
 #[cfg(feature = "loader")]
 pub mod loader;
+#[cfg(feature = "audit")]
+pub mod manifest;
 mod target;
 
 #[cfg(feature = "inspect")]

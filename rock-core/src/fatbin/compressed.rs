@@ -41,7 +41,11 @@ fn read_header(cursor: &mut Cursor<'_>) -> Result<Header, FormatError> {
         2 => (Some(cursor.integer(4)?), cursor.integer(4)?),
         3 => (Some(cursor.integer(8)?), cursor.integer(8)?),
         // Versions are small numbers, so any other value is more likely damage than progress.
-        4..16 => return unsupported(format!("it is of version {version}, and rock reads 1 to 3")),
+        4..16 => {
+            return unsupported(format!(
+                "version {version} is newer than 3, so it and all after it are unread"
+            ));
+        }
         _ => return Err(damaged(format!("it claims to be of version {version}"))),
     };
     let method = match method {

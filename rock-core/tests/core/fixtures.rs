@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use rock_core::audit::{Report, Verdict};
 use rock_core::{Feature, TargetId, fatbin};
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use serde_json::{Value, json};
@@ -147,4 +148,14 @@ pub(crate) fn compile(path: &Path, source: &str, flags: &[&str]) {
 pub(crate) fn embed(section: &str, bytes: &[u8]) -> String {
     let bytes: String = bytes.iter().map(|byte| format!("\\t.byte {byte}\\n")).collect();
     format!(r#"__asm__(".pushsection {section},\"a\"\n{bytes}.popsection");"#)
+}
+
+/// The report's worst verdict must be this one, in a finding that holds all the words.
+#[track_caller]
+pub(crate) fn assert_worst(report: &Report, verdict: Verdict, words: &[&str]) {
+    assert_eq!(report.findings().iter().map(|f| f.verdict).max(), Some(verdict), "{report}");
+    assert_eq!(report.passed(), verdict != Verdict::Failed);
+    let mut lines =
+        report.findings().iter().filter(|f| f.verdict == verdict).map(ToString::to_string);
+    assert!(lines.any(|line| words.iter().all(|word| line.contains(word))), "{words:?}\n{report}");
 }

@@ -1,7 +1,10 @@
 //! Tests of rock-core's public interface.
 
+mod audit_dist;
+mod audit_library;
 mod fixtures;
 mod inspect;
+mod manifest;
 mod targets;
 mod with_toolchain;
 

@@ -1,0 +1,68 @@
+//! `rock audit`. What counts as a fault is tested in rock-core; here, how the user is told.
+
+use std::fs;
+
+use rock_core::manifest::{File, Manifest};
+use tempfile::TempDir;
+
+use crate::{assert_refused, into_closed_pipe, outcome, rock};
+
+/// A dist that holds only `rock` itself.
+fn dist() -> TempDir {
+    let dist = TempDir::new().unwrap();
+    fs::copy(env!("CARGO_BIN_EXE_rock"), dist.path().join("rock")).unwrap();
+    let mut manifest = Manifest::new("6.4", "gfx1036".parse().unwrap());
+    manifest.files.push(File::describe(dist.path(), "rock", "cli").unwrap());
+    manifest.write(dist.path()).unwrap();
+    dist
+}
+
+#[test]
+fn a_sound_dist_exits_with_0_and_a_broken_one_with_1() {
+    let dist = dist();
+    let run = outcome(rock(&["audit", "."]).current_dir(&dist));
+    assert!(
+        run.status == 0 && run.stdout.ends_with("audit passed: 1 binary for gfx1036\n"),
+        "{run:?}"
+    );
+
+    fs::remove_file(dist.path().join("rock")).unwrap();
+    let run = outcome(rock(&["audit", "."]).current_dir(&dist));
+    assert!(run.stdout.starts_with("FAILED       rock: is missing"), "{run:?}");
+    assert_eq!((run.status, &*run.stderr), (1, ""));
+}
+
+#[test]
+fn a_failure_names_every_target_and_survives_a_closed_pipe() {
+    let args = ["audit", env!("CARGO_BIN_EXE_rock"), "--gfx", "gfx1100", "--gfx", "gfx803"];
+    let run = outcome(&mut rock(&args));
+    assert!(run.stdout.contains("rock: no device code for gfx803, gfx1100"), "{run:?}");
+    let run = into_closed_pipe(&args);
+    assert_eq!((run.status, &*run.stderr), (1, ""));
+}
+
+#[test]
+fn what_cannot_be_audited_exits_with_2() {
+    assert_refused(&["audit", "no/such/path"], "cannot audit no/such/path");
+    assert_refused(&["audit", "Cargo.toml"], "no library is there");
+    assert_refused(&["audit", ".", "--gfx", "gfx103"], "gfx103X-all");
+}
+
+mod with_dist {
+    use std::env;
+
+    use crate::{outcome, rock};
+
+    #[test]
+    #[ignore = "needs a dist"]
+    fn the_real_dist_passes_for_its_target_only() {
+        let dist = env::var("ROCM_PATH").expect("ROCM_PATH is unset");
+        let mentions_rocblas = |stdout: &str, words: &str| {
+            stdout.lines().any(|line| line.contains("librocblas.so") && line.contains(words))
+        };
+        let run = outcome(&mut rock(&["audit", &dist]));
+        assert!(run.status == 0 && mentions_rocblas(&run.stdout, "kernels for gfx1036"), "{run:?}");
+        let run = outcome(&mut rock(&["audit", &dist, "--gfx", "gfx1030"]));
+        assert!(run.status == 1 && mentions_rocblas(&run.stdout, "no device code"), "{run:?}");
+    }
+}

@@ -1,0 +1,136 @@
+//! One mapped file, and finding the device code in it.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use memmap2::Mmap;
+
+use super::report::joined;
+use super::roles::Role;
+use super::{Finding, Verdict, bundle, coverage, kpack, parallel};
+use crate::elf::{self, Elf};
+use crate::{FormatError, TargetSet, fatbin};
+
+pub(super) const NOT_A_BINARY: &str = "damaged: it is not an ELF file, so it holds no device code";
+
+/// The function through which clang's host code hands a bundle to the runtime.
+const REGISTER: &str = "__hipRegisterFatBinary";
+
+/// An ELF file or a bundle.
+pub(super) struct Binary<'a> {
+    pub(super) path: &'a Path,
+    bytes: Mmap,
+}
+
+impl<'a> Binary<'a> {
+    /// Maps the file; `None` if it is of another kind.
+    pub(super) fn open(path: &'a Path) -> io::Result<Option<Self>> {
+        // Opening a pipe would block.
+        if !path.metadata()?.is_file() {
+            return Ok(None);
+        }
+        let file = File::open(path)?;
+        let mut start = Vec::new();
+        (&file).take(32).read_to_end(&mut start)?;
+        if !start.starts_with(elf::MAGIC) && !fatbin::is_bundle(&start) {
+            return Ok(None);
+        }
+        // SAFETY: the map is only read. It relies on the file not being rewritten in place
+        // meanwhile, as the dynamic loader does for the same files.
+        let bytes = unsafe { Mmap::map(&file)? };
+        Ok(Some(Self { path, bytes }))
+    }
+
+    /// The file as a host's ELF file; `None` if it is device code and nothing else.
+    pub(super) fn host_elf(&self) -> Result<Option<Elf<'_>>, FormatError> {
+        if fatbin::is_bundle(&self.bytes) {
+            return Ok(None);
+        }
+        Ok(Some(Elf::parse(&self.bytes)?).filter(|elf| !elf.is_amdgpu()))
+    }
+
+    /// No finding at all means that it holds no device code and needs none.
+    pub(super) fn check_device_code(
+        &self,
+        targets: Option<&TargetSet>,
+        role: Role,
+    ) -> Vec<Finding> {
+        let checked = self.host_elf().and_then(|elf| match elf {
+            Some(elf) => self.check_host(&elf, targets, role),
+            None if fatbin::is_bundle(&self.bytes) => {
+                Ok(self.check_bundles(&[&self.bytes], targets))
+            }
+            None => {
+                Ok(coverage::judge(self.path, &[Ok(bundle::of_code_object(&self.bytes)?)], targets))
+            }
+        });
+        checked.unwrap_or_else(|error| vec![unreadable(self.path, &error, targets)])
+    }
+
+    fn check_host(
+        &self,
+        elf: &Elf<'_>,
+        targets: Option<&TargetSet>,
+        role: Role,
+    ) -> Result<Vec<Finding>, FormatError> {
+        let fail = |problem: &str| {
+            Ok(vec![
+                Verdict::Failed
+                    .of(self.path, format!("no device code{}: {problem}", wanted(targets))),
+            ])
+        };
+        let mut sections = elf.sections()?;
+        if let Some(finding) = kpack::referenced(self.path, &sections, targets) {
+            return Ok(vec![finding]);
+        }
+        sections.retain(|section| fatbin::SECTIONS.contains(&section.name));
+        if sections.is_empty() {
+            let registers =
+                elf.imports()?.iter().any(|import| import.name == REGISTER && !import.is_weak);
+            let required = registers || role == Role::DeviceCode;
+            return if required {
+                fail("its .hip_fatbin section is missing")
+            } else {
+                Ok(Vec::new())
+            };
+        }
+        let mut contents = Vec::new();
+        for section in sections {
+            let Some(data) = section.data else {
+                return match kpack::nearby(self.path) {
+                    Some(finding) => Ok(vec![finding]),
+                    None => fail(&format!(
+                        "{} is NOBITS, and no kpack file stands in for it",
+                        section.name
+                    )),
+                };
+            };
+            if data.iter().all(|&byte| byte == 0) {
+                return fail(&format!("{} is empty", section.name));
+            }
+            contents.push(data);
+        }
+        Ok(self.check_bundles(&contents, targets))
+    }
+
+    fn check_bundles(&self, sections: &[&[u8]], targets: Option<&TargetSet>) -> Vec<Finding> {
+        let bundles: Vec<_> =
+            sections.iter().flat_map(|section| fatbin::bundles(section)).collect();
+        let contents = parallel::map(&bundles, |found| bundle::summarise(&found.clone()?));
+        coverage::judge(self.path, &contents, targets)
+    }
+}
+
+pub(super) fn unreadable(path: &Path, error: &FormatError, targets: Option<&TargetSet>) -> Finding {
+    if error.is_unsupported() {
+        Verdict::NotChecked.of(path, error)
+    } else {
+        Verdict::Failed.of(path, format!("unusable{}: {error}", wanted(targets)))
+    }
+}
+
+/// ` for gfx803, gfx1036`, or nothing.
+pub(super) fn wanted(targets: Option<&TargetSet>) -> String {
+    targets.map(|targets| format!(" for {}", joined(targets))).unwrap_or_default()
+}

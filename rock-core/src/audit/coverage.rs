@@ -1,0 +1,116 @@
+//! Judging whether a file's bundles, taken together, serve each target.
+//!
+//! The runtime picks code from each bundle separately, so one bundle that lacks a target breaks
+//! that source file's kernels, however many other bundles have it.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::binary::wanted;
+use super::bundle::{Code, Reach};
+use super::report::{counted, joined};
+use super::{Finding, Verdict};
+use crate::{FormatError, TargetId, TargetSet};
+
+/// Always yields at least one finding.
+pub(super) fn judge(
+    path: &Path,
+    bundles: &[Result<Vec<Code>, FormatError>],
+    targets: Option<&TargetSet>,
+) -> Vec<Finding> {
+    let errors = bundles.iter().zip(1..).filter_map(|(read, at)| Some((at, read.as_ref().err()?)));
+    let (unknown, damaged): (Vec<_>, Vec<_>) =
+        errors.partition(|(_, error)| error.is_unsupported());
+    let first_of = |errors: &[(u32, &FormatError)]| {
+        let ((at, error), others) = errors.split_first()?;
+        let more =
+            if others.is_empty() { String::new() } else { format!(", and {} more", others.len()) };
+        Some(format!("bundle {at} of {}{more}: {error}", bundles.len()))
+    };
+    if let Some(damage) = first_of(&damaged) {
+        return vec![Verdict::Failed.of(path, format!("unusable{}: {damage}", wanted(targets)))];
+    }
+
+    // A bundle that rock cannot open may hold anything, but does not excuse the others.
+    let unopened = [Code { name: "unknown code".to_owned(), reach: Reach::Unknown, kernels: None }];
+    let with_code = bundles.iter().map(|read| read.as_deref().unwrap_or(&unopened));
+    let with_code: Vec<_> = with_code.filter(|codes| !codes.is_empty()).collect();
+    let mut verdicts = verdicts(&with_code, targets);
+    verdicts.extend(first_of(&unknown).map(|reason| (Verdict::NotChecked, reason)));
+    verdicts.into_iter().map(|(verdict, message)| verdict.of(path, message)).collect()
+}
+
+fn verdicts(bundles: &[&[Code]], targets: Option<&TargetSet>) -> Vec<(Verdict, String)> {
+    let all = || bundles.iter().copied().flatten();
+    if all().all(|code| code.kernels == Some(0)) {
+        let message = format!("no device code{}: it is empty, without one kernel", wanted(targets));
+        return vec![(Verdict::Failed, message)];
+    }
+    let names: BTreeSet<_> = all().map(|code| (code.name.len(), &code.name)).collect();
+    let held = joined(names.iter().map(|(_, name)| name));
+    match targets {
+        Some(targets) => targets.iter().map(|target| for_target(bundles, target, &held)).collect(),
+        None => {
+            let codes = |name: &str| all().filter(|code| code.name == name).collect::<Vec<_>>();
+            names.iter().map(|(_, name)| count(&codes(name), name)).collect()
+        }
+    }
+}
+
+fn for_target(bundles: &[&[Code]], target: &TargetId, held: &str) -> (Verdict, String) {
+    let modes = modes(target);
+    let served = |mode: &&TargetId| bundles.iter().all(|codes| choose(codes, mode).is_some());
+    let Some(mode) = modes.iter().find(served) else {
+        let lacks = |codes: &&&[Code]| choose(codes, &modes[0]).is_none();
+        let extent = match bundles.iter().filter(lacks).count() {
+            lacking if lacking == bundles.len() => String::new(),
+            lacking => format!(" in {lacking} of its {} bundles", bundles.len()),
+        };
+        return (Verdict::Failed, format!("no device code for {target}{extent}; it holds {held}"));
+    };
+
+    let chosen: Vec<_> = bundles.iter().filter_map(|codes| choose(codes, mode)).collect();
+    let (verdict, mut message) = count(&chosen, &target.to_string());
+    let others: BTreeSet<_> = chosen.iter().map(|code| &code.name).collect();
+    if others.iter().any(|&name| *name != target.to_string()) {
+        message += &format!(", as {}", joined(others));
+    }
+    match modes.iter().find(|mode| !served(mode)) {
+        Some(mode) if verdict == Verdict::Passed => {
+            (Verdict::Warning, format!("{message}, but none for {mode}"))
+        }
+        _ => (verdict, message),
+    }
+}
+
+fn count(codes: &[&Code], target: &str) -> (Verdict, String) {
+    match codes.iter().map(|code| code.kernels).sum() {
+        None => (Verdict::NotChecked, format!("rock cannot read the code for {target}")),
+        Some(0) => (
+            Verdict::Failed,
+            format!("no device code for {target}: it is empty, without one kernel"),
+        ),
+        Some(kernels) => {
+            (Verdict::Passed, format!("{} for {target}", counted(kernels, "kernel", "kernels")))
+        }
+    }
+}
+
+/// The entry that a device would get: its own code, else generic code, else whatever might serve.
+fn choose<'a>(codes: &'a [Code], device: &TargetId) -> Option<&'a Code> {
+    let rank = |code: &Code| match code.reach {
+        Reach::Target(id) if device.runs(&id) => Some(u8::from(id.target().is_generic())),
+        Reach::Unknown => Some(2),
+        _ => None,
+    };
+    codes.iter().filter(|code| rank(code).is_some()).min_by_key(|code| rank(code))
+}
+
+/// Every device that an ID describes: each feature that it leaves open, off and then on.
+fn modes(target: &TargetId) -> Vec<TargetId> {
+    let open = target.target().features().iter().filter(|&&f| target.feature(f).is_none());
+    open.fold(vec![*target], |modes, &feature| {
+        let both = |mode: TargetId| [false, true].map(|on| mode.with_feature(feature, on));
+        modes.into_iter().flat_map(both).flatten().collect()
+    })
+}

@@ -1,0 +1,95 @@
+//! Checking that a dist, a ROCm tree or one library holds what it should. Nothing in it is run.
+//!
+//! ```no_run
+//! use std::path::Path;
+//!
+//! let report = rock_core::audit::check(Path::new("/opt/rocm"), Some(&"gfx1100".parse()?))?;
+//! print!("{report}");
+//! assert!(report.passed());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod binary;
+mod bundle;
+mod coverage;
+mod kpack;
+mod linking;
+mod listing;
+mod parallel;
+mod report;
+mod roles;
+mod tree;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use report::{Finding, Report, Verdict};
+pub use roles::is_system_library;
+
+use self::binary::Binary;
+use self::roles::Role;
+use crate::TargetSet;
+use crate::manifest::{self, Manifest, ManifestError};
+
+/// An audit that could not be made, or, from [`library`] and [`Report::into_result`], that failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum AuditError {
+    /// This path could not be read.
+    #[error("cannot audit {}: {}", .0.display(), .1)]
+    Unreadable(PathBuf, io::Error),
+    /// This path is, or holds, no library, program or code object.
+    #[error("cannot audit {}: no library is there; name a dist, a ROCm folder or a library", .0.display())]
+    NoLibrary(PathBuf),
+    /// The manifest could not be read, or is of a newer format.
+    #[error(transparent)]
+    Manifest(#[from] ManifestError),
+    /// The audit was made, and failed. The message lists the failures.
+    #[error("the audit failed:{}", .0.failures().map(|f| format!("\n  {f}")).collect::<String>())]
+    Failed(Report),
+}
+
+/// Audits a dist, any other folder of ROCm, or one library, code object or bundle.
+///
+/// Without `targets`, those of the dist's manifest are used. Outside a dist, device code is then
+/// only checked to be present and sound. What is wrong is in the report; an `Err` means that no
+/// audit was made.
+pub fn check(path: &Path, targets: Option<&TargetSet>) -> Result<Report, AuditError> {
+    let real = path.canonicalize().map_err(|error| AuditError::Unreadable(path.into(), error))?;
+    if real.is_dir() {
+        return tree::check(&real, targets);
+    }
+    match listed(&real) {
+        Some((dist_targets, role)) => file(path, Some(targets.unwrap_or(&dist_targets)), role),
+        None => file(path, targets, Role::alone(&real)),
+    }
+}
+
+/// Requires sound device code for every target in a library that was just built.
+///
+/// Unlike [`check`], a failed audit is an `Err`, which names the library and the target.
+pub fn library(path: &Path, targets: &TargetSet) -> Result<Report, AuditError> {
+    file(path, Some(targets), Role::DeviceCode)?.into_result()
+}
+
+fn file(path: &Path, targets: Option<&TargetSet>, role: Role) -> Result<Report, AuditError> {
+    let binary = Binary::open(path).map_err(|error| AuditError::Unreadable(path.into(), error))?;
+    let findings = match binary {
+        Some(binary) => binary.check_device_code(targets, role),
+        None if role == Role::DeviceCode && roles::is_named_as_binary(path) => {
+            vec![Verdict::Failed.of(path, binary::NOT_A_BINARY)]
+        }
+        None => return Err(AuditError::NoLibrary(path.into())),
+    };
+    let none_needed = || vec![Verdict::Passed.of(path, "holds no device code, and needs none")];
+    Ok(Report::new(if findings.is_empty() { none_needed() } else { findings }, 1, targets))
+}
+
+/// The targets of the dist that a file lies in, and what its manifest expects of the file.
+fn listed(file: &Path) -> Option<(TargetSet, Role)> {
+    let dist = file.ancestors().find(|folder| folder.join(manifest::PATH).is_file())?;
+    let manifest = Manifest::read(dist).ok()?;
+    let entry = manifest.files.iter().find(|entry| dist.join(&entry.path) == file)?;
+    let role = if entry.device_code { Role::DeviceCode } else { Role::in_tree(file) };
+    Some((manifest.targets, role))
+}

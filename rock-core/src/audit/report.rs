@@ -1,0 +1,133 @@
+//! The result of an audit, and how it is printed.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use super::AuditError;
+use crate::TargetSet;
+
+/// Everything that an audit found. It prints as one line for each finding, then a summary.
+#[derive(Clone, Debug)]
+#[must_use = "a report may hold failures"]
+pub struct Report {
+    findings: Vec<Finding>,
+    binaries: usize,
+    targets: Option<String>,
+}
+
+/// One statement about one file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// How it bears on the audit.
+    pub verdict: Verdict,
+    /// The file, relative to the folder if a folder was audited.
+    pub path: PathBuf,
+    /// What was found. It is for people to read, and its wording may change.
+    pub message: String,
+}
+
+/// How a finding bears on the audit. Only [`Failed`](Self::Failed) fails it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Checked, and sound.
+    Passed,
+    /// Neither known to be sound, nor known not to be.
+    NotChecked,
+    /// Usable, with a catch.
+    Warning,
+    /// Checked, and wrong.
+    Failed,
+}
+
+impl Verdict {
+    pub(super) fn of(self, path: &Path, message: impl fmt::Display) -> Finding {
+        Finding { verdict: self, path: path.to_owned(), message: message.to_string() }
+    }
+}
+
+impl Report {
+    pub(super) fn new(
+        mut findings: Vec<Finding>,
+        binaries: usize,
+        targets: Option<&TargetSet>,
+    ) -> Self {
+        // The worst come last, where a terminal leaves them in view.
+        findings.sort_by(|a, b| (a.verdict, &a.path).cmp(&(b.verdict, &b.path)));
+        findings.dedup();
+        Self { findings, binaries, targets: targets.map(TargetSet::to_string) }
+    }
+
+    /// Whether nothing failed.
+    pub fn passed(&self) -> bool {
+        self.failures().next().is_none()
+    }
+
+    /// Every finding, by verdict and then by path.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The findings that fail the audit.
+    pub fn failures(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.verdict == Verdict::Failed)
+    }
+
+    /// The report if it passed, else [`AuditError::Failed`].
+    pub fn into_result(self) -> Result<Self, AuditError> {
+        if self.passed() { Ok(self) } else { Err(AuditError::Failed(self)) }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for finding in &self.findings {
+            writeln!(f, "{:<12} {finding}", finding.verdict)?;
+        }
+        let outcome = if self.passed() { "passed" } else { "failed" };
+        write!(f, "audit {outcome}: {}", counted(self.binaries, "binary", "binaries"))?;
+        match &self.targets {
+            Some(targets) => write!(f, " for {targets}")?,
+            None => write!(f, " for no target in particular")?,
+        }
+        for (verdict, one, many) in [
+            (Verdict::Failed, "failure", "failures"),
+            (Verdict::Warning, "warning", "warnings"),
+            (Verdict::NotChecked, "not checked", "not checked"),
+        ] {
+            let count = self.findings.iter().filter(|finding| finding.verdict == verdict).count();
+            if count > 0 {
+                write!(f, "; {}", counted(count, one, many))?;
+            }
+        }
+        writeln!(f)
+    }
+}
+
+/// The path and the message, on one line whatever the audited files hold.
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = format!("{}: {}", self.path.display(), self.message);
+        f.write_str(&line.replace(char::is_control, "\u{fffd}"))
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Passed => "ok",
+            Self::NotChecked => "not checked",
+            Self::Warning => "warning",
+            Self::Failed => "FAILED",
+        })
+    }
+}
+
+pub(super) fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+pub(super) fn joined(items: impl IntoIterator<Item = impl fmt::Display>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}

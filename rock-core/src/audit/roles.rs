@@ -1,0 +1,77 @@
+//! What is expected of a library, judged by its name where no manifest says.
+
+use std::path::Path;
+
+/// Libraries that are useless without kernels of their own.
+const WITH_DEVICE_CODE: &[&str] =
+    &["librocblas", "librocsolver", "librocsparse", "librocrand", "librccl"];
+
+/// Libraries that run on the host, or that compile their kernels at run time.
+const WITHOUT_DEVICE_CODE: &[&str] = &[
+    "libamdhip64",
+    "libamd_comgr",
+    "libhsa-runtime64",
+    "libhiprtc",
+    "libhiprtc-builtins",
+    "libhipblas",
+    "libhipfft",
+    "libhiprand",
+    "libhipsolver",
+    "libhipsparse",
+    "libMIOpen",
+    "librocfft",
+    "librocprofiler-register",
+];
+
+/// The system's C and C++ runtimes, but for the loader, whose name differs by processor.
+const SYSTEM: &[&str] =
+    &["libc", "libm", "libdl", "librt", "libpthread", "libutil", "libstdc++", "libgcc_s"];
+
+/// How the names of ROCm's own libraries begin.
+const ROCM_PREFIXES: &[&str] =
+    &["libamd_", "libamdhip", "libhip", "libhsa", "libroc", "libMIOpen", "librccl"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// It must hold device code.
+    DeviceCode,
+    /// Whatever device code it holds is checked, but it may hold none.
+    Any,
+}
+
+impl Role {
+    /// For one file among many, most of which are not GPU libraries.
+    pub(super) fn in_tree(path: &Path) -> Self {
+        if is_one_of(WITH_DEVICE_CODE, path) { Self::DeviceCode } else { Self::Any }
+    }
+
+    /// For a file that someone asked about, presumably because it should hold device code.
+    pub(super) fn alone(path: &Path) -> Self {
+        if is_one_of(WITHOUT_DEVICE_CODE, path) { Self::Any } else { Self::DeviceCode }
+    }
+}
+
+/// Whether a soname is that of the system's C or C++ runtime, which a dist leaves to the system.
+pub fn is_system_library(soname: &str) -> bool {
+    !soname.contains('/') && (soname.starts_with("ld-linux") || is_one_of(SYSTEM, soname.as_ref()))
+}
+
+pub(super) fn is_rocm_library(soname: &str) -> bool {
+    ROCM_PREFIXES.iter().any(|prefix| soname.starts_with(prefix))
+}
+
+/// Whether the name promises a library or a code object, whatever the file holds.
+pub(super) fn is_named_as_binary(path: &Path) -> bool {
+    library_name(path).is_some()
+        || path.extension().is_some_and(|end| end == "co" || end == "hsaco")
+}
+
+fn is_one_of(names: &[&str], path: &Path) -> bool {
+    library_name(path).is_some_and(|name| names.contains(&name))
+}
+
+/// `librocblas` for `librocblas.so` and `librocblas.so.4.4`, but not for `librocblas.so.4.debug`.
+fn library_name(path: &Path) -> Option<&str> {
+    let (name, version) = path.file_name()?.to_str()?.split_once(".so")?;
+    version.chars().all(|c| c == '.' || c.is_ascii_digit()).then_some(name)
+}
