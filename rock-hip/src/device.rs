@@ -1,0 +1,249 @@
+//! Listing GPUs, choosing one, and making it the thread's current device.
+
+use std::cmp::Reverse;
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
+use std::{fmt, ptr};
+
+use once_cell::sync::OnceCell;
+
+use crate::backend::{self, Backend, Context, Properties};
+use crate::{Arch, Error, ErrorKind, Platform, Result, Stream};
+
+/// A GPU. This is a handle that is cheap to copy, compare and hash.
+#[derive(Clone, Copy)]
+pub struct Device(&'static Entry);
+
+struct Entry {
+    backend: &'static dyn Backend,
+    ordinal: usize,
+    /// Whether the platform has no other device, so that there is never one to restore.
+    is_alone: bool,
+    properties: Properties,
+    /// Made on first use: a CUDA context costs time and device memory.
+    context: OnceCell<Context>,
+}
+
+/// How much a device, and one block of threads on it, can hold.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Bytes of device memory.
+    pub memory: usize,
+    /// Bytes of the second-level cache.
+    pub l2_cache: usize,
+    /// Threads in a block.
+    pub threads_per_block: u32,
+    /// Threads resident on a compute unit.
+    pub threads_per_compute_unit: u32,
+    /// Threads along each side of a block.
+    pub block: [u32; 3],
+    /// Blocks along each side of a grid.
+    pub grid: [u32; 3],
+    /// Bytes of shared memory (LDS) for a block, static and dynamic together.
+    pub shared_memory_per_block: usize,
+    /// Bytes of shared memory on a compute unit.
+    pub shared_memory_per_compute_unit: usize,
+}
+
+impl Device {
+    /// Every GPU: HIP's in its order, then NVIDIA's.
+    ///
+    /// The list is never empty. With no GPU, the error gives each platform's reason.
+    pub fn list() -> Result<Vec<Device>> {
+        let mut devices = Vec::new();
+        let mut errors = Vec::new();
+        for &platform in backend::PLATFORMS {
+            match entries(platform) {
+                Ok(entries) => devices.extend(entries.iter().map(Device)),
+                Err(error) => errors.push(error),
+            }
+        }
+        if devices.is_empty() { Err(merge(errors)) } else { Ok(devices) }
+    }
+
+    /// The GPU to use when the user named none: a discrete one before an integrated one, AMD's
+    /// before NVIDIA's, then the one with most compute units, then the first.
+    pub fn best() -> Result<Device> {
+        let rank = |d: &Device| {
+            (d.is_integrated(), d.platform() != Platform::Hip, Reverse(d.compute_units()))
+        };
+        let best = Self::list()?.into_iter().min_by_key(rank);
+        best.ok_or_else(|| Error::new(ErrorKind::NoDevice, "no GPU was found"))
+    }
+
+    /// The device that HIP's calls on this thread go to, as set by `hipSetDevice`.
+    pub fn current_hip() -> Result<Device> {
+        let entries = entries(Platform::Hip)?;
+        // SAFETY: the call has no precondition.
+        let Context(ordinal) = unsafe { backend::of(Platform::Hip)?.current()? };
+        entries.get(ordinal).map(Device).ok_or_else(|| {
+            let message = format!("HIP's current device, {ordinal}, is not among those it listed");
+            Error::new(ErrorKind::Runtime, message)
+        })
+    }
+
+    /// A new stream on this device, which never waits for the null stream.
+    pub fn stream(self) -> Result<Stream> {
+        Stream::new(self)
+    }
+
+    /// The marketing name.
+    pub fn name(self) -> &'static str {
+        &self.0.properties.name
+    }
+
+    /// The runtime that drives it.
+    pub fn platform(self) -> Platform {
+        self.arch().platform()
+    }
+
+    /// Its number within its platform, as `hipSetDevice` or `cuDeviceGet` takes it.
+    pub fn ordinal(self) -> usize {
+        self.0.ordinal
+    }
+
+    /// What to compile for.
+    pub fn arch(self) -> &'static Arch {
+        &self.0.properties.arch
+    }
+
+    /// The multiprocessors that blocks are spread over. From gfx10 on, HIP counts pairs of
+    /// compute units (workgroup processors) here.
+    pub fn compute_units(self) -> u32 {
+        self.0.properties.compute_units
+    }
+
+    /// Threads in a wave, or warp.
+    pub fn wave_size(self) -> u32 {
+        self.0.properties.wave_size
+    }
+
+    /// Whether it shares the host's memory.
+    pub fn is_integrated(self) -> bool {
+        self.0.properties.is_integrated
+    }
+
+    /// Its sizes and limits.
+    pub fn limits(self) -> &'static Limits {
+        &self.0.properties.limits
+    }
+
+    /// Waits for all work on the device, whoever queued it.
+    pub fn synchronize(self) -> Result<()> {
+        // SAFETY: the device is current.
+        self.call(|backend| unsafe { backend.synchronize_device() })
+    }
+
+    /// Makes this the thread's current device until the guard drops.
+    ///
+    /// Only calls into other libraries need this. On NVIDIA it binds the primary context.
+    pub fn make_current(self) -> Result<CurrentDevice> {
+        let Entry { backend, ordinal, is_alone, context, .. } = self.0;
+        let mut guard = CurrentDevice { device: self, previous: None, thread: PhantomData };
+        if *is_alone && self.platform() == Platform::Hip {
+            return Ok(guard);
+        }
+        // SAFETY: the ordinal was listed, and its context lives as long as the process.
+        unsafe {
+            let wanted = *context.get_or_try_init(|| backend.context(*ordinal))?;
+            let current = backend.current()?;
+            if current != wanted {
+                backend.set_current(wanted)?;
+                // CUDA takes "no context" for device 0, so with one device nothing has changed.
+                guard.previous = (!is_alone || current != Context(0)).then_some(current);
+            }
+        }
+        Ok(guard)
+    }
+
+    /// Calls the back end with this device current.
+    #[inline]
+    pub(crate) fn call<T>(self, call: impl FnOnce(&dyn Backend) -> Result<T>) -> Result<T> {
+        let _current = self.make_current()?;
+        call(self.0.backend)
+    }
+}
+
+/// Restores the thread's current device when dropped. See [`Device::make_current`].
+///
+/// It stays on its thread:
+///
+/// ```compile_fail,E0277
+/// let current = rock_hip::Device::best().unwrap().make_current().unwrap();
+/// std::thread::spawn(move || drop(current));
+/// ```
+#[derive(Debug)]
+#[must_use = "the previous device is restored when this drops"]
+pub struct CurrentDevice {
+    device: Device,
+    previous: Option<Context>,
+    thread: PhantomData<*const ()>,
+}
+
+impl Drop for CurrentDevice {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(previous) = self.previous {
+            // SAFETY: it was current on this thread when the guard was made.
+            let _ = unsafe { self.device.0.backend.set_current(previous) };
+        }
+    }
+}
+
+/// A platform's devices. Runtimes fix their list when they start, so a success is kept.
+fn entries(platform: Platform) -> Result<&'static [Entry]> {
+    static ENTRIES: [OnceCell<Vec<Entry>>; 2] = [OnceCell::new(), OnceCell::new()];
+    let list = || {
+        let backend = backend::of(platform)?;
+        let all = backend.devices()?;
+        let is_alone = all.len() == 1;
+        let entry = |(ordinal, properties)| Entry {
+            backend,
+            ordinal,
+            is_alone,
+            properties,
+            context: OnceCell::new(),
+        };
+        Ok(all.into_iter().enumerate().map(entry).collect())
+    };
+    ENTRIES[platform as usize].get_or_try_init(list).map(Vec::as_slice)
+}
+
+/// One error with every message, of the kind of the platform that got furthest.
+fn merge(errors: Vec<Error>) -> Error {
+    let furthest = errors.iter().find(|error| error.kind() != ErrorKind::NotInstalled);
+    let messages: Vec<_> = errors.iter().map(Error::to_string).collect();
+    let error =
+        Error::new(furthest.map_or(ErrorKind::NotInstalled, Error::kind), messages.join("\n"));
+    match furthest.and_then(Error::status) {
+        Some(status) => error.with_status(status),
+        None => error,
+    }
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Device {}
+
+impl Hash for Device {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        ptr::hash(self.0, state);
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({}, device {})", self.name(), self.arch(), self.ordinal())
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,82 @@
+//! A point in a stream's work, to wait for or to time.
+
+use std::ffi::c_void;
+use std::time::Duration;
+
+use crate::backend::Handle;
+use crate::{Device, Error, ErrorKind, Result, Stream};
+
+/// A point in a stream's work, made by [`Stream::record`].
+///
+/// ```no_run
+/// # let stream = rock_hip::Device::best()?.stream()?;
+/// let start = stream.record()?;
+/// // Queue some work.
+/// let time = stream.record()?.since(&start)?;
+/// # Ok::<(), rock_hip::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Event {
+    device: Device,
+    pub(crate) handle: Handle,
+}
+
+impl Event {
+    pub(crate) fn new(stream: &Stream) -> Result<Self> {
+        let device = stream.device();
+        // SAFETY: the device is current.
+        let handle = device.call(|backend| unsafe { backend.create_event() })?;
+        let mut event = Self { device, handle };
+        event.record(stream)?;
+        Ok(event)
+    }
+
+    /// Moves the event to the end of the work queued on `stream`, which saves making a new one.
+    pub fn record(&mut self, stream: &Stream) -> Result<()> {
+        self.check_device(stream.device())?;
+        // SAFETY: both are alive, and of one device.
+        self.device.call(|backend| unsafe { backend.record_event(self.handle, stream.handle) })
+    }
+
+    /// Waits until the work before the event is done.
+    pub fn synchronize(&self) -> Result<()> {
+        // SAFETY: the event is alive.
+        self.device.call(|backend| unsafe { backend.synchronize_event(self.handle) })
+    }
+
+    /// The device's time from `start` to this event, or zero if `start` came later. Waits for both.
+    pub fn since(&self, start: &Event) -> Result<Duration> {
+        self.check_device(start.device)?;
+        start.synchronize()?;
+        self.synchronize()?;
+        // SAFETY: both are alive, complete and of one device.
+        let ms =
+            self.device.call(|backend| unsafe { backend.elapsed_ms(start.handle, self.handle) })?;
+        Ok(Duration::try_from_secs_f64(f64::from(ms) / 1e3).unwrap_or_default())
+    }
+
+    /// The device of its stream.
+    pub fn device(&self) -> Device {
+        self.device
+    }
+
+    /// The `hipEvent_t` or `CUevent`, by the device's platform.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.handle.0
+    }
+
+    fn check_device(&self, other: Device) -> Result<()> {
+        if self.device == other {
+            return Ok(());
+        }
+        let message = format!("an event of {} cannot be used with {other}", self.device);
+        Err(Error::new(ErrorKind::WrongOwner, message))
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        // SAFETY: this is its only owner. The runtime keeps it until pending waits are over.
+        let _ = self.device.call(|backend| unsafe { backend.destroy_event(self.handle) });
+    }
+}

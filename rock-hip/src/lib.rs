@@ -1,0 +1,60 @@
+//! Safe devices, streams, buffers and kernels on AMD's HIP.
+//!
+//! HIP is loaded at run time, so a program builds and starts without ROCm and gets an [`Error`]
+//! that says where it looked. With the feature `nvidia`, the same calls reach NVIDIA GPUs too.
+//!
+//! ```no_run
+//! use rock_hip::{Buffer, Device, Grid, Module, Source};
+//!
+//! const SAXPY: &str = r#"
+//!     extern "C" __global__ void saxpy(unsigned n, float a, const float* x, float* y) {
+//!         unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+//!         if (i < n) y[i] += a * x[i];
+//!     }"#;
+//!
+//! let device = Device::best()?;
+//! let stream = device.stream()?;
+//! let x = Buffer::upload(&stream, &[1.0f32, 2.0, 3.0])?;
+//! let mut y = Buffer::<f32>::zeroed(&stream, 3)?;
+//! let code = Source::new("saxpy.hip", SAXPY).compile(device.arch())?;
+//! // SAFETY: the kernel is the one above. It stays within `n` elements and writes only `y`.
+//! unsafe {
+//!     let saxpy = Module::load(device, code.bytes())?.function("saxpy")?;
+//!     saxpy.launch(&stream, Grid::new(1, 64), [&3u32, &2.0f32, &x, &y.as_slice_mut()])?;
+//! }
+//! assert_eq!(y.download()?, [2.0, 4.0, 6.0]);
+//! # Ok::<(), rock_hip::Error>(())
+//! ```
+//!
+//! # What safe code cannot do
+//!
+//! - A [`Buffer`] holds plain data, and its slices are checked once, when they are made.
+//! - A buffer belongs to one [`Stream`], so all work on it is ordered. [`Buffer::move_to`] hands
+//!   it to another.
+//! - A copy that borrows host memory has finished when it returns.
+//! - Memory and modules are released only after the work that was queued on them.
+//! - Every call leaves the thread's current device as it found it.
+
+mod arch;
+mod backend;
+mod buffer;
+mod compile;
+mod device;
+mod error;
+mod event;
+mod launch;
+mod module;
+mod slice;
+mod stream;
+
+pub use arch::{Arch, Platform};
+pub use buffer::Buffer;
+pub use bytemuck::Pod;
+pub use compile::{Code, Source};
+pub use device::{CurrentDevice, Device, Limits};
+pub use error::{Error, ErrorKind, Result};
+pub use event::Event;
+pub use launch::{Argument, Dim3, Grid};
+pub use module::{Function, Module, Resources};
+pub use slice::{Slice, SliceMut};
+pub use stream::Stream;

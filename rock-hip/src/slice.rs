@@ -1,0 +1,256 @@
+//! Borrowed parts of a buffer, and the copies between them and the host.
+
+use std::marker::PhantomData;
+use std::ops::{Bound, Range, RangeBounds};
+use std::ptr;
+
+use crate::backend::Transfer;
+use crate::{Buffer, Error, ErrorKind, Pod, Result, Stream};
+
+/// A part of a [`Buffer`] that may be read.
+///
+/// It cannot outlive its buffer:
+///
+/// ```compile_fail,E0505
+/// # let stream = rock_hip::Device::best().unwrap().stream().unwrap();
+/// let buffer = rock_hip::Buffer::upload(&stream, &[1u8]).unwrap();
+/// let slice = buffer.as_slice();
+/// drop(buffer);
+/// slice.download();
+/// ```
+///
+/// Nor can the buffer change streams under it:
+///
+/// ```compile_fail,E0502
+/// # let stream = rock_hip::Device::best().unwrap().stream().unwrap();
+/// # let other = stream.device().stream().unwrap();
+/// let mut buffer = rock_hip::Buffer::upload(&stream, &[1u8]).unwrap();
+/// let slice = buffer.as_slice();
+/// buffer.move_to(&other);
+/// slice.download();
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Slice<'a, T: Pod>(pub(crate) Region<'a, T>);
+
+/// A part of a [`Buffer`] that may be written, and that no other slice overlaps.
+///
+/// ```compile_fail,E0502
+/// # let stream = rock_hip::Device::best().unwrap().stream().unwrap();
+/// let mut buffer = rock_hip::Buffer::upload(&stream, &[1u8, 2, 3]).unwrap();
+/// let source = buffer.slice(..2).unwrap();
+/// buffer.slice_mut(1..).unwrap().copy_from(source);
+/// ```
+#[derive(Debug)]
+pub struct SliceMut<'a, T: Pod>(pub(crate) Region<'a, T>);
+
+/// Elements that lie inside one live buffer of `stream`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Region<'a, T> {
+    pub(crate) stream: &'a Stream,
+    pub(crate) address: u64,
+    pub(crate) len: usize,
+    pub(crate) element: PhantomData<T>,
+}
+
+impl<T: Pod> Region<'_, T> {
+    pub(crate) fn part(self, range: impl RangeBounds<usize>) -> Result<Self> {
+        let Range { start, end } = resolve(range, self.len)?;
+        let address = self.address + (start * size_of::<T>()) as u64;
+        Ok(Self { address, len: end - start, ..self })
+    }
+
+    /// Queues a copy of `other_len` elements, which must be all of this region.
+    ///
+    /// # Safety
+    ///
+    /// The other end of `transfer` holds `other_len` elements until the stream has run the copy.
+    unsafe fn queue(self, transfer: Transfer, other_len: usize) -> Result<()> {
+        if self.len != other_len {
+            let (from, to) = match transfer {
+                Transfer::ToHost { .. } => (self.len, other_len),
+                _ => (other_len, self.len),
+            };
+            let message =
+                format!("cannot copy {from} elements into {to}; the lengths must be equal");
+            return Err(Error::new(ErrorKind::OutOfBounds, message));
+        }
+        match self.len * size_of::<T>() {
+            0 => Ok(()),
+            // SAFETY: this end is inside a buffer of the stream, and the caller vouches for the other.
+            bytes => self
+                .stream
+                .device()
+                .call(|backend| unsafe { backend.copy(transfer, bytes, self.stream.handle) }),
+        }
+    }
+
+    /// Runs a copy to its end.
+    ///
+    /// # Safety
+    ///
+    /// The host's end of `transfer` holds `host_len` elements during this call.
+    unsafe fn copy_now(self, transfer: Transfer, host_len: usize) -> Result<()> {
+        self.stream.check_can_wait("copy borrowed host memory")?;
+        // SAFETY: the stream is waited for below, even if queueing failed part of the way.
+        let queued = unsafe { self.queue(transfer, host_len) };
+        queued.and(self.stream.synchronize())
+    }
+}
+
+fn resolve(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
+    // Wider than an index, so that `..=usize::MAX` does not wrap.
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start as u128,
+        Bound::Excluded(&start) => start as u128 + 1,
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(&end) => end as u128 + 1,
+        Bound::Excluded(&end) => end as u128,
+        Bound::Unbounded => len as u128,
+    };
+    if start <= end && end <= len as u128 {
+        return Ok(start as usize..end as usize);
+    }
+    let message = format!("the range {start}..{end} does not lie within {len} elements");
+    Err(Error::new(ErrorKind::OutOfBounds, message))
+}
+
+impl<'a, T: Pod> Slice<'a, T> {
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.0.len
+    }
+
+    /// Whether it has no elements.
+    pub fn is_empty(&self) -> bool {
+        self.0.len == 0
+    }
+
+    /// The stream that its buffer belongs to.
+    pub fn stream(&self) -> &'a Stream {
+        self.0.stream
+    }
+
+    /// A part of it. Fails if `range` does not lie inside.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
+        self.0.part(range).map(Self)
+    }
+
+    /// Waits for the stream, and returns the elements.
+    pub fn download(&self) -> Result<Vec<T>> {
+        let mut host = vec![T::zeroed(); self.len()];
+        self.copy_to_host(&mut host)?;
+        Ok(host)
+    }
+
+    /// Waits for the stream, and copies the elements to `host`, which must be as long.
+    pub fn copy_to_host(&self, host: &mut [T]) -> Result<()> {
+        let transfer = Transfer::ToHost { from: self.0.address, to: host.as_mut_ptr().cast() };
+        // SAFETY: `host` is borrowed for the call, and any bits are a `T`.
+        unsafe { self.0.copy_now(transfer, host.len()) }
+    }
+
+    /// The device's address of the first element. The host must not read through it.
+    pub fn as_ptr(&self) -> *const T {
+        ptr::with_exposed_provenance(self.0.address as usize)
+    }
+}
+
+impl<'a, T: Pod> SliceMut<'a, T> {
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.0.len
+    }
+
+    /// Whether it has no elements.
+    pub fn is_empty(&self) -> bool {
+        self.0.len == 0
+    }
+
+    /// The stream that its buffer belongs to.
+    pub fn stream(&self) -> &'a Stream {
+        self.0.stream
+    }
+
+    /// The same elements, to read.
+    pub fn as_slice(&self) -> Slice<'_, T> {
+        Slice(self.0)
+    }
+
+    /// A part of it. Fails if `range` does not lie inside.
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<SliceMut<'_, T>> {
+        self.0.part(range).map(SliceMut)
+    }
+
+    /// The elements before `middle`, and the rest. Fails if `middle` is past the end.
+    pub fn split_at(self, middle: usize) -> Result<(Self, Self)> {
+        Ok((Self(self.0.part(..middle)?), Self(self.0.part(middle..)?)))
+    }
+
+    /// Copies `host`, which must be as long, and waits for the stream.
+    pub fn copy_from_host(&mut self, host: &[T]) -> Result<()> {
+        let transfer = Transfer::ToDevice { from: host.as_ptr().cast(), to: self.0.address };
+        // SAFETY: `host` is borrowed for the call.
+        unsafe { self.0.copy_now(transfer, host.len()) }
+    }
+
+    /// Queues a copy of `source`, which must be as long and belong to the same stream.
+    pub fn copy_from<'s>(&mut self, source: impl Into<Slice<'s, T>>) -> Result<()> {
+        let Slice(source) = source.into();
+        self.0.stream.check_owns(source.stream, "the copy's source")?;
+        let transfer = Transfer::OnDevice { from: source.address, to: self.0.address };
+        // SAFETY: the source's buffer is freed or moved only after this stream's work.
+        unsafe { self.0.queue(transfer, source.len) }
+    }
+
+    /// Queues the zeroing of every element.
+    pub fn zero(&mut self) -> Result<()> {
+        let Region { stream, address, len, .. } = self.0;
+        match len * size_of::<T>() {
+            0 => Ok(()),
+            // SAFETY: the bytes lie inside a buffer of this stream.
+            bytes => stream.device().call(|b| unsafe { b.zero(address, bytes, stream.handle) }),
+        }
+    }
+
+    /// The device's address of the first element. The host must not use it as memory.
+    pub fn as_mut_ptr(&mut self) -> *mut T {
+        self.as_slice().as_ptr().cast_mut()
+    }
+}
+
+impl<'a, T: Pod> From<&'a Buffer<T>> for Slice<'a, T> {
+    fn from(buffer: &'a Buffer<T>) -> Self {
+        buffer.as_slice()
+    }
+}
+
+impl<'a, T: Pod> From<SliceMut<'a, T>> for Slice<'a, T> {
+    fn from(slice: SliceMut<'a, T>) -> Self {
+        Self(slice.0)
+    }
+}
+
+impl<'a, T: Pod> From<&'a mut Buffer<T>> for SliceMut<'a, T> {
+    fn from(buffer: &'a mut Buffer<T>) -> Self {
+        buffer.as_slice_mut()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_range_is_accepted_exactly_when_a_host_slice_accepts_it() {
+        let host = [0, 1, 2];
+        let points = [0, 1, 2, 3, 4, usize::MAX];
+        let bounds = points.iter().flat_map(|&p| [Bound::Included(p), Bound::Excluded(p)]);
+        let bounds: Vec<_> = bounds.chain([Bound::Unbounded]).collect();
+        for range in bounds.iter().flat_map(|&start| bounds.iter().map(move |&end| (start, end))) {
+            let ours = resolve(range, host.len()).ok().map(|range| &host[range]);
+            assert_eq!(ours, host.get(range), "{range:?}");
+        }
+    }
+}

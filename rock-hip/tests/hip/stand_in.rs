@@ -1,0 +1,187 @@
+//! What needs several devices, another release of HIP, or a view of the calls that it receives.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::ffi::{CStr, c_int};
+use std::mem::offset_of;
+use std::process::Command;
+
+use rock_hip::{Buffer, Device, ErrorKind, Grid, Module, Stream};
+use rock_hip_sys::{RUNTIME, hipDeviceProp_tR0000 as Old, hipDeviceProp_tR0600 as New};
+
+rock_core::c_functions! {
+    in RUNTIME;
+    fn take_calls(out: *mut u8);
+    fn set_capturing(on: c_int);
+}
+
+macro_rules! offsets {
+    ($layout:ty) => {
+        [
+            ("ARCH", offset_of!($layout, gcnArchName)),
+            ("UNITS", offset_of!($layout, multiProcessorCount)),
+            ("THREADS", offset_of!($layout, maxThreadsPerBlock)),
+            ("BLOCK", offset_of!($layout, maxThreadsDim)),
+            ("GRID", offset_of!($layout, maxGridSize)),
+        ]
+    };
+}
+
+/// Runs `body` with a stand-in for HIP `major` under `ROCM_PATH`.
+fn with_hip(major: u32, body: impl FnOnce()) {
+    let prepare = |test: &mut Command| {
+        let (symbol, offsets) = match major {
+            5 => ("hipGetDeviceProperties", offsets!(Old)),
+            _ => ("hipGetDevicePropertiesR0600", offsets!(New)),
+        };
+        let rocm = tempfile::tempdir().unwrap();
+        let mut cc = Command::new("cc");
+        cc.args(["-shared", "-fPIC", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hip/stand_in.c")])
+            .args(offsets.map(|(name, offset)| format!("-D{name}={offset}")))
+            .args([format!("-DPROPERTIES={symbol}"), "-o".into()])
+            .arg(rocm.path().join(format!("libamdhip64.so.{major}")));
+        assert!(cc.status().unwrap().success());
+        test.env("ROCM_PATH", rocm.path()).env_remove("LD_PRELOAD");
+        rocm
+    };
+    crate::child::run(prepare, body);
+}
+
+/// The calls since the last time, each with the device that was current.
+fn calls() -> String {
+    let mut text = vec![0; 1 << 16];
+    // SAFETY: the stand-in's record is at most this long.
+    unsafe { take_calls(text.as_mut_ptr()).unwrap() };
+    CStr::from_bytes_until_nul(&text).unwrap().to_str().unwrap().trim_end().to_owned()
+}
+
+fn devices_are_listed_and_the_discrete_one_is_best() {
+    let mut devices = Device::list().unwrap();
+    devices.retain(|device| device.platform() == rock_hip::Platform::Hip);
+    let names: Vec<_> = devices.iter().map(Device::to_string).collect();
+    let expected = [
+        "card 0 (gfx1036, device 0)",
+        "card 1 (gfx906:sramecc+:xnack-, device 1)",
+        "card 2 (gfx9999, device 2)",
+    ];
+    assert_eq!(names, expected);
+    assert_eq!((devices[1].compute_units(), devices[1].limits().grid), (60, [65536; 3]));
+    assert!(devices[0].is_integrated() && devices[2].arch().target_id().is_none());
+    assert_eq!(Device::best().unwrap(), devices[1]);
+}
+
+#[test]
+fn hip_5_is_read_in_its_own_layout() {
+    with_hip(5, devices_are_listed_and_the_discrete_one_is_best);
+}
+
+#[test]
+fn hip_7_is_read_in_its_own_layout() {
+    with_hip(7, devices_are_listed_and_the_discrete_one_is_best);
+}
+
+#[test]
+fn work_goes_to_its_own_device_and_ends_before_its_resources() {
+    with_hip(6, || {
+        let device = Device::best().unwrap();
+        let stream = device.stream().unwrap();
+        let buffer = Buffer::upload(&stream, &[1u8]).unwrap();
+        // SAFETY: the stand-in neither reads the image nor runs the kernel.
+        let kernel = unsafe { Module::load(device, b"image") }.unwrap().function("k").unwrap();
+        // SAFETY: as above.
+        unsafe { kernel.launch(&stream, Grid::new(1, 1), [&buffer]) }.unwrap();
+        drop(stream);
+        assert_eq!(calls(), "copy@1 wait@1 launch@1");
+        drop((kernel, buffer));
+        assert_eq!(calls(), "idle@1 unload@1 wait@1 free@1 destroy@1");
+        assert_eq!(Device::current_hip().unwrap().ordinal(), 0);
+    });
+}
+
+#[test]
+fn nothing_crosses_to_another_device() {
+    with_hip(6, || {
+        let devices = Device::list().unwrap();
+        let (here, there) = (devices[0].stream().unwrap(), devices[1].stream().unwrap());
+        let mut buffer = Buffer::upload(&here, &[1u8]).unwrap();
+        assert_eq!(buffer.move_to(&there).unwrap_err().kind(), ErrorKind::WrongOwner);
+        // SAFETY: the stand-in neither reads the image nor runs the kernel.
+        let launched = unsafe {
+            let kernel = Module::load(devices[0], b"image").unwrap().function("k").unwrap();
+            kernel.launch(&there, Grid::new(1, 1), [])
+        };
+        assert_eq!(launched.unwrap_err().kind(), ErrorKind::WrongOwner);
+    });
+}
+
+#[test]
+fn a_captured_stream_is_never_waited_for() {
+    with_hip(6, || {
+        let stream = Device::best().unwrap().stream().unwrap();
+        let buffer = Buffer::upload(&stream, &[1u8]).unwrap();
+        calls();
+        // SAFETY: it only sets a flag.
+        unsafe { set_capturing(1).unwrap() };
+        assert_eq!(buffer.download().unwrap_err().kind(), ErrorKind::Capturing);
+        assert_eq!(Buffer::<u8>::zeroed(&stream, 1).unwrap_err().kind(), ErrorKind::Capturing);
+        drop(buffer);
+        assert_eq!(calls(), "");
+    });
+}
+
+#[test]
+fn an_unknown_status_and_a_missing_function_are_errors() {
+    with_hip(6, || {
+        let stream = Device::best().unwrap().stream().unwrap();
+        let error = Buffer::<u8>::zeroed(&stream, 13).unwrap_err();
+        assert_eq!((error.kind(), error.status()), (ErrorKind::Runtime, Some(4242)));
+        let error = stream.record().unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::NotInstalled);
+        assert!(error.to_string().contains("has no hipEventCreateWithFlags"), "{error}");
+    });
+}
+
+#[test]
+fn borrowing_a_stream_and_launching_allocate_nothing() {
+    with_hip(6, || {
+        let device = Device::list().unwrap()[2];
+        let _current = device.make_current().unwrap();
+        let owner = device.stream().unwrap();
+        let buffer = Buffer::upload(&owner, &[1u8]).unwrap();
+        // SAFETY: the stand-in neither reads the image nor runs the kernel.
+        let kernel = unsafe { Module::load(device, b"image") }.unwrap().function("k").unwrap();
+        // SAFETY: as above, and `owner` keeps the stream of the current device alive.
+        let launch = || unsafe {
+            let stream = Stream::borrow_hip(owner.as_raw()).unwrap();
+            kernel.launch(&stream, Grid::new([2, 2], 64), [&1.0f32, &buffer]).unwrap();
+        };
+        launch();
+        calls();
+        let before = ALLOCATIONS.get();
+        launch();
+        assert_eq!(ALLOCATIONS.get(), before);
+        assert_eq!(calls(), "launch@2");
+        assert!(ALLOCATIONS.get() > before);
+    });
+}
+
+thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+// SAFETY: every request goes to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promises are passed on.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promises are passed on.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
