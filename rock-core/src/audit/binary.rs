@@ -59,7 +59,7 @@ impl<'a> Binary<'a> {
         let checked = self.host_elf().and_then(|elf| match elf {
             Some(elf) => self.check_host(&elf, targets, role),
             None if fatbin::is_bundle(&self.bytes) => {
-                Ok(self.check_bundles(&[&self.bytes], targets))
+                Ok(self.check_bundles(&[&self.bytes], targets, role))
             }
             None => {
                 Ok(coverage::judge(self.path, &[Ok(bundle::of_code_object(&self.bytes)?)], targets))
@@ -111,13 +111,23 @@ impl<'a> Binary<'a> {
             }
             contents.push(data);
         }
-        Ok(self.check_bundles(&contents, targets))
+        Ok(self.check_bundles(&contents, targets, role))
     }
 
-    fn check_bundles(&self, sections: &[&[u8]], targets: Option<&TargetSet>) -> Vec<Finding> {
+    fn check_bundles(
+        &self,
+        sections: &[&[u8]],
+        targets: Option<&TargetSet>,
+        role: Role,
+    ) -> Vec<Finding> {
         let bundles: Vec<_> =
             sections.iter().flat_map(|section| fatbin::bundles(section)).collect();
         let contents = parallel::map(&bundles, |found| bundle::summarise(&found.clone()?));
+        let no_kernels =
+            |codes: &Vec<bundle::Code>| codes.iter().all(|code| code.kernels == Some(0));
+        if role == Role::Host && contents.iter().all(|read| read.as_ref().is_ok_and(no_kernels)) {
+            return Vec::new();
+        }
         coverage::judge(self.path, &contents, targets)
     }
 }

@@ -69,9 +69,9 @@ fn for_target(bundles: &[&[Code]], target: &TargetId, held: &str) -> (Verdict, S
         return (Verdict::Failed, format!("no device code for {target}{extent}; it holds {held}"));
     };
 
-    let chosen: Vec<_> = bundles.iter().filter_map(|codes| choose(codes, mode)).collect();
-    let (verdict, mut message) = count(&chosen, &target.to_string());
-    let others: BTreeSet<_> = chosen.iter().map(|code| &code.name).collect();
+    let chosen = |mode| bundles.iter().filter_map(move |codes| choose(codes, mode));
+    let (verdict, mut message) = count(&chosen(mode).collect::<Vec<_>>(), &target.to_string());
+    let others: BTreeSet<_> = modes.iter().flat_map(chosen).map(|code| &code.name).collect();
     if others.iter().any(|&name| *name != target.to_string()) {
         message += &format!(", as {}", joined(others));
     }

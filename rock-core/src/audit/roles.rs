@@ -37,17 +37,24 @@ pub(super) enum Role {
     DeviceCode,
     /// Whatever device code it holds is checked, but it may hold none.
     Any,
+    /// It needs no kernels, so it may even have the bundles that clang makes of sources without any.
+    Host,
 }
 
 impl Role {
     /// For one file among many, most of which are not GPU libraries.
     pub(super) fn in_tree(path: &Path) -> Self {
-        if is_one_of(WITH_DEVICE_CODE, path) { Self::DeviceCode } else { Self::Any }
+        Self::by_name(path).unwrap_or(Self::Any)
     }
 
     /// For a file that someone asked about, presumably because it should hold device code.
     pub(super) fn alone(path: &Path) -> Self {
-        if is_one_of(WITHOUT_DEVICE_CODE, path) { Self::Any } else { Self::DeviceCode }
+        Self::by_name(path).unwrap_or(Self::DeviceCode)
+    }
+
+    fn by_name(path: &Path) -> Option<Self> {
+        let lists = [(WITH_DEVICE_CODE, Self::DeviceCode), (WITHOUT_DEVICE_CODE, Self::Host)];
+        lists.into_iter().find_map(|(names, role)| is_one_of(names, path).then_some(role))
     }
 }
 

@@ -98,7 +98,7 @@ impl Audit<'_> {
                     self.findings.push(binary::unreadable(path, &error, self.targets));
                 }
             }
-            Ok(None) if role == Role::Any => {}
+            Ok(None) if role != Role::DeviceCode => {}
             Ok(None) => self.findings.push(Verdict::Failed.of(path, binary::NOT_A_BINARY)),
             Err(error) => self.findings.push(Verdict::NotChecked.of(path, error)),
         }
@@ -120,7 +120,7 @@ impl Audit<'_> {
                 self.loose_code_objects += 1;
                 return Ok(());
             }
-            Some(elf) if role == Role::Any && !is_runnable(&elf)? => return Ok(()),
+            Some(elf) if role != Role::DeviceCode && !is_runnable(&elf)? => return Ok(()),
             Some(elf) => self.check_needs(binary.path, &elf)?,
             None => {}
         }

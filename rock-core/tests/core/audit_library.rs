@@ -119,7 +119,11 @@ fn generic_code_is_followed_to_the_chips_that_run_it() {
 #[test]
 fn code_for_one_mode_of_a_target_passes_with_a_warning() {
     let (off, both) = (["gfx90a:xnack-"], ["gfx90a:xnack-", "gfx90a:xnack+"]);
-    assert_worst(&audit_bundles(&[bundle(&both, 1)], "gfx90a"), Passed, &["1 kernel "]);
+    assert_worst(
+        &audit_bundles(&[bundle(&both, 1)], "gfx90a"),
+        Passed,
+        &["1 kernel for gfx90a, as gfx90a:xnack+, gfx90a:xnack-"],
+    );
     assert_worst(&audit_bundles(&[bundle(&off, 1)], "gfx90a"), Warning, &["none for", "xnack+"]);
     assert_worst(&audit_bundles(&[bundle(&off, 1)], "gfx90a:xnack+"), Failed, &["xnack+"]);
 }
@@ -183,6 +187,16 @@ fn the_runtime_needs_no_device_code_unless_a_build_demands_it() {
     assert_worst(&audit::check(&path, Some(&targets("gfx1036"))).unwrap(), Passed, &["needs none"]);
     let message = audit::library(&path, &targets("gfx1036")).unwrap_err().to_string();
     assert!(message.contains("libamdhip64.so.6.4: no device code for gfx1036"), "{message}");
+}
+
+#[test]
+fn a_wrapper_library_may_have_bundles_without_kernels() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("libhipblas.so.2");
+    for (kernels, verdict) in [(0, Passed), (1, Failed)] {
+        compile(&path, &embed(".hip_fatbin", &bundle(&["gfx906"], kernels)), &[]);
+        assert_worst(&audit::check(&path, Some(&targets("gfx1036"))).unwrap(), verdict, &[]);
+    }
 }
 
 #[test]

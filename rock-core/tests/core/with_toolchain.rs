@@ -7,7 +7,7 @@ use std::{env, fs};
 use rock_core::code_object::CodeObject;
 use rock_core::elf::Elf;
 use rock_core::fatbin::{self, Bundle};
-use rock_core::{Feature, Target};
+use rock_core::{Feature, Target, audit};
 use tempfile::TempDir;
 
 use crate::fixtures::{code_object, id, run};
@@ -80,6 +80,10 @@ fn a_library_linked_from_plain_and_compressed_objects_is_read_whole() {
     compile(folder.path(), "plain", &[targets]);
     compile(folder.path(), "packed", &[targets, "--offload-compress"]);
     run(tool("ld.lld", folder.path()).args(["-shared", "packed", "plain", "-o", "lib.so"]));
+
+    let audit = |spec: &str| audit::library(&folder.path().join("lib.so"), &spec.parse().unwrap());
+    assert!(audit("gfx1036,gfx90a:xnack+").unwrap().to_string().contains("2 kernels for gfx1036"));
+    assert!(audit("gfx1030").unwrap_err().to_string().contains("no device code for gfx1030"));
 
     let library = fs::read(folder.path().join("lib.so")).unwrap();
     let section = Elf::parse(&library).unwrap().section(".hip_fatbin").unwrap().unwrap();
