@@ -2,7 +2,7 @@
 
 #[cfg(feature = "nvidia")]
 mod cuda;
-mod hip;
+pub(crate) mod hip;
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 

@@ -7,7 +7,7 @@ use std::{fmt, ptr};
 
 use once_cell::sync::OnceCell;
 
-use crate::backend::{self, Backend, Context, Properties};
+use crate::backend::{self, Backend, Context, Handle, Properties};
 use crate::{Arch, Error, ErrorKind, Platform, Result, Stream};
 
 /// A GPU. This is a handle that is cheap to copy, compare and hash.
@@ -74,12 +74,23 @@ impl Device {
 
     /// The device that HIP's calls on this thread go to, as set by `hipSetDevice`.
     pub fn current_hip() -> Result<Device> {
+        // SAFETY: the null stream always exists.
+        unsafe { Self::of_hip_stream(Handle(ptr::null_mut())) }
+    }
+
+    /// # Safety
+    ///
+    /// `stream` is a live `hipStream_t`.
+    pub(crate) unsafe fn of_hip_stream(stream: Handle) -> Result<Device> {
         let entries = entries(Platform::Hip)?;
-        // SAFETY: the call has no precondition.
-        let Context(ordinal) = unsafe { backend::of(Platform::Hip)?.current()? };
-        entries.get(ordinal).map(Device).ok_or_else(|| {
-            let message = format!("HIP's current device, {ordinal}, is not among those it listed");
-            Error::new(ErrorKind::Runtime, message)
+        let ordinal = match entries.len() {
+            1 => 0,
+            // SAFETY: the caller's promise.
+            _ => unsafe { backend::hip::ordinal_of(stream)? },
+        };
+        let entry = usize::try_from(ordinal).ok().and_then(|ordinal| entries.get(ordinal));
+        entry.map(Device).ok_or_else(|| {
+            Error::new(ErrorKind::InvalidInput, format!("HIP knows no stream at {:p}", stream.0))
         })
     }
 

@@ -29,17 +29,19 @@ impl Stream {
         Ok(Self { device, handle, _owner: Some(Arc::new(Owner { device, handle })) })
     }
 
-    /// Borrows a `hipStream_t`, null included, of this thread's current HIP device.
+    /// Borrows another library's `hipStream_t`. The null stream is that of the current device.
     ///
     /// This neither waits nor, after the first time, allocates, and it never calls
     /// `hipGetLastError`.
     ///
     /// # Safety
     ///
-    /// `raw` is a stream of the current device, and outlives the result, its clones and its
-    /// buffers. If it is `hipStreamPerThread`, all of those stay on this thread.
+    /// `raw` is a stream that outlives the result, its clones and its buffers. If it is
+    /// `hipStreamPerThread`, all of those stay on this thread.
     pub unsafe fn borrow_hip(raw: *mut c_void) -> Result<Self> {
-        Ok(Self { device: Device::current_hip()?, handle: Handle(raw), _owner: None })
+        let handle = Handle(raw);
+        // SAFETY: the caller's promise.
+        Ok(Self { device: unsafe { Device::of_hip_stream(handle)? }, handle, _owner: None })
     }
 
     /// The device that runs its work.

@@ -89,6 +89,15 @@ fn properties(ordinal: c_int) -> Result<Properties> {
     })
 }
 
+/// The device that a live stream belongs to; negative if HIP does not know the stream.
+pub(crate) unsafe fn ordinal_of(stream: Handle) -> Result<c_int> {
+    // 0, 1 and 2 name the current device's null, legacy and per-thread streams.
+    if stream.0.addr() > 2 {
+        return Ok(hipGetStreamDeviceId(stream.0.cast())?);
+    }
+    Ok(Hip.current()?.0 as c_int)
+}
+
 impl Backend for Hip {
     fn devices(&self) -> Result<Vec<Properties>> {
         let mut devices = 0;

@@ -13,7 +13,7 @@ static int record(const char* name) {
   snprintf(calls + used, sizeof calls - used, "%s@%d ", name, current);
   return 0;
 }
-static int create(void** handle) { return *handle = (void*)(16 * ++handles), 0; }
+static int create(void** handle) { return *handle = (void*)(16 * ++handles + current), 0; }
 
 void take_calls(char* out) { strcpy(out, calls), calls[0] = 0; }
 void set_capturing(int on) { capturing = on; }
@@ -35,6 +35,7 @@ int hipGetDevice(int* device) { return *device = current, 0; }
 int hipSetDevice(int device) { return current = device, 0; }
 int hipDeviceSynchronize(void) { return record("idle"); }
 int hipStreamCreateWithFlags(void** stream) { return create(stream); }
+int hipGetStreamDeviceId(long stream) { return stream % 16; }
 int hipStreamDestroy(void) { return record("destroy"); }
 int hipStreamSynchronize(void) { return record("wait"); }
 int hipStreamIsCapturing(void* stream, int* status) { return *status = capturing, 0; }

@@ -145,12 +145,11 @@ fn an_unknown_status_and_a_missing_function_are_errors() {
 fn borrowing_a_stream_and_launching_allocate_nothing() {
     with_hip(6, || {
         let device = Device::list().unwrap()[2];
-        let _current = device.make_current().unwrap();
         let owner = device.stream().unwrap();
         let buffer = Buffer::upload(&owner, &[1u8]).unwrap();
         // SAFETY: the stand-in neither reads the image nor runs the kernel.
         let kernel = unsafe { Module::load(device, b"image") }.unwrap().function("k").unwrap();
-        // SAFETY: as above, and `owner` keeps the stream of the current device alive.
+        // SAFETY: as above, and `owner` keeps the stream alive.
         let launch = || unsafe {
             let stream = Stream::borrow_hip(owner.as_raw()).unwrap();
             kernel.launch(&stream, Grid::new([2, 2], 64), [&1.0f32, &buffer]).unwrap();
