@@ -5,6 +5,7 @@
 
 mod audit;
 mod output;
+mod run;
 mod targets;
 
 use std::io::{self, Write};
@@ -21,12 +22,14 @@ const BAD_INPUT: u8 = 2;
 enum Command {
     Targets(targets::Args),
     Audit(audit::Args),
+    Run(run::Args),
 }
 
 fn main() -> ExitCode {
     let status = match Command::parse() {
         Command::Targets(args) => targets::run(&args),
         Command::Audit(args) => audit::run(&args),
+        Command::Run(args) => run::run(&args),
     };
     status.unwrap_or_else(|error| {
         // If stderr is closed too, the status is all that is left to tell.

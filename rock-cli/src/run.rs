@@ -1,0 +1,119 @@
+//! `rock run`: starts a program on a dist's libraries, with the emulator or the shim preloaded.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::process::CommandExt;
+use std::path::{self, Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result, bail, ensure};
+use rock_core::{TargetId, manifest};
+
+const EMULATOR: &str = "lib/rock/emu/libamdhip64.so.6";
+const SHIM: &str = "lib/librock_shim.so";
+
+/// Run a program on a dist's libraries; also fit to be a Cargo runner
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Run GPU code on the CPU, with one device for each target listed; may be repeated
+    #[arg(long, value_name = "GFX[,GFX]")]
+    emulate: Vec<String>,
+
+    /// Serve rocBLAS's GEMM calls with rock's own kernels
+    #[arg(long)]
+    shim: bool,
+
+    /// The program and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+}
+
+/// Returns only on failure: the program takes this process's place, so its status, its signals and
+/// its terminal are the caller's to see.
+pub(crate) fn run(args: &Args) -> Result<ExitCode> {
+    let devices = (!args.emulate.is_empty()).then(|| devices(&args.emulate)).transpose()?;
+    let dist = find_dist()?;
+    let (program, arguments) = args.command.split_first().context("no command was given")?;
+    let mut command = Command::new(program);
+    command.args(arguments).env("ROCM_PATH", &dist);
+
+    let (mut folders, mut preloads) = (Vec::new(), Vec::new());
+    if let Some(devices) = devices {
+        let emulator = part(&dist, EMULATOR, "emu")?;
+        // The folder serves programs that open HIP as libamdhip64.so, which no preload answers to.
+        folders.extend(emulator.parent().map(OsString::from));
+        preloads.push(preload_name(&emulator));
+        command.env("ROCK_EMULATE", devices);
+    }
+    if args.shim {
+        preloads.push(preload_name(&part(&dist, SHIM, "shim")?));
+    }
+    folders.push(dist.join("lib").into());
+    prepend(&mut command, "LD_LIBRARY_PATH", folders);
+    prepend(&mut command, "LD_PRELOAD", preloads);
+    Err(command.exec()).with_context(|| format!("cannot run {}", program.display()))
+}
+
+/// Unlike a set of targets, a list of devices keeps its order and its repeats.
+fn devices(lists: &[String]) -> Result<String> {
+    let is_separator = |c: char| c == ',' || c == ';' || c.is_whitespace();
+    let names = lists.iter().flat_map(|list| list.split(is_separator)).filter(|it| !it.is_empty());
+    let chip = |name: &str| {
+        let id: TargetId = name.parse().context("--emulate takes one chip for each device")?;
+        ensure!(!id.target().is_generic(), "--emulate: {id} stands for several chips; name one");
+        Ok(id.to_string())
+    };
+    let chips = names.map(chip).collect::<Result<Vec<_>>>()?;
+    ensure!(!chips.is_empty(), "--emulate names no target; give one, such as gfx1036");
+    Ok(chips.join(","))
+}
+
+/// The dist that this program lies in, or else the one that `ROCM_PATH` names.
+fn find_dist() -> Result<PathBuf> {
+    let is_dist = |folder: &PathBuf| folder.join(manifest::PATH).is_file();
+    let own = env::current_exe().ok().and_then(|exe| Some(exe.parent()?.parent()?.to_owned()));
+    let named = env::var_os("ROCM_PATH").filter(|path| !path.is_empty()).map(PathBuf::from);
+    let Some(dist) = own.into_iter().chain(named.clone()).find(is_dist) else {
+        let variable = named.map_or("ROCM_PATH is not set".to_owned(), |path| {
+            format!("ROCM_PATH is {}, which has no {}", path.display(), manifest::PATH)
+        });
+        bail!(
+            "found no dist: this program does not lie in one, and {variable}\n\
+             make one with `cargo xtask dist --gfx gfx1036` (add `--only emu` for just the \
+             emulator), then use its bin/rock or set ROCM_PATH to it"
+        );
+    };
+    let dist = path::absolute(&dist).with_context(|| format!("cannot find {}", dist.display()))?;
+    ensure!(
+        !dist.to_string_lossy().contains([':', ';']),
+        "the dist's path {} has a `:` or `;`, which would split a library path; move the dist",
+        dist.display()
+    );
+    Ok(dist)
+}
+
+/// The loader only warns of a missing preload, and would run the program without it.
+fn part(dist: &Path, path: &str, component: &str) -> Result<PathBuf> {
+    let file = dist.join(path);
+    ensure!(
+        file.is_file(),
+        "the dist {} has no {path}; make it again with `cargo xtask dist`, \
+         and name `{component}` if you pass --only",
+        dist.display()
+    );
+    Ok(file)
+}
+
+/// `LD_PRELOAD` cannot hold a space. A bare name is then looked up in the library path, which can.
+fn preload_name(file: &Path) -> OsString {
+    let has_space = file.to_string_lossy().contains(' ');
+    file.file_name().filter(|_| has_space).unwrap_or(file.as_os_str()).to_owned()
+}
+
+/// An empty entry would stand for the current folder, so none is ever added.
+fn prepend(command: &mut Command, variable: &str, mut entries: Vec<OsString>) {
+    if !entries.is_empty() {
+        entries.extend(env::var_os(variable).filter(|old| !old.is_empty()));
+        command.env(variable, entries.join(OsStr::new(":")));
+    }
+}
