@@ -1,0 +1,160 @@
+//! Configures, builds and installs one upstream CMake project.
+//!
+//! The `cmake` crate is not used: it works only inside a build script, inherits the machine's
+//! environment, and panics where we need a log, progress and an error.
+
+mod ninja;
+mod units;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use rock_core::TargetSet;
+pub(crate) use units::FUNCTIONS as UNIT_FUNCTIONS;
+
+use crate::cache::Workshop;
+use crate::error::{IoContext, Result};
+use crate::jobs::{self, Jobs};
+use crate::line::Line;
+use crate::progress::Event;
+use crate::recipe::{Project, Recipe};
+use crate::template::Values;
+use crate::toolchain::Toolchain;
+use crate::{preflight, process, tree};
+
+/// Everything that the projects of one component share.
+pub(crate) struct CMake<'a> {
+    pub(crate) line: &'a Line,
+    pub(crate) recipe: &'a Recipe,
+    pub(crate) targets: &'a TargetSet,
+    pub(crate) toolchain: &'a Toolchain,
+    pub(crate) jobs: &'a Jobs,
+    pub(crate) workshop: &'a Workshop<'a>,
+    pub(crate) sources: &'a Path,
+    pub(crate) prefix: &'a Path,
+}
+
+impl CMake<'_> {
+    /// Takes `project` from wherever an earlier run left it to its installation.
+    pub(crate) fn build(&self, project: &Project) -> Result<()> {
+        let (name, workshop) = (&project.source, self.workshop);
+        let folder = workshop.folder.join("build").join(name);
+        self.link_system_tools()?;
+        // Configuring again would touch generated headers, and so recompile everything.
+        workshop.once(&format!("{name}.configured"), || self.configure(project, &folder))?;
+        workshop.once(&format!("{name}.installed"), || {
+            self.compile(project, &folder)?;
+            let step = format!("installing {name}");
+            workshop.log.step(&step);
+            process::run(
+                self.command("cmake").arg("--install").arg(&folder).arg("--strip"),
+                &step,
+                workshop,
+                |_| {},
+            )
+        })
+    }
+
+    fn configure(&self, project: &Project, folder: &Path) -> Result<()> {
+        let step = format!("configuring {}", project.source);
+        self.workshop.log.step(&step);
+        tree::reset(folder)?;
+        let mut options = self.line.options.clone();
+        let (compile, link) = (self.line.compile_flags.join(" "), self.line.link_flags.join(" "));
+        for (flags, value) in
+            [("C", &compile), ("CXX", &compile), ("SHARED_LINKER", &link), ("EXE_LINKER", &link)]
+        {
+            options.insert(format!("CMAKE_{flags}_FLAGS"), value.clone());
+        }
+        if let Some(memory_mb) = preflight::memory_mb() {
+            let depth = jobs::fitting_in(memory_mb, self.recipe.cost.memory_mb);
+            options.insert("CMAKE_JOB_POOLS".into(), format!("memory={depth}"));
+            options.insert("CMAKE_JOB_POOL_COMPILE".into(), "memory".into());
+        }
+        if let Some(group) = &project.group {
+            let script = folder.join("units.cmake");
+            tree::write(&script, units::script(group))?;
+            options.insert("CMAKE_PROJECT_TOP_LEVEL_INCLUDES".into(), script.display().to_string());
+        }
+        options.extend(project.options.clone());
+
+        let values = self.values();
+        let mut cmake = self.command("cmake");
+        cmake.arg("-S").arg(self.sources.join(&project.source)).arg("-B").arg(folder);
+        cmake.args(["-GNinja", "-Wno-dev", "--no-warn-unused-cli"]);
+        cmake.args(options.iter().map(|(name, value)| format!("-D{name}={}", values.fill(value))));
+        process::run(&mut cmake, &step, self.workshop, |_| {})
+    }
+
+    fn compile(&self, project: &Project, folder: &Path) -> Result<()> {
+        let step = format!("compiling {}", project.source);
+        self.workshop.log.step(&step);
+        let ninja = || {
+            let mut ninja = self.command("ninja");
+            ninja.current_dir(folder).env("NINJA_STATUS", ninja::STATUS);
+            ninja
+        };
+        let mut meter = ninja::Meter::new(project.group.as_ref().map_or(&[], |group| &group.units));
+        if project.group.is_some() {
+            // A dry run stops at the step that regenerates its own manifest, so it gets another.
+            tree::write(&folder.join("plan.ninja"), "include build.ninja\n")?;
+            process::run(ninja().args(["-n", "-f", "plan.ninja"]), &step, self.workshop, |line| {
+                meter.plan(line)
+            })?;
+        }
+        let mut ninja = ninja();
+        self.jobs.limit(&mut ninja);
+        process::run(&mut ninja, &step, self.workshop, |line| {
+            if let Some((done, total, share)) = meter.read(line) {
+                self.workshop.log.tell(Event::Compiling {
+                    project: &project.source,
+                    done,
+                    total,
+                    share,
+                });
+            }
+        })
+    }
+
+    fn command(&self, tool: &str) -> Command {
+        let values = self.values();
+        let mut command = self.toolchain.command(tool);
+        command
+            .current_dir(self.workshop.folder)
+            .env("PATH", values.fill("{toolchain}/bin:{tools}"));
+        command.envs(self.line.environment.iter().map(|(name, value)| (name, values.fill(value))));
+        // What a killed compiler leaves goes with the work folder, and one disk is all we check.
+        command.env("TMPDIR", self.workshop.folder.join("tmp"));
+        command
+    }
+
+    fn values(&self) -> Values {
+        let text = |path: &Path| path.display().to_string();
+        let targets: Vec<String> = self.targets.iter().map(ToString::to_string).collect();
+        Values([
+            text(self.toolchain.prefix()),
+            text(&self.toolchain.sysroot()),
+            text(&self.tools()),
+            text(self.workshop.folder),
+            text(self.sources),
+            text(self.prefix),
+            targets.join(";"),
+        ])
+    }
+
+    fn tools(&self) -> PathBuf {
+        self.workshop.folder.join("tools")
+    }
+
+    fn link_system_tools(&self) -> Result<()> {
+        tree::reset(&self.tools())?;
+        tree::create(&self.workshop.folder.join("tmp"))?;
+        for name in &self.line.system_tools {
+            if let Some(program) = preflight::system_tool(name) {
+                std::os::unix::fs::symlink(&program, self.tools().join(name))
+                    .at("link to", &program)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,54 @@
+//! Compiles a HIP source file to a code object with the pinned compiler.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use rock_core::TargetId;
+
+use crate::builder::Builder;
+use crate::error::{Cause, IoContext, Result};
+use crate::settings::Settings;
+use crate::toolchain::Toolchain;
+
+/// The pinned clang, set up for device code. It needs no ROCm and no HIP headers.
+#[derive(Clone, Debug)]
+pub struct DeviceCompiler {
+    toolchain: Toolchain,
+}
+
+impl DeviceCompiler {
+    /// Takes the toolchain from the cache, and downloads it if it is not there.
+    pub fn new() -> Result<Self> {
+        Ok(Self { toolchain: Builder::new(Settings::from_env()?).toolchain()? })
+    }
+
+    /// Compiles `source` for `target` into one plain code object at `out`.
+    ///
+    /// The file is optimised, and linked with the device libraries. `flags` come last, so they
+    /// can override that. The error of a failed compile holds the compiler's output.
+    pub fn compile(
+        &self,
+        source: &Path,
+        target: &TargetId,
+        flags: &[String],
+        out: &Path,
+    ) -> Result<()> {
+        let prefix = self.toolchain.prefix();
+        let path_flag = |flag: &str, path: &Path| {
+            [flag.as_ref(), path.as_os_str()].into_iter().collect::<OsString>()
+        };
+        let mut clang = self.toolchain.command("clang++");
+        clang.args(["-x", "hip", "-std=c++17", "-O3", "-nogpuinc", "--hip-version=6.4.0"]);
+        clang.args(["--offload-device-only", "--no-gpu-bundle-output", "-fuse-cuid=none"]);
+        clang.arg(format!("--offload-arch={target}")).arg(path_flag("--rocm-path=", prefix));
+        clang.arg(path_flag("--rocm-device-lib-path=", &prefix.join("lib/amdgcn/bitcode")));
+        clang.args(flags).arg("-o").arg(out).arg(std::path::absolute(source).at("read", source)?);
+        let output = clang.output().at("start", Path::new(clang.get_program()))?;
+        if output.status.success() {
+            return Ok(());
+        }
+        let step = format!("compiling {} for {target}", source.display());
+        let diagnosis = format!("{}\n{}", output.status, String::from_utf8_lossy(&output.stderr));
+        Err(Cause::Command { step, diagnosis }.into())
+    }
+}

@@ -1,0 +1,224 @@
+//! A component's `recipe.toml` and `patches/`: what to download, change, build and expect.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Cause, IoContext, Result};
+use crate::fetch::Pin;
+use crate::patch::Patch;
+use crate::{template, tree};
+
+const FORMAT: u32 = 1;
+/// The size limit of a recipe and of a patch.
+const MAX_BYTES: u64 = 4 << 20;
+
+/// How one ROCm component is built. docs/building.md describes the file.
+///
+/// What is serialized enters the cache key; costs and comments do not.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Recipe {
+    format: u32,
+    pub(crate) name: String,
+    pub(crate) version: String,
+    pub(crate) line: String,
+    #[serde(skip_serializing)]
+    pub(crate) cost: Cost,
+    #[serde(rename = "source")]
+    pub(crate) sources: Vec<Source>,
+    /// Files to write among the sources, by path.
+    #[serde(default)]
+    pub(crate) files: BTreeMap<String, String>,
+    #[serde(rename = "project")]
+    pub(crate) projects: Vec<Project>,
+    pub(crate) result: Expected,
+    #[serde(skip)]
+    pub(crate) patches: Vec<Patch>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Cost {
+    pub(crate) disk_mb: u64,
+    /// The most that one compiler takes.
+    pub(crate) memory_mb: u64,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Source {
+    /// The folder that it is unpacked into.
+    pub(crate) name: String,
+    pub(crate) pin: Pin,
+    /// Paths that are not unpacked.
+    #[serde(default)]
+    pub(crate) skip: Vec<String>,
+}
+
+/// One CMake project, configured, built and installed into the component's prefix.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Project {
+    pub(crate) source: String,
+    #[serde(default)]
+    pub(crate) options: BTreeMap<String, String>,
+    pub(crate) group: Option<Group>,
+}
+
+/// Compiles the files of one CMake target in units of many files, so that the headers and
+/// templates they share are parsed and instantiated once.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Group {
+    pub(crate) target: String,
+    /// Macros that files define for themselves, undefined after each.
+    #[serde(default)]
+    pub(crate) undefine: Vec<String>,
+    /// Compiled in this order. A file joins the first that matches it, or else is compiled alone.
+    pub(crate) units: Vec<Unit>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Unit {
+    pub(crate) name: String,
+    /// A CMake regular expression over the target's source paths.
+    pub(crate) files: String,
+    /// The files hold no kernels, so the device pass is left out. If one does, the link fails.
+    #[serde(default)]
+    pub(crate) host_only: bool,
+    /// Its rough compile time, for the estimate of the time left.
+    #[serde(skip_serializing)]
+    pub(crate) seconds: u32,
+}
+
+/// What the prefix must hold in the end, by paths inside it.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Expected {
+    /// Libraries that must exist.
+    pub(crate) libraries: Vec<String>,
+    /// Libraries that must hold device code for every target.
+    pub(crate) device_code: Vec<String>,
+    /// Sonames of the toolchain that are opened at run time, which no DT_NEEDED entry shows.
+    pub(crate) opens: Vec<String>,
+    /// What upstream installs and nobody should get.
+    pub(crate) remove: Vec<String>,
+}
+
+impl Recipe {
+    /// Reads `recipe.toml` and `patches/*.patch` in a -sys crate's folder.
+    pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
+        let path = folder.as_ref().join("recipe.toml");
+        let mut recipe =
+            Self::parse(&read_text(&path)?).map_err(|why| Cause::invalid(&path, why))?;
+        let patches = folder.as_ref().join("patches");
+        let listed = match fs::read_dir(&patches) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            listed => listed.and_then(Iterator::collect).at("list", &patches)?,
+        };
+        let mut names: Vec<String> =
+            listed.iter().map(|e| e.file_name().to_string_lossy().into()).collect();
+        names.sort();
+        for name in names.iter().filter(|name| !name.starts_with('.') && !name.ends_with('~')) {
+            let path = patches.join(name);
+            let Some(stem) = name.strip_suffix(".patch") else {
+                return Err(Cause::invalid(
+                    &path,
+                    "would not be applied; a patch's name ends in .patch",
+                ));
+            };
+            recipe.patches.push(Patch::parse(stem, &read_text(&path)?)?);
+        }
+        Ok(recipe)
+    }
+
+    /// The component's short name, such as `blas`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Upstream's version.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    pub(crate) fn parse(text: &str) -> std::result::Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: u32,
+        }
+        let Header { format } = toml::from_str(text).map_err(|error| error.to_string())?;
+        if format != FORMAT {
+            return Err(format!(
+                "format {format} is not {FORMAT}, the one this rock-build reads; update it"
+            ));
+        }
+        let recipe: Self = toml::from_str(text).map_err(|error| error.to_string())?;
+        recipe.check().map(|()| recipe)
+    }
+
+    /// Whether the result depends on the targets. One that does not is shared among all dists.
+    pub(crate) fn uses_targets(&self) -> bool {
+        !self.result.device_code.is_empty()
+            || self.templates().any(|text| text.contains("{targets}"))
+            || self.patches.iter().any(Patch::is_for_some_targets)
+    }
+
+    fn templates(&self) -> impl Iterator<Item = &String> {
+        self.projects.iter().flat_map(|project| project.options.values())
+    }
+
+    fn check(&self) -> std::result::Result<(), String> {
+        let groups = || self.projects.iter().filter_map(|project| project.group.as_ref());
+        let sources: Vec<&String> = self.sources.iter().map(|source| &source.name).collect();
+        let units: Vec<&String> =
+            groups().flat_map(|group| &group.units).map(|unit| &unit.name).collect();
+        let projects: Vec<&String> = self.projects.iter().map(|project| &project.source).collect();
+        let macros: Vec<&String> = groups().flat_map(|group| &group.undefine).collect();
+        for names in [&vec![&self.name], &sources, &units, &projects, &macros] {
+            for (index, name) in names.iter().enumerate() {
+                let plain = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
+                if name.is_empty() || !name.chars().all(plain) {
+                    return Err(format!(
+                        "the name `{name}` may have only letters, digits, _ and -"
+                    ));
+                }
+                if names[..index].contains(name) {
+                    return Err(format!("the name `{name}` is used twice"));
+                }
+            }
+        }
+        if let Some(unknown) = projects.iter().find(|name| !sources.contains(name)) {
+            return Err(format!(
+                "a project's source is `{unknown}`, and no [[source]] has that name"
+            ));
+        }
+        let Expected { libraries, device_code, opens, remove } = &self.result;
+        let mut paths =
+            [libraries, device_code, opens, remove].into_iter().flatten().chain(self.files.keys());
+        if let Some(path) = paths.find(|path| !tree::stays_inside(path)) {
+            return Err(format!("the path `{path}` must be relative, with no `..`"));
+        }
+        self.templates().try_for_each(|text| template::check(text))?;
+        self.sources.iter().try_for_each(|source| source.pin.check())
+    }
+}
+
+/// A text file as Windows saves it reads like any other, so it has the same cache key too.
+fn read_text(path: &Path) -> Result<String> {
+    if path.metadata().at("read", path)?.len() > MAX_BYTES {
+        return Err(Cause::invalid(
+            path,
+            format!("is larger than the limit of {} MiB", MAX_BYTES >> 20),
+        ));
+    }
+    let bytes = fs::read(path).at("read", path)?;
+    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    let text = text.ok_or_else(|| Cause::invalid(path, "is not UTF-8 text; save it as UTF-8"))?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}

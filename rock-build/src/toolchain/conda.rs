@@ -1,0 +1,124 @@
+//! Installs one conda package into a prefix.
+//!
+//! The packages are pinned, so nothing is solved and none of their scripts runs. rattler's own
+//! installer would bring an asynchronous HTTP stack into every build script.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use memchr::memmem;
+use rattler_conda_types::package::{FileMode, PackageFile, PathsJson};
+
+use crate::archive::untar;
+use crate::error::{Cause, IoContext, Result};
+use crate::tree;
+
+/// Unpacks `archive` into `prefix`, which will be renamed to `home`.
+pub(super) fn install(
+    archive: &Path,
+    only: &[String],
+    prefix: &Path,
+    home: &Path,
+    scratch: &Path,
+) -> Result<()> {
+    let keep = |path: &Path| {
+        let path = path.as_os_str().as_bytes();
+        only.is_empty() || only.iter().any(|start| path.starts_with(start.as_bytes()))
+    };
+    tree::reset(scratch)?;
+    unpack_member(archive, "info-", scratch, &|path| path == PathsJson::package_path())?;
+    unpack_member(archive, "pkg-", prefix, &keep)?;
+    for entry in PathsJson::from_package_directory(scratch).at("read", archive)?.paths {
+        let path = prefix.join(&entry.relative_path);
+        let Some(placeholder) = entry.prefix_placeholder else { continue };
+        if !keep(&entry.relative_path) || path.is_symlink() {
+            continue;
+        }
+        // Shared libraries may travel in a dist, so they must not name this machine's cache. They
+        // find each other by $ORIGIN; data such as libdrm's table of card names is the system's.
+        let travels = entry.relative_path.parent() == Some(Path::new("lib"));
+        let bytes = fs::read(&path).at("read", &path)?;
+        let (old, home) = (placeholder.placeholder.as_bytes(), home.as_os_str().as_bytes());
+        let fitted = match placeholder.file_mode {
+            FileMode::Text => replace(&bytes, old, home),
+            FileMode::Binary => {
+                replace_in_c_strings(bytes, old, if travels { b"/usr" } else { home }).ok_or_else(
+                    || Cause::Usage("the cache's path is too long; shorten ROCK_CACHE".into()),
+                )?
+            }
+        };
+        overwrite(&path, &fitted).at("write", &path)?;
+    }
+    Ok(())
+}
+
+/// A .conda file is a zip of two zstd tar archives, `info-*` and `pkg-*`.
+fn unpack_member(
+    archive: &Path,
+    start: &str,
+    folder: &Path,
+    keep: &dyn Fn(&Path) -> bool,
+) -> Result<()> {
+    let invalid = |error| Cause::invalid(archive, error);
+    let mut zip =
+        zip::ZipArchive::new(File::open(archive).at("read", archive)?).map_err(invalid)?;
+    for index in 0..zip.len() {
+        let member = zip.by_index(index).map_err(invalid)?;
+        if member.name_raw().starts_with(start.as_bytes()) {
+            return untar(member, folder, keep).at("unpack into", folder);
+        }
+    }
+    Err(Cause::invalid(archive, format!("this conda package has no {start}* member")))
+}
+
+/// Some files are read-only, and some are hard links of others that are fitted in their turn.
+fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mode = path.metadata()?.permissions().mode();
+    fs::remove_file(path)?;
+    fs::write(path, bytes)?;
+    fs::set_permissions(path, fs::Permissions::from_mode(mode))
+}
+
+fn replace(bytes: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
+    let (mut result, mut copied) = (Vec::with_capacity(bytes.len()), 0);
+    for at in memmem::find_iter(bytes, old) {
+        result.extend_from_slice(&bytes[copied..at]);
+        result.extend_from_slice(new);
+        copied = at + old.len();
+    }
+    result.extend_from_slice(&bytes[copied..]);
+    result
+}
+
+/// Pads each changed string with NULs, so that no offset moves. `None` if `new` does not fit.
+fn replace_in_c_strings(mut bytes: Vec<u8>, old: &[u8], new: &[u8]) -> Option<Vec<u8>> {
+    old.len().checked_sub(new.len())?;
+    let mut from = 0;
+    while let Some(start) = memmem::find(&bytes[from..], old).map(|at| from + at) {
+        from = memchr::memchr(0, &bytes[start..]).map_or(bytes.len(), |length| start + length);
+        let mut string = replace(&bytes[start..from], old, new);
+        string.resize(from - start, 0);
+        bytes[start..from].copy_from_slice(&string);
+    }
+    Some(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_binary_keeps_its_length_and_its_other_strings() {
+        let fitted =
+            replace_in_c_strings(b"a\0/place/x:/place/y\0b\0/place".to_vec(), b"/place", b"/p");
+        assert_eq!(fitted.unwrap(), b"a\0/p/x:/p/y\0\0\0\0\0\0\0\0\0b\0/p\0\0\0\0");
+    }
+
+    #[test]
+    fn a_prefix_longer_than_the_placeholder_is_refused() {
+        assert_eq!(replace_in_c_strings(b"/p\0".to_vec(), b"/p", b"/long"), None);
+    }
+}

@@ -1,0 +1,84 @@
+//! The pinned compiler and every tool that upstream's builds call, unpacked without root.
+
+mod conda;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::cache::{Entry, Shelf, Workshop};
+use crate::error::Result;
+use crate::fetch::Fetcher;
+use crate::line::Line;
+use crate::preflight::{self, Needs};
+use crate::{digest, tree};
+
+/// Disk for the packages and their unpacked form.
+const DISK_MB: u64 = 2200;
+
+/// An unpacked toolchain: clang, lld, CMake, Ninja, the device libraries, comgr and a sysroot.
+#[derive(Clone, Debug)]
+pub struct Toolchain {
+    prefix: PathBuf,
+}
+
+impl Toolchain {
+    pub(crate) fn at(prefix: &Path) -> Self {
+        Self { prefix: prefix.to_owned() }
+    }
+
+    pub(crate) fn entry(line: &Line, cache: &crate::cache::Cache) -> Entry {
+        cache.entry(Shelf::Toolchains, "toolchain", &digest::key(&line.packages))
+    }
+
+    pub(crate) fn ensure(line: &Line, fetcher: &Fetcher<'_>) -> Result<Self> {
+        let entry = Self::entry(line, fetcher.cache);
+        entry.fill(fetcher.observer, |workshop| unpack(line, fetcher, workshop, entry.path()))?;
+        Ok(Self::at(entry.path()))
+    }
+
+    /// The folder that holds `bin`, `lib` and `include`.
+    pub fn prefix(&self) -> &Path {
+        &self.prefix
+    }
+
+    /// The old C library that everything is linked against, so that it runs on old systems too.
+    pub fn sysroot(&self) -> PathBuf {
+        self.prefix.join("x86_64-conda-linux-gnu/sysroot")
+    }
+
+    /// A command for one of the toolchain's programs, with none of the caller's environment:
+    /// another ROCm, compiler or set of flags on this machine has no say in its result.
+    pub fn command(&self, tool: &str) -> Command {
+        let mut command = Command::new(self.prefix.join("bin").join(tool));
+        command.env_clear().env("PATH", self.prefix.join("bin")).env("LC_ALL", "C");
+        command.envs(std::env::var_os("TMPDIR").map(|folder| ("TMPDIR", folder)));
+        command
+    }
+}
+
+/// Unpacks every package into one prefix, fitted for its final place `home`.
+fn unpack(
+    line: &Line,
+    fetcher: &Fetcher<'_>,
+    workshop: &Workshop<'_>,
+    home: &Path,
+) -> Result<PathBuf> {
+    let prefix = workshop.folder.join("prefix");
+    tree::reset(&prefix)?;
+    preflight::check(
+        "the toolchain",
+        workshop.folder,
+        &Needs { disk_mb: DISK_MB, ..Needs::default() },
+    )?;
+    for package in &line.packages {
+        let archive = fetcher.fetch(&package.pin)?;
+        workshop.log.step(&format!("unpacking {}", package.pin.file));
+        conda::install(&archive, &package.only, &prefix, home, &workshop.folder.join("info"))?;
+    }
+    let toolchain = Toolchain::at(&prefix);
+    for tool in ["clang++", "ld.lld", "cmake", "ninja", "python3", "perl", "xxd"] {
+        let step = format!("starting the toolchain's {tool}");
+        crate::process::run(toolchain.command(tool).arg("--version"), &step, workshop, |_| {})?;
+    }
+    Ok(prefix)
+}
