@@ -1,0 +1,225 @@
+//! Gathers built files into a dist's folder, which is replaced whole or not at all.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use rock_build::{Component, Line};
+use rock_core::TargetSet;
+use rock_core::elf::{self, Elf};
+use rock_core::manifest::{self, Download, File, Manifest};
+use walkdir::WalkDir;
+
+use super::parts::Part;
+use crate::Usage;
+
+/// What a component installs for building the next one. It names paths in the cache.
+const BUILD_ONLY: [&str; 4] = ["lib/cmake", "lib/pkgconfig", "lib/libhsakmt.a", "lib/.hipInfo"];
+
+pub(super) struct Assembly {
+    manifest: Manifest,
+    /// Each file's entry and where it is copied from, by its path in the dist.
+    files: BTreeMap<PathBuf, (File, PathBuf)>,
+}
+
+impl Assembly {
+    pub(super) fn new(targets: &TargetSet) -> Self {
+        let line = Line::current();
+        let mut manifest = Manifest::new(line.name(), targets.clone());
+        manifest.toolchain =
+            line.toolchain().map(|pin| Download::new(pin.file(), pin.sha256())).collect();
+        Self { manifest, files: BTreeMap::new() }
+    }
+
+    pub(super) fn add_component(&mut self, component: &Component) {
+        for origin in &component.manifest().components {
+            if !self.manifest.components.contains(origin) {
+                self.manifest.components.push(origin.clone());
+            }
+        }
+        for file in &component.manifest().files {
+            if !BUILD_ONLY.iter().any(|path| file.path.starts_with(path)) {
+                self.files
+                    .insert(file.path.clone(), (file.clone(), component.prefix().join(&file.path)));
+            }
+        }
+    }
+
+    pub(super) fn add_part(&mut self, part: &Part, built: &Path) -> Result<()> {
+        let origin =
+            manifest::Component::new(part.name, env!("CARGO_PKG_VERSION"), &self.manifest.line);
+        self.manifest.components.push(origin);
+        self.add_file(part.name, part.path.as_ref(), built)?.device_code = part.device_code;
+        Ok(())
+    }
+
+    fn add_file(&mut self, component: &str, path: &Path, from: &Path) -> Result<&mut File> {
+        let described = File::describe(Path::new(""), from, component);
+        let mut file = described.with_context(|| format!("cannot read {}", from.display()))?;
+        file.path = path.to_owned();
+        Ok(&mut self
+            .files
+            .entry(path.to_owned())
+            .insert_entry((file, from.to_owned()))
+            .into_mut()
+            .0)
+    }
+
+    /// Makes `dist` hold exactly these files. If it does already, it is not touched.
+    pub(super) fn place(mut self, dist: &Path) -> Result<Manifest> {
+        self.manifest.files = self.files.values().map(|(file, _)| file.clone()).collect();
+        if let Ok(present) = Manifest::read(dist) {
+            // The floors follow from the files, so with equal files they are equal too.
+            let mut same = self.manifest.clone();
+            (same.glibc_floor, same.glibcxx_floor) =
+                (present.glibc_floor.clone(), present.glibcxx_floor.clone());
+            if same == present && self.damaged_in(dist).is_none() {
+                return Ok(present);
+            }
+        }
+        check_replaceable(dist, &self.manifest.line)?;
+        let beside = |suffix| dist.with_added_extension(suffix);
+        let (staging, old) = (beside("partial"), beside("replaced"));
+        for leftover in [&staging, &old].into_iter().filter(|path| path.exists()) {
+            fs::remove_dir_all(leftover)
+                .with_context(|| format!("cannot remove {}", leftover.display()))?;
+        }
+        self.fill(&staging).inspect_err(|_| drop(fs::remove_dir_all(&staging)))?;
+        let swap = || {
+            let replaces = dist.exists();
+            replaces.then(|| fs::rename(dist, &old)).transpose()?;
+            fs::rename(&staging, dist)?;
+            replaces.then(|| fs::remove_dir_all(&old)).transpose()
+        };
+        swap().with_context(|| format!("cannot replace {}", dist.display()))?;
+        Ok(self.manifest)
+    }
+
+    fn fill(&mut self, folder: &Path) -> Result<()> {
+        for (path, (_, from)) in &self.files {
+            let to = folder.join(path);
+            // Copies, not hard links: an edit in a dist must not reach the cache.
+            let copy = || {
+                fs::create_dir_all(to.parent().unwrap_or(folder))?;
+                match fs::read_link(from) {
+                    Ok(target) => symlink(target, &to).map(|()| Vec::new()),
+                    Err(_) => fs::copy(from, &to).and_then(|_| fs::read(&to)),
+                }
+            };
+            let bytes = copy()
+                .with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))?;
+            if bytes.starts_with(elf::MAGIC) {
+                let (elf, manifest) = (Elf::parse(&bytes)?, &mut self.manifest);
+                manifest.glibc_floor =
+                    manifest.glibc_floor.take().max(elf.highest_version("GLIBC")?);
+                manifest.glibcxx_floor =
+                    manifest.glibcxx_floor.take().max(elf.highest_version("GLIBCXX")?);
+            }
+        }
+        if let Some(from) = self.damaged_in(folder) {
+            anyhow::bail!(
+                "{} has changed since it was built; delete its cache entry to have it built again",
+                from.display()
+            );
+        }
+        Ok(self.manifest.write(folder)?)
+    }
+
+    /// The origin of the first file that `folder` lacks, or holds with other contents.
+    fn damaged_in(&self, folder: &Path) -> Option<&Path> {
+        let intact = |file: &File| {
+            File::describe(folder, &file.path, "")
+                .is_ok_and(|found| found.contents == file.contents)
+        };
+        self.files.values().find(|(file, _)| !intact(file)).map(|(_, from)| from.as_path())
+    }
+}
+
+/// Refuses to replace a folder that holds anything but a dist of this line.
+pub(super) fn check_replaceable(dist: &Path, line: &str) -> Result<(), Usage> {
+    let refuse = |why: String| {
+        Err(Usage(format!("{} {why}; move it away, or choose another --out", dist.display())))
+    };
+    if dist.symlink_metadata().is_ok_and(|found| !found.is_dir()) {
+        return refuse("is not a folder".into());
+    }
+    let mut listed = vec![PathBuf::from(manifest::PATH)];
+    if dist.join(manifest::PATH).exists() {
+        let manifest = match Manifest::read(dist) {
+            Ok(manifest) => manifest,
+            Err(error) => return refuse(format!("cannot be updated: {error}")),
+        };
+        if let Some(other) = manifest.components.iter().find(|component| component.line != line) {
+            return refuse(format!(
+                "holds {} of ROCm line {}, and this is line {line}",
+                other.name, other.line
+            ));
+        }
+        listed.extend(manifest.files.into_iter().map(|file| file.path));
+    }
+    let present =
+        WalkDir::new(dist).into_iter().flatten().filter(|entry| !entry.file_type().is_dir());
+    let mut present =
+        present.filter_map(|entry| Some(entry.path().strip_prefix(dist).ok()?.to_owned()));
+    match present.find(|path| !listed.contains(path)) {
+        Some(path) => refuse(format!(
+            "holds {}, which no dist put there and which would be lost",
+            path.display()
+        )),
+        None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::MetadataExt;
+
+    use super::*;
+
+    /// Places a dist of one header with this text under `root`.
+    fn place(root: &Path, text: &str) -> Result<PathBuf> {
+        fs::write(root.join("built.h"), text).unwrap();
+        let mut assembly = Assembly::new(&TargetSet::resolve("gfx1036").unwrap());
+        assembly.manifest.components.push(manifest::Component::new(
+            "hip",
+            "1",
+            Line::current().name(),
+        ));
+        assembly.add_file("hip", "include/a.h".as_ref(), &root.join("built.h"))?;
+        assembly.place(&root.join("dist")).map(|_| root.join("dist"))
+    }
+
+    #[test]
+    fn a_dist_is_left_alone_if_it_is_current_and_mended_if_it_is_not() {
+        let root = tempfile::tempdir().unwrap();
+        let header = place(root.path(), "one").unwrap().join("include/a.h");
+        let first = fs::File::open(&header).unwrap();
+        place(root.path(), "one").unwrap();
+        assert_eq!(header.metadata().unwrap().ino(), first.metadata().unwrap().ino());
+
+        fs::write(&header, "eno").unwrap();
+        place(root.path(), "one").unwrap();
+        assert_eq!(fs::read_to_string(&header).unwrap(), "one");
+        place(root.path(), "two").unwrap();
+        assert_eq!(fs::read_to_string(&header).unwrap(), "two");
+    }
+
+    #[test]
+    fn a_users_file_in_the_dist_is_never_deleted() {
+        let root = tempfile::tempdir().unwrap();
+        let notes = place(root.path(), "one").unwrap().join("notes.txt");
+        fs::write(&notes, "mine").unwrap();
+        assert!(place(root.path(), "two").unwrap_err().to_string().contains("notes.txt"));
+        assert!(notes.exists());
+    }
+
+    #[test]
+    fn a_component_of_another_line_in_the_folder_stops_the_build() {
+        let root = tempfile::tempdir().unwrap();
+        let dist = place(root.path(), "one").unwrap();
+        let message = check_replaceable(&dist, "7.0").unwrap_err().0;
+        assert!(message.contains("holds hip of ROCm line 6.4"), "{message}");
+    }
+}

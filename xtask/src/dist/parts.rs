@@ -1,0 +1,97 @@
+//! The parts of a dist that are this workspace's own Rust, linked against the pinned sysroot.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use rock_build::{Settings, Toolchain};
+use rock_core::TargetSet;
+
+use crate::workspace::Workspace;
+
+/// Naming a target keeps our flags away from build scripts, which must run on this machine.
+const TRIPLE: &str = "x86_64-unknown-linux-gnu";
+
+pub(super) struct Part {
+    /// Its name in `--only` and in the manifest.
+    pub(super) name: &'static str,
+    pub(super) package: &'static str,
+    features: &'static str,
+    /// Its path in the dist. Cargo's output has the same file name.
+    pub(super) path: &'static str,
+    /// Whether it holds kernels, compiled for the dist's targets.
+    pub(super) device_code: bool,
+    /// Whether it is in every dist, whatever `--only` says.
+    pub(super) always: bool,
+}
+
+pub(super) const PARTS: &[Part] = &[
+    Part {
+        name: "rock",
+        package: "rock-cli",
+        features: "",
+        path: "bin/rock",
+        device_code: false,
+        always: true,
+    },
+    Part {
+        name: "shim",
+        package: "rock-shim",
+        features: "source",
+        path: "lib/librock_shim.so",
+        device_code: true,
+        always: false,
+    },
+];
+
+impl Part {
+    /// Builds the part by itself, so that no other package's features leak in. Returns its file.
+    pub(super) fn build(
+        &self,
+        workspace: &Workspace,
+        settings: &Settings,
+        targets: &TargetSet,
+        toolchain: &Toolchain,
+        log: &Path,
+    ) -> Result<PathBuf> {
+        let mut cargo = workspace.cargo();
+        cargo.args(["build", "--release", "--target", TRIPLE, "--package", self.package]);
+        cargo.args(["--features", self.features, "--color", "never"]);
+        cargo.args(settings.jobs.map(|jobs| format!("--jobs={jobs}")));
+        cargo.envs(settings.offline.then_some(("CARGO_NET_OFFLINE", "true")));
+        // These replace the user's flags, with which a dist might run only on this machine.
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", rustflags(toolchain).join("\x1f"));
+        cargo.env("ROCK_GFX", targets.to_string()).env("ROCK_CACHE", &settings.cache);
+
+        let output =
+            File::create(log).with_context(|| format!("cannot write {}", log.display()))?;
+        let status = cargo
+            .stdout(output.try_clone()?)
+            .stderr(output)
+            .status()
+            .context("cannot start cargo")?;
+        if !status.success() {
+            let text = fs::read_to_string(log).unwrap_or_default();
+            let cause = text
+                .lines()
+                .find(|line| line.starts_with("error"))
+                .map_or(status.to_string(), String::from);
+            bail!("compiling {} failed: {cause}\nlog: {}", self.package, log.display());
+        }
+        let file = Path::new(self.path).file_name().context("a part is a file")?;
+        Ok(workspace.target.join(TRIPLE).join("release").join(file))
+    }
+}
+
+fn rustflags(toolchain: &Toolchain) -> Vec<String> {
+    let mut flags = vec![
+        format!("-Clinker={}", toolchain.prefix().join("bin/clang").display()),
+        format!("-Clink-arg=--sysroot={}", toolchain.sysroot().display()),
+        "-Clink-arg=-fuse-ld=lld".to_owned(),
+        "-Cstrip=symbols".to_owned(),
+    ];
+    // Panic messages name source files, and those of dependencies lie in the user's home.
+    let home = std::env::var_os("CARGO_HOME").map(PathBuf::from);
+    flags.extend(home.map(|home| format!("--remap-path-prefix={}=cargo", home.display())));
+    flags
+}

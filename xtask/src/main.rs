@@ -1,0 +1,39 @@
+//! rock's own commands. They orchestrate and package; the work is the library crates'.
+
+mod display;
+mod dist;
+mod test;
+mod workspace;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::workspace::Workspace;
+
+#[derive(Parser)]
+#[command(name = "cargo xtask", bin_name = "cargo xtask", about = "Builds and tests rock")]
+enum Task {
+    /// Builds a small, audited ROCm stack for the given GPU targets
+    Dist(dist::Arguments),
+    /// Runs everything that CI runs
+    Test(test::Arguments),
+}
+
+/// An error in what was asked for, as opposed to a check or a build that failed.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
+fn main() -> ExitCode {
+    let task = Task::parse();
+    let outcome = Workspace::read().and_then(|workspace| match task {
+        Task::Dist(arguments) => dist::run(&workspace, &arguments).map(drop),
+        Task::Test(arguments) => test::run(&workspace, &arguments),
+    });
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    let usage =
+        error.is::<Usage>() || error.downcast_ref().is_some_and(rock_build::Error::is_usage);
+    ExitCode::from(if usage { 2 } else { 1 })
+}

@@ -1,0 +1,111 @@
+//! `cargo xtask test`: every check that CI runs, cheapest first.
+//!
+//! A test that needs more than Cargo is `#[ignore]`d and lies in a module named for its need.
+//! Each need is met here in turn, and the tests of that name are run.
+
+use std::ffi::OsStr;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use rock_build::Settings;
+
+use crate::display::{Display, brief};
+use crate::dist;
+use crate::workspace::Workspace;
+
+/// The one target for which the tests build upstream's libraries.
+const TARGET: &str = "gfx1036";
+
+/// What a developer's shell may hold, and what must not decide which libraries a test sees.
+const UNSET: [&str; 4] = ["ROCK_GFX", "ROCK_LOG", "ROCM_PATH", "HIP_PATH"];
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Leave out upstream's builds, and the tests that need them
+    #[arg(long)]
+    quick: bool,
+}
+
+pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
+    let began = Instant::now();
+    let cargo = |arguments: &str| {
+        let mut cargo = workspace.cargo();
+        cargo.args(arguments.split_whitespace());
+        UNSET.iter().for_each(|name| _ = cargo.env_remove(name));
+        cargo
+    };
+    for (tool, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
+        if !cargo(tool).arg("--version").output().is_ok_and(|output| output.status.success()) {
+            step(Command::new("rustup").args(["component", "add", component]))?;
+        }
+    }
+
+    step(&mut cargo("fmt --all --check"))?;
+    step(&mut cargo("clippy --locked --workspace --all-targets --all-features -- -D warnings"))?;
+    step(&mut cargo("check --workspace --all-features"))?;
+    // One at a time, because a workspace's packages lend each other features.
+    for package in workspace.packages.iter().filter(|package| *package != "xtask") {
+        step(cargo("check --package").arg(package))?;
+    }
+    step(cargo("doc --workspace --no-deps --all-features").env("RUSTDOCFLAGS", "-D warnings"))?;
+    step(&mut cargo("test --workspace"))?;
+
+    let display = Display::default();
+    let toolchain = display.builder(Settings::from_env()?).toolchain();
+    display.clear();
+    let toolchain = toolchain?;
+    let ignored = |selection: &str, need: &str| {
+        let mut command = cargo(&format!("test {selection} --tests -- --ignored {need}::"));
+        command.env("ROCK_TEST_TOOLCHAIN", toolchain.prefix());
+        command
+    };
+    tier(&mut ignored("--workspace", "with_toolchain"))?;
+
+    if !arguments.quick {
+        let dist = dist::run(workspace, &dist::Arguments::for_targets(TARGET))?;
+        tier(ignored("--workspace", "with_dist").env("ROCM_PATH", &dist))?;
+        // The dist has filled the cache, so these build scripts find their entries there.
+        tier(
+            ignored("--package rock-blas-sys --features source", "with_source")
+                .env("ROCK_GFX", TARGET),
+        )?;
+    }
+    eprintln!("all checks passed in {}", brief(began.elapsed()));
+    Ok(())
+}
+
+fn step(command: &mut Command) -> Result<()> {
+    let name = announce(command);
+    ensure!(
+        command.status().with_context(|| format!("cannot start `{name}`"))?.success(),
+        "`{name}` failed"
+    );
+    Ok(())
+}
+
+/// Runs a filtered `cargo test`, which succeeds by itself even if the filter matches nothing.
+fn tier(command: &mut Command) -> Result<()> {
+    let name = announce(command);
+    let mut child =
+        command.stdout(Stdio::piped()).spawn().with_context(|| format!("cannot start `{name}`"))?;
+    let mut ran_any = false;
+    for line in BufReader::new(child.stdout.take().context("no pipe")?).split(b'\n') {
+        let line = String::from_utf8_lossy(&line?).into_owned();
+        ran_any |= line.starts_with("running ") && !line.starts_with("running 0 ");
+        println!("{line}");
+    }
+    ensure!(child.wait()?.success(), "`{name}` failed");
+    ensure!(ran_any, "`{name}` ran no test");
+    Ok(())
+}
+
+fn announce(command: &Command) -> String {
+    let program = std::path::Path::new(command.get_program()).file_name().unwrap_or_default();
+    let words: Vec<_> =
+        [program].into_iter().chain(command.get_args()).map(OsStr::to_string_lossy).collect();
+    let name = words.join(" ");
+    eprintln!("\n== {name}");
+    name
+}
