@@ -1,0 +1,223 @@
+//! The memory that kernels may touch. Device addresses are host addresses.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+
+use crate::Error;
+
+/// How many retired allocations are remembered, to name them when one is used after its free.
+const REMEMBERED: usize = 4096;
+
+/// A registered range of memory.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Allocation {
+    /// Its first byte.
+    pub address: u64,
+    /// Its length in bytes.
+    pub size: u64,
+    /// What reports call it.
+    pub label: Arc<str>,
+    /// Whether it has been retired.
+    pub freed: bool,
+}
+
+impl Allocation {
+    pub(crate) fn range(&self) -> Range<u64> {
+        self.address..self.address.saturating_add(self.size)
+    }
+
+    /// Zero inside, and one for the bytes just before and just after.
+    fn distance(&self, address: u64) -> u64 {
+        match address.checked_sub(self.range().end) {
+            Some(past) => past.saturating_add(1),
+            None => self.address.saturating_sub(address),
+        }
+    }
+}
+
+impl fmt::Display for Allocation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let freed = if self.freed { ", freed" } else { "" };
+        write!(f, "{} ({} bytes at {:#x}{freed})", self.label, self.size, self.address)
+    }
+}
+
+/// An access that no live allocation holds whole.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BadAccess {
+    /// Its first byte.
+    pub address: u64,
+    /// Its length in bytes.
+    pub size: u64,
+    /// The closest allocation, live or freed.
+    pub nearest: Option<Allocation>,
+}
+
+impl fmt::Display for BadAccess {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} bytes at {:#x}, ", self.size, self.address)?;
+        let Some(nearest) = &self.nearest else {
+            return f.write_str("with nothing allocated");
+        };
+        let Range { start, end } = nearest.range();
+        if self.address < start {
+            write!(f, "{} bytes before {nearest}", start - self.address)
+        } else if self.address >= end {
+            write!(f, "{} bytes after the end of {nearest}", self.address - end)
+        } else if nearest.freed {
+            write!(f, "{} bytes into {nearest}", self.address - start)
+        } else {
+            let excess = self.size.saturating_sub(end - self.address);
+            write!(f, "of which {excess} lie after the end of {nearest}")
+        }
+    }
+}
+
+impl std::error::Error for BadAccess {}
+
+/// The allocations that kernels may read and write. Clones share them.
+#[derive(Clone, Debug, Default)]
+pub struct AddressSpace(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    allocations: RwLock<Allocations>,
+    /// Read-locked by each running dispatch, which may therefore cache the ranges it has found.
+    running: RwLock<()>,
+}
+
+#[derive(Debug, Default)]
+struct Allocations {
+    live: BTreeMap<u64, Allocation>,
+    freed: VecDeque<Allocation>,
+}
+
+impl Allocations {
+    fn at_or_before(&self, address: u64) -> Option<&Allocation> {
+        self.live.range(..=address).next_back().map(|(_, allocation)| allocation)
+    }
+}
+
+impl AddressSpace {
+    /// A space with nothing in it.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Lets kernels use `size` bytes at `address`.
+    ///
+    /// Leave a gap between allocations: an overrun that lands in a neighbour is a valid access.
+    ///
+    /// # Safety
+    ///
+    /// The range must be valid for reads and writes until [`retire`](Self::retire) returns, and no
+    /// reference to it may be in use while a kernel runs.
+    pub unsafe fn register(
+        &self,
+        address: u64,
+        size: u64,
+        label: impl Into<Arc<str>>,
+    ) -> Result<(), Error> {
+        let mut all = self.0.allocations.write().unwrap_or_else(PoisonError::into_inner);
+        let last = address.saturating_add(size.saturating_sub(1));
+        let overlaps = |other: &Allocation| {
+            other.address <= last && (other.address >= address || other.range().end > address)
+        };
+        if let Some(other) = all.at_or_before(last).filter(|other| overlaps(other)) {
+            return Err(Error::Overlap { address, size, other: other.clone() });
+        }
+        all.freed.retain(|other| !overlaps(other));
+        all.live.insert(address, Allocation { address, size, label: label.into(), freed: false });
+        Ok(())
+    }
+
+    /// Withdraws the allocation that starts at `address`, once running dispatches have ended.
+    pub fn retire(&self, address: u64) -> Option<Allocation> {
+        let _idle = self.0.running.write().unwrap_or_else(PoisonError::into_inner);
+        let mut all = self.0.allocations.write().unwrap_or_else(PoisonError::into_inner);
+        let allocation = Allocation { freed: true, ..all.live.remove(&address)? };
+        if all.freed.len() == REMEMBERED {
+            all.freed.pop_front();
+        }
+        all.freed.push_back(allocation.clone());
+        Some(allocation)
+    }
+
+    /// The live allocation that holds `address`.
+    pub fn find(&self, address: u64) -> Option<Allocation> {
+        self.read().at_or_before(address).filter(|found| found.range().contains(&address)).cloned()
+    }
+
+    /// Checks that one live allocation holds all `size` bytes at `address`.
+    pub fn check(&self, address: u64, size: u64) -> Result<(), BadAccess> {
+        match self.range_at(address) {
+            Some(range) if size <= range.end - address => Ok(()),
+            _ if size == 0 => Ok(()),
+            _ => Err(self.describe(address, size)),
+        }
+    }
+
+    pub(crate) fn range_at(&self, address: u64) -> Option<Range<u64>> {
+        self.read().at_or_before(address).map(Allocation::range).filter(|it| it.contains(&address))
+    }
+
+    pub(crate) fn describe(&self, address: u64, size: u64) -> BadAccess {
+        let all = self.read();
+        let after = all.live.range(address..).next().map(|(_, allocation)| allocation);
+        let candidates = all.at_or_before(address).into_iter().chain(after).chain(&all.freed);
+        let nearest = candidates.min_by_key(|it| it.distance(address)).cloned();
+        BadAccess { address, size, nearest }
+    }
+
+    /// Keeps every allocation live for as long as the guard is held.
+    pub(crate) fn pin(&self) -> RwLockReadGuard<'_, ()> {
+        self.0.running.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn read(&self) -> RwLockReadGuard<'_, Allocations> {
+        self.0.allocations.read().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn space(ranges: &[(u64, u64)]) -> AddressSpace {
+        let space = AddressSpace::new();
+        for &(address, size) in ranges {
+            // SAFETY: no kernel runs in this space, so the range is never touched.
+            unsafe { space.register(address, size, "buffer") }.unwrap();
+        }
+        space
+    }
+
+    #[test]
+    fn reports_place_an_access_relative_to_the_nearest_allocation() {
+        let space = space(&[(0x1000, 16), (0x2000, 16)]);
+        let report = |address, size| space.check(address, size).unwrap_err().to_string();
+        assert_eq!(space.check(0x100c, 4), Ok(()));
+        assert!(
+            report(0x1010, 4).ends_with("0 bytes after the end of buffer (16 bytes at 0x1000)")
+        );
+        assert!(report(0x100e, 4).contains("of which 2 lie after the end"));
+        assert!(report(0x1ffc, 4).ends_with("4 bytes before buffer (16 bytes at 0x2000)"));
+        assert!(report(0x1000, u64::MAX).contains("lie after the end"));
+        space.retire(0x2000);
+        assert!(report(0x2004, 4).ends_with("4 bytes into buffer (16 bytes at 0x2000, freed)"));
+    }
+
+    #[test]
+    fn only_overlapping_ranges_are_refused() {
+        let space = space(&[(0x1000, 16), (0x1010, 16), (0xff0, 16)]);
+        for (address, size) in [(0x101f, 4), (0xf00, 0x1000), (0x1000, 0), (0xfef, 2)] {
+            // SAFETY: as above.
+            let result = unsafe { space.register(address, size, "other") };
+            assert!(matches!(result, Err(Error::Overlap { .. })), "{address:#x}");
+        }
+    }
+}

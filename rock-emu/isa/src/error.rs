@@ -1,0 +1,154 @@
+//! What can go wrong in loading a code object and in running a kernel.
+
+use crate::{Allocation, BadAccess};
+
+/// A failure to load, launch or run.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The bytes are not a code object that can be run.
+    #[error("cannot load the code object: {reason}")]
+    CodeObject {
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// The program has no kernel of this name.
+    #[error("the code object has no kernel `{name}`; C++ kernels go by their mangled names")]
+    NoSuchKernel {
+        /// The name asked for.
+        name: String,
+    },
+    /// LLVM's disassembler is missing, or does not know the target.
+    #[error("cannot decode GPU code: {reason}")]
+    Disassembler {
+        /// What was tried, and what to do.
+        reason: String,
+    },
+    /// The launch does not fit the kernel.
+    #[error("cannot launch `{kernel}`: {reason}")]
+    Launch {
+        /// The kernel's name.
+        kernel: String,
+        /// The limit that the launch breaks.
+        reason: String,
+    },
+    /// A range overlaps one that is registered already.
+    #[error("cannot register {size} bytes at {address:#x}: they overlap {other}")]
+    Overlap {
+        /// The start of the refused range.
+        address: u64,
+        /// Its length in bytes.
+        size: u64,
+        /// The allocation in its way.
+        other: Allocation,
+    },
+    /// The kernel started, and was stopped.
+    #[error(transparent)]
+    Fault(Box<Fault>),
+}
+
+impl Error {
+    pub(crate) fn code_object(reason: impl ToString) -> Self {
+        Self::CodeObject { reason: reason.to_string() }
+    }
+}
+
+/// Where a kernel was stopped, and why.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error(
+    "kernel `{kernel}`: {kind}\n  at {offset:#x}: {instruction}\n  in workgroup {workgroup:?}, wave {wave}"
+)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The kernel's name, as the code object spells it.
+    pub kernel: String,
+    /// The instruction, as LLVM prints it.
+    pub instruction: String,
+    /// The instruction's address in the code object, as `llvm-objdump -d` shows it.
+    pub offset: u64,
+    /// The workgroup's position in the grid.
+    pub workgroup: [u32; 3],
+    /// The wave's position in its workgroup.
+    pub wave: u32,
+    /// What happened.
+    pub kind: FaultKind,
+}
+
+/// Why a kernel was stopped.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// An access to global memory lies outside every live allocation.
+    #[error("invalid {} of {access}", verb(*.write))]
+    Memory {
+        /// Whether the access would have changed memory.
+        write: bool,
+        /// The access, and the allocation nearest to it.
+        access: BadAccess,
+    },
+    /// An access lies outside the workgroup's LDS.
+    #[error("invalid {} of {size} bytes at LDS offset {offset}: the workgroup has {limit} bytes", verb(*.write))]
+    Lds {
+        /// Whether the access would have changed memory.
+        write: bool,
+        /// Where it starts.
+        offset: u32,
+        /// Its length in bytes.
+        size: u32,
+        /// Static and dynamic LDS together.
+        limit: u32,
+    },
+    /// An access lies outside the work-item's private memory.
+    #[error("invalid {} of {size} bytes at scratch offset {offset}: a work-item has {limit} bytes", verb(*.write))]
+    Scratch {
+        /// Whether the access would have changed memory.
+        write: bool,
+        /// Where it starts.
+        offset: u32,
+        /// Its length in bytes.
+        size: u32,
+        /// The work-item's scratch, stack included.
+        limit: u32,
+    },
+    /// An atomic operation's address is not a multiple of its size.
+    #[error("an atomic operation on {size} bytes is not aligned to its size")]
+    Misaligned {
+        /// The operation's width in bytes.
+        size: u32,
+    },
+    /// The emulator lacks this instruction, or one of its operands or modifiers.
+    #[error("the emulator cannot run this instruction: {reason}")]
+    Unsupported {
+        /// The part that it lacks.
+        reason: String,
+    },
+    /// Waves wait at a barrier that can never complete.
+    #[error(
+        "a barrier can never complete: {waiting} of {waves} running waves wait at it, and nothing can release them"
+    )]
+    Barrier {
+        /// The waves at the barrier.
+        waiting: u32,
+        /// The waves of the workgroup that have not ended.
+        waves: u32,
+    },
+    /// Every running wave repeats a loop that changes nothing.
+    #[error("the kernel can never end: it waits in a loop for memory that nothing writes")]
+    Stalled,
+    /// The kernel trapped, as `abort` and a failed `assert` do.
+    #[error("{reason}")]
+    Trap {
+        /// What the kernel did.
+        reason: &'static str,
+    },
+    /// A call or jump leaves the program's code.
+    #[error("jump to {address:#x}, which is not in the program's code")]
+    Jump {
+        /// The target.
+        address: u64,
+    },
+}
+
+fn verb(write: bool) -> &'static str {
+    if write { "write" } else { "read" }
+}

@@ -1,0 +1,215 @@
+//! The shape of a dispatch, and the memory that describes it to the kernel.
+
+use std::num::NonZero;
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use rock_core::code_object::Kernel as Metadata;
+
+use crate::machine::memory::{PRIVATE_APERTURE, SERVICE_APERTURE, SHARED_APERTURE};
+use crate::machine::wave::join;
+
+/// How to run a kernel: its grid, its arguments, and what the host may spend on it.
+#[derive(Clone, Debug)]
+pub struct Launch {
+    pub(crate) block: [u32; 3],
+    pub(crate) arguments: Vec<u8>,
+    pub(crate) dynamic_lds: u32,
+    pub(crate) statistics: bool,
+    pub(crate) vector_bits: u32,
+    work_items: [u64; 3],
+    threads: Option<usize>,
+    cooperative: bool,
+}
+
+impl Launch {
+    /// `grid` workgroups of `block` work-items each. `arguments` holds the explicit arguments,
+    /// placed as [`Kernel::arguments`](crate::Kernel::arguments) says.
+    pub fn new(grid: [u32; 3], block: [u32; 3], arguments: &[u8]) -> Self {
+        Self {
+            block,
+            arguments: arguments.to_vec(),
+            dynamic_lds: 0,
+            statistics: false,
+            vector_bits: u32::MAX,
+            work_items: [0, 1, 2].map(|axis| u64::from(grid[axis]) * u64::from(block[axis])),
+            threads: None,
+            cooperative: false,
+        }
+    }
+
+    /// Gives each workgroup this many bytes of LDS, after the kernel's own.
+    pub fn dynamic_lds(self, bytes: u32) -> Self {
+        Self { dynamic_lds: bytes, ..self }
+    }
+
+    /// Replaces the grid by an exact number of work-items. The last workgroups may be partial.
+    pub fn work_items(self, count: [u32; 3]) -> Self {
+        Self { work_items: count.map(u64::from), ..self }
+    }
+
+    /// Uses at most this many threads, rather than one for each core.
+    pub fn threads(self, count: usize) -> Self {
+        Self { threads: Some(count), ..self }
+    }
+
+    /// Counts instructions and LDS bank conflicts, which is slower.
+    pub fn statistics(self, statistics: bool) -> Self {
+        Self { statistics, ..self }
+    }
+
+    /// Keeps every workgroup resident at once, so that any may wait for any other.
+    pub fn cooperative(self, cooperative: bool) -> Self {
+        Self { cooperative, ..self }
+    }
+
+    /// Uses host vectors of at most this many bits, rather than the widest there are.
+    pub fn vector_bits(self, bits: u32) -> Self {
+        Self { vector_bits: bits, ..self }
+    }
+
+    pub(crate) fn is_cooperative(&self) -> bool {
+        self.cooperative
+    }
+
+    pub(crate) fn thread_count(&self) -> usize {
+        // Asking reads several files, which would cost more than a small dispatch.
+        static CORES: OnceLock<usize> = OnceLock::new();
+        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+        self.threads.unwrap_or_else(|| *CORES.get_or_init(cores)).max(1)
+    }
+
+    /// The reason why no device would accept this shape, if there is one.
+    pub(crate) fn check_shape(&self, max_block_size: u32) -> Result<(), String> {
+        let Self { block, work_items, .. } = self;
+        let size = block.iter().fold(1u32, |size, &side| size.saturating_mul(side));
+        if size == 0 || work_items.contains(&0) {
+            Err(format!("{work_items:?} work-items in blocks of {block:?} leave nothing to run"))
+        } else if size > max_block_size {
+            Err(format!("a block of {block:?} exceeds its limit of {max_block_size} work-items"))
+        } else if work_items.iter().any(|&count| count > u32::MAX.into()) {
+            Err(format!("{work_items:?} work-items exceed 32 bits along an axis"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn grid(&self) -> [u64; 3] {
+        [0, 1, 2].map(|axis| self.work_items[axis].div_ceil(self.block[axis].into()))
+    }
+
+    pub(crate) fn workgroups(&self) -> u64 {
+        self.grid().into_iter().fold(1, u64::saturating_mul)
+    }
+
+    /// The position of the workgroup that starts `index`th.
+    pub(crate) fn position(&self, index: u64) -> [u32; 3] {
+        let [width, height, _] = self.grid();
+        [index % width, index / width % height, index / width / height].map(|id| id as u32)
+    }
+
+    pub(crate) fn extent(&self, workgroup: [u32; 3]) -> [u32; 3] {
+        [0, 1, 2].map(|axis| {
+            let before = workgroup[axis] * self.block[axis];
+            (self.work_items[axis] as u32 - before).min(self.block[axis])
+        })
+    }
+
+    fn dimensions(&self) -> u64 {
+        self.work_items.iter().rposition(|&count| count > 1).unwrap_or(0) as u64 + 1
+    }
+
+    /// The value of an argument that the runtime supplies. Those that are not named here are zero.
+    fn hidden(&self, kind: &str) -> u64 {
+        let (name, axis) = match kind.rsplit_once('_') {
+            Some((name, "x")) => (name, 0),
+            Some((name, "y")) => (name, 1),
+            Some((name, "z")) => (name, 2),
+            _ => (kind, 0),
+        };
+        let (items, block) = (self.work_items[axis], u64::from(self.block[axis]));
+        match name.trim_start_matches("hidden_") {
+            "block_count" => items / block,
+            "group_size" => block,
+            "remainder" => items % block,
+            "grid_dims" => self.dimensions(),
+            "dynamic_lds_size" => self.dynamic_lds.into(),
+            "shared_base" => SHARED_APERTURE.into(),
+            "private_base" => PRIVATE_APERTURE.into(),
+            "hostcall_buffer" | "printf_buffer" | "heap_v1" => join(0, SERVICE_APERTURE),
+            _ => 0,
+        }
+    }
+}
+
+/// The dispatch packet, the queue and the argument segment, in one block that kernels may read.
+#[derive(Debug)]
+pub(crate) struct Segment {
+    /// Atomic, because nothing stops a kernel from writing here.
+    words: Box<[AtomicU32]>,
+}
+
+const QUEUE: usize = 64;
+const ARGUMENTS: usize = 320;
+
+impl Segment {
+    pub(crate) fn new(launch: &Launch, kernel: &Metadata, lds: u32, scratch: u32) -> Self {
+        // The compiler may widen a load of the last argument.
+        let size = ARGUMENTS + (kernel.arguments_size as usize).next_multiple_of(64) + 64;
+        let segment = Self { words: (0..size / 4).map(|_| AtomicU32::new(0)).collect() };
+        let mut bytes = vec![0; size];
+        let mut put = |offset: usize, size: usize, value: u64| {
+            let size = size.min(8);
+            bytes[offset..][..size].copy_from_slice(&value.to_le_bytes()[..size]);
+        };
+
+        // The fields of `hsa_kernel_dispatch_packet_t` and `amd_queue_t` that compiled code reads.
+        put(2, 2, launch.dimensions());
+        for axis in 0..3 {
+            put(4 + 2 * axis, 2, launch.block[axis].into());
+            put(12 + 4 * axis, 4, launch.work_items[axis]);
+        }
+        put(24, 4, scratch.into());
+        put(28, 4, lds.into());
+        put(40, 8, segment.arguments());
+        put(QUEUE + 64, 4, SHARED_APERTURE.into());
+        put(QUEUE + 68, 4, PRIVATE_APERTURE.into());
+
+        for argument in kernel.arguments.iter().filter(|argument| argument.is_hidden()) {
+            let value = match argument.kind.as_str() {
+                "hidden_queue_ptr" => segment.queue(),
+                kind => launch.hidden(kind),
+            };
+            put(ARGUMENTS + argument.offset as usize, argument.size as usize, value);
+        }
+        for argument in kernel.explicit_arguments() {
+            let range = argument.offset as usize..(argument.offset + argument.size) as usize;
+            bytes[ARGUMENTS..][range.clone()].copy_from_slice(&launch.arguments[range]);
+        }
+        for (word, &bytes) in segment.words.iter().zip(bytes.as_chunks().0) {
+            word.store(u32::from_le_bytes(bytes), Relaxed);
+        }
+        segment
+    }
+
+    pub(crate) fn packet(&self) -> u64 {
+        self.words.as_ptr() as u64
+    }
+
+    pub(crate) fn queue(&self) -> u64 {
+        self.packet() + QUEUE as u64
+    }
+
+    pub(crate) fn arguments(&self) -> u64 {
+        self.packet() + ARGUMENTS as u64
+    }
+
+    pub(crate) fn argument_word(&self, index: usize) -> u32 {
+        self.words.get(ARGUMENTS / 4 + index).map_or(0, |word| word.load(Relaxed))
+    }
+
+    pub(crate) fn range(&self) -> Range<u64> {
+        self.packet()..self.packet() + 4 * self.words.len() as u64
+    }
+}

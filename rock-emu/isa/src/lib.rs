@@ -1,0 +1,49 @@
+//! Runs AMDGPU machine code on the CPU, and checks every access that it makes.
+//!
+//! A [`Program`] is a code object loaded into an [`AddressSpace`]. Its [`Kernel`]s run when given
+//! a [`Launch`], and end with [`Statistics`] or a [`Fault`].
+//!
+//! ```no_run
+//! use rock_emu_isa::{AddressSpace, Disassembler, Launch, Program};
+//!
+//! let space = AddressSpace::new();
+//! let program = Program::load(&std::fs::read("scale.co")?, &space, &Disassembler::search([]))?;
+//!
+//! let mut data = vec![1.0f32; 256];
+//! let address = data.as_mut_ptr() as u64;
+//! // SAFETY: `data` is left alone until it is retired.
+//! unsafe { space.register(address, 1024, "data")? };
+//! let launch = Launch::new([4, 1, 1], [64, 1, 1], &address.to_le_bytes());
+//! program.kernel("scale")?.dispatch(&launch)?;
+//! space.retire(address);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # How it works
+//!
+//! `decode` has LLVM's disassembler print each reachable instruction once. `semantics` finds the
+//! mnemonic in one table for all generations, and turns the instruction into *steps*: small
+//! operations on 32 lanes at a time, with every operand and modifier already resolved. `machine`
+//! runs the steps, a wave at a time, and spreads workgroups over threads.
+
+mod address_space;
+mod decode;
+mod descriptor;
+mod error;
+mod image;
+mod launch;
+mod machine;
+mod program;
+mod semantics;
+mod statistics;
+
+pub use address_space::{AddressSpace, Allocation, BadAccess};
+pub use decode::disassembler::Disassembler;
+pub use error::{Error, Fault, FaultKind};
+pub use launch::Launch;
+pub use program::{Argument, Coverage, Global, Kernel, Program};
+pub use statistics::Statistics;
+
+/// What registers, LDS and scratch hold until they are written: a NaN in every float format, and
+/// an unlikely index.
+pub const POISON: u32 = 0x7ffd_7ffd;

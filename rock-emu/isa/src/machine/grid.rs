@@ -1,0 +1,174 @@
+//! Spreads a dispatch's workgroups over threads.
+//!
+//! Workgroups start in order, as on hardware, so one may wait for an earlier one. When all of a
+//! thread's workgroups spin, it takes on another, so one may wait for a later one too.
+
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::memory::Context;
+use super::workgroup::{Progress, Workgroup};
+use crate::decode::emitter::Flavor;
+use crate::decode::routine::{Code, Position};
+use crate::descriptor::Descriptor;
+use crate::launch::Segment;
+use crate::{Error, Launch, Statistics};
+
+/// A dispatch that ends sooner than this is not worth a second thread.
+const SOLO: Duration = Duration::from_micros(200);
+/// How long a kernel may do nothing but watch global memory, which the host might yet write.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// How many workgroups one thread keeps at once, unless the launch is cooperative.
+const MAX_RESIDENT: usize = 64;
+
+/// Everything about a dispatch that its waves need.
+#[derive(Debug)]
+pub(crate) struct Dispatch<'a> {
+    pub name: &'a str,
+    pub code: &'a Code,
+    pub descriptor: &'a Descriptor,
+    pub launch: &'a Launch,
+    pub segment: Segment,
+    pub flavor: Flavor,
+    pub entry: Position,
+    /// Bytes for each workgroup.
+    pub lds: u32,
+    /// Bytes for each work-item.
+    pub scratch: u32,
+}
+
+#[derive(Debug)]
+struct Grid<'a> {
+    dispatch: &'a Dispatch<'a>,
+    total: u64,
+    next: AtomicU64,
+    /// Threads that have work and are not known to spin.
+    busy: AtomicUsize,
+    failure: OnceLock<Error>,
+    statistics: Mutex<Statistics>,
+}
+
+pub(crate) fn run(dispatch: &Dispatch<'_>) -> Result<Statistics, Error> {
+    let _pinned = dispatch.code.image.space().pin();
+    let grid = Grid {
+        dispatch,
+        total: dispatch.launch.workgroups(),
+        next: AtomicU64::new(0),
+        busy: AtomicUsize::new(0),
+        failure: OnceLock::new(),
+        statistics: Mutex::default(),
+    };
+    let start = Instant::now();
+    thread::scope(|scope| {
+        let mut alone = true;
+        grid.work(&mut || {
+            if alone && start.elapsed() > SOLO {
+                alone = false;
+                let left = grid.total.saturating_sub(grid.next.load(Relaxed));
+                for _ in 0..left.min(dispatch.launch.thread_count() as u64 - 1) {
+                    // If the system refuses a thread, those that exist do its share.
+                    let _ = thread::Builder::new().spawn_scoped(scope, || grid.work(&mut || ()));
+                }
+            }
+        });
+    });
+    match grid.failure.into_inner() {
+        Some(error) => Err(error),
+        None => Ok(grid.statistics.into_inner().unwrap_or_else(PoisonError::into_inner)),
+    }
+}
+
+impl Grid<'_> {
+    fn work(&self, between_rounds: &mut dyn FnMut()) {
+        let Dispatch { code, segment, lds, scratch, .. } = self.dispatch;
+        let mut context = Context::new(code.image.space(), segment.range(), *lds, *scratch);
+        if let Err(error) = self.run_workgroups(&mut context, between_rounds) {
+            let _ = self.failure.set(error);
+        }
+        self.statistics.lock().unwrap_or_else(PoisonError::into_inner).merge(&context.statistics);
+    }
+
+    /// Starts the next workgroup in `workgroup`'s storage, if there is one left.
+    fn admit(&self, workgroup: &mut Workgroup, context: &mut Context<'_>) -> bool {
+        let index = self.next.fetch_add(1, Relaxed);
+        if index < self.total {
+            workgroup.start(self.dispatch, context, self.dispatch.launch.position(index));
+        }
+        index < self.total
+    }
+
+    fn run_workgroups(
+        &self,
+        context: &mut Context<'_>,
+        between_rounds: &mut dyn FnMut(),
+    ) -> Result<(), Error> {
+        let cooperative = self.dispatch.launch.is_cooperative();
+        let mut resident: Vec<Workgroup> = Vec::new();
+        let mut busy = Some(Busy::new(&self.busy));
+        let mut last_work = Instant::now();
+        while self.failure.get().is_none() {
+            let has_room = cooperative || resident.len() < MAX_RESIDENT;
+            if resident.is_empty() || has_room && (cooperative || busy.is_none()) {
+                let mut workgroup = Workgroup::default();
+                if self.admit(&mut workgroup, context) {
+                    resident.push(workgroup);
+                }
+            }
+            let all_spin = self.round(&mut resident, context)?;
+            let Some(first) = resident.first() else { break };
+            if !all_spin {
+                busy.get_or_insert_with(|| Busy::new(&self.busy));
+            } else if busy.take().is_some() || self.busy.load(Relaxed) > 0 {
+                last_work = Instant::now();
+                thread::yield_now();
+            } else if last_work.elapsed() < PATIENCE {
+                thread::sleep(Duration::from_millis(1));
+            } else {
+                return Err(first.deadlock(self.dispatch));
+            }
+            between_rounds();
+        }
+        Ok(())
+    }
+
+    /// Advances each workgroup, and replaces those that end. Returns whether all of them spin.
+    fn round(
+        &self,
+        resident: &mut Vec<Workgroup>,
+        context: &mut Context<'_>,
+    ) -> Result<bool, Error> {
+        let (mut index, mut spinning) = (0, 0);
+        while let Some(workgroup) = resident.get_mut(index) {
+            match workgroup.advance(self.dispatch, context)? {
+                Progress::Working => {}
+                Progress::Spinning { watches_memory: true } => spinning += 1,
+                Progress::Spinning { .. } => return Err(workgroup.deadlock(self.dispatch)),
+                Progress::Done if self.admit(workgroup, context) => {}
+                Progress::Done => {
+                    resident.remove(index);
+                    continue;
+                }
+            }
+            index += 1;
+        }
+        Ok(spinning == resident.len())
+    }
+}
+
+/// Counts a thread as busy until it is dropped.
+struct Busy<'a>(&'a AtomicUsize);
+
+impl<'a> Busy<'a> {
+    fn new(count: &'a AtomicUsize) -> Self {
+        count.fetch_add(1, Relaxed);
+        Self(count)
+    }
+}
+
+impl Drop for Busy<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Relaxed);
+    }
+}

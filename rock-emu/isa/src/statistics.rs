@@ -1,0 +1,47 @@
+//! Counts of what a dispatch executed.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+/// What one or more dispatches executed. All but `waves` stay empty unless
+/// [`Launch::statistics`](crate::Launch::statistics) asks for them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Waves started.
+    pub waves: u64,
+    /// Instructions issued, each counted once for its wave.
+    pub instructions: u64,
+    /// The same, by mnemonic.
+    pub by_mnemonic: BTreeMap<String, u64>,
+    /// Cycles that LDS would need with no conflicts: one for each 128 bytes' worth of lanes.
+    pub lds_accesses: u64,
+    /// Further cycles, because lanes wanted different words from one of the 32 banks.
+    pub lds_bank_conflicts: u64,
+}
+
+impl Statistics {
+    /// Adds `other`'s counts to these.
+    pub fn merge(&mut self, other: &Self) {
+        self.waves += other.waves;
+        self.instructions += other.instructions;
+        self.lds_accesses += other.lds_accesses;
+        self.lds_bank_conflicts += other.lds_bank_conflicts;
+        for (mnemonic, count) in &other.by_mnemonic {
+            *self.by_mnemonic.entry(mnemonic.clone()).or_default() += count;
+        }
+    }
+}
+
+impl fmt::Display for Statistics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{} waves, {} instructions, {} LDS accesses, {} bank conflicts",
+            self.waves, self.instructions, self.lds_accesses, self.lds_bank_conflicts
+        )?;
+        let mut rows: Vec<_> = self.by_mnemonic.iter().collect();
+        rows.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        rows.iter().try_for_each(|(mnemonic, count)| write!(f, "\n{count:>14}  {mnemonic}"))
+    }
+}
