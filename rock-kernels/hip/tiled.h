@@ -1,0 +1,234 @@
+// The kernel for products that arithmetic bounds: a workgroup computes one tile of C from panels
+// of A and B that pass through shared memory, double-buffered there and again in registers.
+#pragma once
+#include "problem.h"
+#include "tiles.h"
+
+namespace rock {
+
+// A workgroup computes `M` by `N` elements, `K` deep at a step, and each thread `TM` by `TN` of
+// them. With several `Slices`, that many teams of threads share each step's depth and add their
+// sums at the end, in a fixed order: a small tile then still occupies a whole compute unit.
+template <class T, Along A, Along B, int M, int N, int K, int TM, int TN, int Slices>
+struct Tiled {
+  static constexpr int lanes_m = M / TM, lanes_n = N / TN;
+  static constexpr int team = lanes_m * lanes_n, threads = team * Slices;
+  static constexpr int slice_depth = K / Slices;
+  static_assert(lanes_m % 8 == 0 && lanes_n % 4 == 0, "lanes are laid out 8 by 4");
+  static_assert(slice_depth == 4 || slice_depth % 8 == 0, "see Panel::line");
+
+  using PanelA = Panel<T, M, K>;
+  using PanelB = Panel<T, N, K>;
+  using QuadsA = QuadCopy<T, A, M, K, threads>;
+  using QuadsB = QuadCopy<T, B, N, K, threads>;
+  using ElementsA = ElementCopy<T, A, M, K, threads>;
+  using ElementsB = ElementCopy<T, B, N, K, threads>;
+
+  struct Stage {
+    PanelA a;
+    PanelB b;
+  };
+
+  // The panels' memory is reused to exchange sums, `batch` of each thread's columns at a time.
+  static constexpr int room = 2 * sizeof(Stage) / (Slices * lanes_n * M * sizeof(T));
+  static constexpr int batch = room >= 4 ? 4 : room >= 2 ? 2 : 1;
+
+  union Shared {
+    Stage stages[2];
+    T exchange[Slices][batch * lanes_n][M];
+
+    // Odd lines have their banks swapped by halves, so that two lines can be written at once.
+    ROCK_DEVICE T& sum(int slice, u32 line, u32 row) { return exchange[slice][line][row ^ line % 2 * 16]; }
+    ROCK_DEVICE T* at(u32 bytes) { return (T*)((char*)this + bytes); }
+  };
+
+  // Each 32 lanes cover 8 by 4 quads. Lanes that differ in bit 0 read the same quad of A, and in
+  // bit 1 the same of B, which is the pattern that shared memory broadcasts fastest.
+  struct Lane {
+    int slice, m, n;
+
+    ROCK_DEVICE Lane() {
+      const u32 thread = thread_id(), id = Slices > 1 ? thread % team : thread;
+      slice = Slices > 1 ? thread / team : 0;
+      m = id / 32 % (lanes_m / 8) * 8 + id / 2 % 8;
+      n = id / 32 / (lanes_m / 8) * 4 + id / 16 % 2 * 2 + id % 2;
+    }
+  };
+
+  Shared& shared;
+  Sums<T, TM, TN> sums;
+
+  ROCK_DEVICE static void run(const Problem<T>& problem) {
+    ROCK_SHARED Shared memory;
+    if (problem.layer() >= problem.batch) return;
+    const Product<T, A, B> p(problem, problem.layer(), tile_corner<M, N>(problem));
+    if (p.changes_nothing()) return;
+
+    Tiled tile = {memory, {}};
+    if (p.a.depth > 0) {
+      if (QuadsA::suits(p.a) && QuadsB::suits(p.b))
+        tile.template multiply<QuadsA, QuadsB>(p.a, p.b);
+      else
+        tile.template multiply<ElementsA, ElementsB>(p.a, p.b);
+    }
+    if (Slices == 1 && p.c.holds(M - 1, N - 1) && allows_quads(p.c.origin, p.c.ld))
+      tile.update_from_registers(p.c);
+    else
+      tile.update_through_exchange(p.c);
+  }
+
+  struct Fragments {
+    Fragment<T, TM> a;
+    Fragment<T, TN> b;
+  };
+
+  // A thread's own places in the two panels of a stage, in bytes from the start of shared memory.
+  // Pointers would be carried round the loop in twice as many registers.
+  struct Places {
+    u32 a, b;
+
+    ROCK_DEVICE Places(int in_a, int in_b) : a(in_a * sizeof(T)), b(sizeof(PanelA) + in_b * sizeof(T)) {}
+    ROCK_DEVICE void move(u32 bytes) { a += bytes, b += bytes; }
+  };
+
+  template <class CopyA, class CopyB>
+  struct Copies {
+    CopyA a;
+    CopyB b;
+
+    ROCK_DEVICE static Places places() { return {CopyA::S::own(), CopyB::S::own()}; }
+
+    ROCK_DEVICE void fetch_if(bool any_left) {
+      if (any_left) a.fetch(), b.fetch();
+      a.advance(), b.advance();
+    }
+
+    // Waits until the panels just stored are whole, and starts fetching the next.
+    ROCK_DEVICE void publish_and_fetch_if(bool any_left) {
+      if (!prefetch_before_barrier) barrier();
+      fetch_if(any_left);
+      if (prefetch_before_barrier) barrier();
+    }
+
+    ROCK_DEVICE void store(Shared& shared, Places to) const {
+      a.store(shared.at(to.a)), b.store(shared.at(to.b));
+    }
+  };
+
+  ROCK_DEVICE void read(Fragments& into, Places from, int depth) const {
+    into.a.template read<4 * lanes_m>(shared.at(from.a) + PanelA::line(depth));
+    into.b.template read<4 * lanes_n>(shared.at(from.b) + PanelB::line(depth));
+  }
+
+  template <class CopyA, class CopyB>
+  ROCK_DEVICE void multiply(const Input<T, A>& a, const Input<T, B>& b) {
+    Copies<CopyA, CopyB> copies = {CopyA(a), CopyB(b)};
+    Places writing = copies.places();
+    const Lane lane;
+    Places reading = {PanelA::line(lane.slice * slice_depth) + 4 * lane.m,
+                      PanelB::line(lane.slice * slice_depth) + 4 * lane.n};
+
+    int panels_left = a.depth / K;
+    // The odd end of the depth goes first, so that the loop meets whole panels only.
+    if (a.depth % K != 0) {
+      Copies<ElementsA, ElementsB> end = {ElementsA(a.from(0, panels_left * K)),
+                                          ElementsB(b.from(0, panels_left * K))};
+      end.a.template fetch<true>();
+      end.b.template fetch<true>();
+      end.store(shared, end.places());
+    } else {
+      copies.fetch_if(true);
+      copies.store(shared, writing);
+      --panels_left;
+    }
+    copies.publish_and_fetch_if(panels_left > 0);
+
+    u32 to_other_stage = sizeof(Stage);
+    Fragments fragments[2];
+    read(fragments[0], reading, 0);
+#pragma unroll 1
+    for (; panels_left > 0; --panels_left) {
+#pragma unroll
+      for (int d = 0; d < slice_depth; ++d) {
+        // Changing stages one depth early lets the last sums hide the next panel's first read.
+        if (d == slice_depth - 1) {
+          writing.move(to_other_stage);
+          reading.move(to_other_stage);
+          to_other_stage = -to_other_stage;
+          copies.store(shared, writing);
+          copies.publish_and_fetch_if(panels_left > 1);
+        }
+        read(fragments[(d + 1) % 2], reading, (d + 1) % slice_depth);
+        keep_order();
+        sums.add(fragments[d % 2].a, fragments[d % 2].b);
+        sums.settle();
+      }
+    }
+#pragma unroll
+    for (int d = 0; d < slice_depth; ++d) {
+      if (d + 1 < slice_depth) read(fragments[(d + 1) % 2], reading, d + 1);
+      keep_order();
+      sums.add(fragments[d % 2].a, fragments[d % 2].b);
+      sums.settle();
+    }
+  }
+
+  ROCK_DEVICE void update_from_registers(const Output<T>& c) const {
+    const Lane lane;
+#pragma unroll
+    for (int j = 0; j < TN; j += 4)
+      sums.template update_quads<4 * lanes_m>(c.from(4 * lane.m, 4 * lane.n + j * lanes_n), j);
+  }
+
+  // Adds up the slices, and hands neighbouring rows to neighbouring lanes, so that an edge or an
+  // odd leading dimension is still written in whole cache lines.
+  ROCK_DEVICE void update_through_exchange(const Output<T>& c) const {
+    const Lane lane;
+#pragma unroll
+    for (int first = 0; first < TN; first += batch) {
+      barrier();
+#pragma unroll
+      for (int j = 0; j < batch; ++j)
+#pragma unroll
+        for (int i = 0; i < TM; i += 4) {
+          const T* quad = &sums.at[first + j][i];
+          T* to = &shared.sum(lane.slice, j * lanes_n + lane.n, i * lanes_m + 4 * lane.m);
+          *(Quad<T>*)to = {{quad[0], quad[1], quad[2], quad[3]}};
+        }
+      barrier();
+      drain_exchange(c.from(0, first / 4 * 4 * lanes_n + first % 4));
+    }
+  }
+
+  ROCK_DEVICE void drain_exchange(const Output<T>& c) const {
+    constexpr int each = batch * TM / Slices, at_once = each < 4 ? each : 4;
+    static_assert(each * Slices == batch * TM && each % at_once == 0, "threads must divide it");
+    const u32 thread = thread_id();
+#pragma unroll 1
+    for (int first = 0; first < each; first += at_once) {
+      T result[at_once];
+      T* to[at_once];
+      bool inside[at_once];
+#pragma unroll
+      for (int e = 0; e < at_once; ++e) {
+        const u32 index = thread + (first + e) * threads, row = index % M, line = index / M;
+        const int column = line % lanes_n * 4 + line / lanes_n;
+        T sum = shared.sum(0, line, row);
+#pragma unroll
+        for (int s = 1; s < Slices; ++s) sum += shared.sum(s, line, row);
+        result[e] = c.alpha * sum;
+        to[e] = c.address(row, column);
+        inside[e] = c.holds(row, column);
+      }
+      if (c.reads()) {
+#pragma unroll
+        for (int e = 0; e < at_once; ++e) result[e] += c.beta * (inside[e] ? *to[e] : T(0));
+      }
+#pragma unroll
+      for (int e = 0; e < at_once; ++e)
+        if (inside[e]) *to[e] = result[e];
+    }
+  }
+};
+
+}  // namespace rock

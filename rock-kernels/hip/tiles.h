@@ -1,0 +1,209 @@
+// The tiles that kernels are written in: panels in shared memory, the copies that fill them, and
+// the fragments and sums that a thread keeps in registers.
+#pragma once
+#include "matrix.h"
+
+namespace rock {
+
+// An `Outer` by `Depth` piece of A or B in shared memory, one line for each depth.
+//
+// Each line starts 4 banks after the one before, and every eighth a little further still, so that
+// the 32 lanes that store a transposed piece, by quads or by elements, meet 32 different banks.
+template <class T, int Outer, int Depth>
+struct alignas(sizeof(Quad<T>)) Panel {
+  static constexpr int skew = Depth == 16 ? 8 : 4;
+  T at[Depth * (Outer + 4) + (Depth - 1) / 8 * skew];
+
+  // line(a + b) is line(a) + line(b) unless the sum carries into the eights.
+  ROCK_DEVICE static constexpr int line(u32 depth) { return depth * (Outer + 4) + depth / 8 * skew; }
+};
+
+// How `Threads` threads divide a panel when each takes `Width` neighbours at a time. A line is a
+// run of neighbours in global memory; a thread takes `runs` pieces from each of `lines` lines.
+template <Along Contiguous, int Outer, int Depth, int Threads, int Width>
+struct Spread {
+  using Lines = Panel<char, Outer, Depth>;
+  static constexpr bool by_outer = Contiguous == Along::outer;
+  static constexpr int pieces = (by_outer ? Outer : Depth) / Width;
+  static constexpr int most_along = by_outer ? Threads : 8;
+  static constexpr int along = pieces < most_along ? pieces : most_along;
+  static constexpr int across = Threads / along;
+  static constexpr int runs = pieces / along;
+  static constexpr int lines = (by_outer ? Depth : Outer) / across;
+  static_assert(runs * lines * Width * Threads == Outer * Depth, "threads must divide the panel");
+
+  ROCK_DEVICE static int outer(int line, int run) { return by_outer ? place(run) : index(line); }
+  ROCK_DEVICE static int depth(int line, int run) { return by_outer ? index(line) : place(run); }
+  ROCK_DEVICE static int place(int run) { return (thread_id() % along + run * along) * Width; }
+  ROCK_DEVICE static int index(int line) { return thread_id() / along + line * across; }
+
+  // Where in the panel the thread's first piece goes, and how far from that any other.
+  ROCK_DEVICE static int own() { return Lines::line(depth(0, 0)) + outer(0, 0); }
+  ROCK_DEVICE static constexpr int offset(int line, int run) {
+    const int lines_on = line * across, places_on = run * along * Width;
+    return by_outer ? Lines::line(lines_on) + places_on : Lines::line(places_on) + lines_on;
+  }
+};
+
+// Carries successive panels from global to shared memory through registers, by quads and with no
+// tests. Past the matrix's outer edge it repeats data from inside; those sums are never stored.
+template <class T, Along Contiguous, int Outer, int Depth, int Threads>
+struct QuadCopy {
+  using S = Spread<Contiguous, Outer, Depth, Threads, 4>;
+  static_assert(!S::by_outer || S::runs == 1, "only a line's first quad is kept inside the edge");
+
+  const T* next[S::lines];
+  i64 step;
+  GlobalQuad<T> held[S::lines][S::runs] = {};
+
+  ROCK_DEVICE static bool suits(const Input<T, Contiguous>& input) {
+    const bool edge_cuts_a_quad = S::by_outer && input.outer < Outer && input.outer % 4 != 0;
+    return allows_quads(input.origin, input.ld) && !edge_cuts_a_quad;
+  }
+
+  ROCK_DEVICE explicit QuadCopy(const Input<T, Contiguous>& input)
+      : step(S::by_outer ? Depth * input.ld : Depth) {
+    const int last = input.outer - (S::by_outer ? 4 : 1);
+#pragma unroll
+    for (int l = 0; l < S::lines; ++l)
+      next[l] = input.address(lesser(S::outer(l, 0), last), S::depth(l, 0));
+  }
+
+  ROCK_DEVICE void fetch() {
+#pragma unroll
+    for (int l = 0; l < S::lines; ++l)
+#pragma unroll
+      for (int r = 0; r < S::runs; ++r) held[l][r] = ((const GlobalQuad<T>*)next[l])[r * S::along];
+  }
+
+  ROCK_DEVICE void advance() {
+#pragma unroll
+    for (int l = 0; l < S::lines; ++l) next[l] += step;
+  }
+
+  ROCK_DEVICE void store(T* own_place) const {
+#pragma unroll
+    for (int l = 0; l < S::lines; ++l)
+#pragma unroll
+      for (int r = 0; r < S::runs; ++r) {
+        T* to = own_place + S::offset(l, r);
+        const T* quad = held[l][r].at;
+        if constexpr (S::by_outer) {
+          *(Quad<T>*)to = {{quad[0], quad[1], quad[2], quad[3]}};
+        } else {
+#pragma unroll
+          for (int i = 0; i < 4; ++i) to[S::Lines::line(i)] = quad[i];
+        }
+      }
+  }
+};
+
+// The same by single elements, for any alignment and any edge. Neighbouring lanes still read
+// neighbouring elements. What lies outside the matrix is stored as zero.
+template <class T, Along Contiguous, int Outer, int Depth, int Threads>
+struct ElementCopy {
+  using S = Spread<Contiguous, Outer, Depth, Threads, 1>;
+
+  Input<T, Contiguous> own;
+  T held[S::lines][S::runs] = {};
+
+  ROCK_DEVICE explicit ElementCopy(const Input<T, Contiguous>& input)
+      : own(input.from(S::outer(0, 0), S::depth(0, 0))) {}
+
+  // Only a copy's first panel may be `Shallow`, that is, cut short by the matrix's depth.
+  template <bool Shallow = false>
+  ROCK_DEVICE void fetch() {
+    const T* line = own.origin;
+    i64 step = S::across * own.ld;
+    // Otherwise each multiple of the step would be kept in registers of its own.
+    compute_now(step);
+#pragma unroll
+    for (int l = 0; l < S::lines; ++l, line += step)
+#pragma unroll
+      for (int r = 0; r < S::runs; ++r) {
+        const int o = S::by_outer ? r * S::along : l * S::across;
+        const int d = S::by_outer ? l * S::across : r * S::along;
+        if (o < own.outer && (!Shallow || d < own.depth)) held[l][r] = line[r * S::along];
+      }
+  }
+
+  ROCK_DEVICE void advance() { own.origin = own.address(0, Depth); }
+
+  ROCK_DEVICE void store(T* own_place) const {
+#pragma unroll
+    for (int l = 0; l < S::lines; ++l)
+#pragma unroll
+      for (int r = 0; r < S::runs; ++r) own_place[S::offset(l, r)] = held[l][r];
+  }
+};
+
+// A thread's share of one line of a panel.
+template <class T, int Length>
+struct Fragment {
+  T at[Length];
+
+  // Reads quads that lie `Spacing` elements apart.
+  template <int Spacing>
+  ROCK_DEVICE void read(const T* line) {
+#pragma unroll
+    for (int q = 0; q < Length / 4; ++q) {
+      const Quad<T> quad = *(const Quad<T>*)(line + q * Spacing);
+#pragma unroll
+      for (int i = 0; i < 4; ++i) at[4 * q + i] = quad.at[i];
+    }
+  }
+};
+
+// A thread's share of the product.
+template <class T, int Rows, int Columns>
+struct Sums {
+  T at[Columns][Rows] = {};
+
+  // Adds an outer product. The walk turns back at each column's end, so that every multiply-add
+  // shares an operand with the one before and the register file has one read fewer to serve.
+  ROCK_DEVICE void add(const Fragment<T, Rows>& a, const Fragment<T, Columns>& b) {
+#pragma unroll
+    for (int j = 0; j < Columns; ++j)
+#pragma unroll
+      for (int step = 0; step < Rows; ++step) {
+        const int i = j % 2 ? Rows - 1 - step : step;
+        at[j][i] += a.at[i] * b.at[j];
+      }
+  }
+
+  // Completes the additions so far before anything that follows, which frees their fragments.
+  ROCK_DEVICE void settle() {
+#pragma unroll
+    for (int j = 0; j < Columns; ++j)
+#pragma unroll
+      for (int i = 0; i < Rows; ++i) compute_now(at[j][i]);
+    keep_order();
+  }
+
+  // Updates four columns of `c`, which must hold them and allow quads. The thread's quads of rows
+  // lie `Spacing` apart. All reads come first: none could be moved above a write.
+  template <int Spacing>
+  ROCK_DEVICE void update_quads(const Output<T>& c, int first_column) const {
+    GlobalQuad<T> result[4][Rows / 4];
+#pragma unroll
+    for (int j = 0; j < 4; ++j)
+#pragma unroll
+      for (int i = 0; i < Rows; ++i) result[j][i / 4].at[i % 4] = c.alpha * at[first_column + j][i];
+    if (c.reads()) {
+#pragma unroll
+      for (int j = 0; j < 4; ++j)
+#pragma unroll
+        for (int q = 0; q < Rows / 4; ++q) {
+          const GlobalQuad<T> old = *(const GlobalQuad<T>*)c.address(q * Spacing, j);
+#pragma unroll
+          for (int i = 0; i < 4; ++i) result[j][q].at[i] += c.beta * old.at[i];
+        }
+    }
+#pragma unroll
+    for (int j = 0; j < 4; ++j)
+#pragma unroll
+      for (int q = 0; q < Rows / 4; ++q) *(GlobalQuad<T>*)c.address(q * Spacing, j) = result[j][q];
+  }
+};
+
+}  // namespace rock

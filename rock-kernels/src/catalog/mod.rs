@@ -1,0 +1,35 @@
+//! Which kernels each kind of device has, and their source. The build script compiles this too.
+
+mod kernel;
+mod tables;
+
+use rock_core::{Generation, Target};
+
+pub(crate) use kernel::{Along, Kernel, Method};
+pub(crate) use tables::{NVIDIA, RDNA, Row, Table};
+
+/// The HIP templates, by the names that they are included under.
+pub(crate) const HEADERS: [(&str, &str); 7] = [
+    ("target.h", include_str!("../../hip/target.h")),
+    ("matrix.h", include_str!("../../hip/matrix.h")),
+    ("problem.h", include_str!("../../hip/problem.h")),
+    ("tiles.h", include_str!("../../hip/tiles.h")),
+    ("tiled.h", include_str!("../../hip/tiled.h")),
+    ("direct.h", include_str!("../../hip/direct.h")),
+    ("gather.h", include_str!("../../hip/gather.h")),
+];
+
+/// A source file that defines `kernels`, given [`HEADERS`].
+pub(crate) fn translation_unit(kernels: impl IntoIterator<Item = Kernel>) -> String {
+    let includes = HEADERS.iter().map(|(name, _)| format!("#include \"{name}\"\n"));
+    includes.chain(kernels.into_iter().map(|kernel| kernel.definition())).collect()
+}
+
+/// What the compiler must be told for `target`, beyond its name.
+pub(crate) fn options(target: &Target) -> &'static [&'static str] {
+    match target.generation() {
+        // Its only multiply-add that runs at full rate flushes subnormal numbers.
+        Generation::Gcn3 => &["-fgpu-flush-denormals-to-zero"],
+        _ => &[],
+    }
+}

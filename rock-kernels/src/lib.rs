@@ -1,0 +1,46 @@
+//! A tuned matrix product for AMD GPUs, in portable HIP.
+//!
+//! Matrices are column-major, as in BLAS. A [`Shape`] describes a product or a batch of them, and
+//! an [`Engine`] computes it on buffers; [`sgemm_raw`] does so on pointers.
+//!
+//! ```no_run
+//! use rock_hip::{Buffer, Device};
+//! use rock_kernels::{Engine, Op, Shape};
+//!
+//! let stream = Device::best()?.stream()?;
+//! let a = Buffer::upload(&stream, &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0])?; // 3 by 2
+//! let b = Buffer::upload(&stream, &[1.0, 1.0, 1.0])?;
+//! let mut c = Buffer::zeroed(&stream, 2)?;
+//! let shape = Shape::new(Op::Transpose, Op::None, 2, 1, 3);
+//! Engine::new(&stream)?.sgemm(&shape, 1.0, &a, &b, 0.0, &mut c)?;
+//! assert_eq!(c.download()?, [6.0, 15.0]);
+//! # Ok::<(), rock_kernels::Error>(())
+//! ```
+//!
+//! # What a product guarantees
+//!
+//! - With alpha or k equal to 0, A and B are not read. With beta equal to 0, C is not read.
+//! - Nothing outside the matrices is read or written, whatever their alignment.
+//! - The same call on the same device gives the same bits: no kernel uses atomics.
+//! - Arithmetic is IEEE single precision, except that gfx803 flushes subnormal numbers to zero.
+//!
+//! # Where the kernels come from
+//!
+//! A kernel is compiled when a device first needs it, which takes a second or two, and is then
+//! kept in rock's cache on disk. With the feature `source`, the kernels for the targets in
+//! `ROCK_GFX` are compiled into the crate instead. The feature `nvidia` adds NVIDIA's GPUs.
+
+mod catalog;
+mod engine;
+mod error;
+mod launch;
+mod loaded;
+mod plan;
+mod shape;
+#[cfg(test)]
+mod tests;
+
+pub use engine::Engine;
+pub use error::{Error, Result};
+pub use launch::{Scalar, sgemm_raw};
+pub use shape::{Op, Shape};

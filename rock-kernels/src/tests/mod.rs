@@ -1,0 +1,9 @@
+//! The crate's tests. They live inside it so that they can force each kernel, not only the one
+//! that the model would choose.
+
+mod case;
+mod planning;
+mod shapes;
+mod with_dist;
+mod with_gpu;
+mod with_toolchain;
