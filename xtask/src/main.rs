@@ -1,5 +1,6 @@
 //! rock's own commands. They orchestrate and package; the work is the library crates'.
 
+mod bindings;
 mod display;
 mod dist;
 mod test;
@@ -18,6 +19,8 @@ enum Task {
     Dist(dist::Arguments),
     /// Runs everything that CI runs
     Test(test::Arguments),
+    /// Generates the -sys crates' bindings from upstream's headers
+    Bindings(bindings::Arguments),
 }
 
 /// An error in what was asked for, as opposed to a check or a build that failed.
@@ -30,6 +33,7 @@ fn main() -> ExitCode {
     let outcome = Workspace::read().and_then(|workspace| match task {
         Task::Dist(arguments) => dist::run(&workspace, &arguments).map(drop),
         Task::Test(arguments) => test::run(&workspace, &arguments),
+        Task::Bindings(arguments) => bindings::run(&workspace, &arguments),
     });
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");

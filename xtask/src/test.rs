@@ -61,6 +61,8 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
         command.env("ROCK_TEST_TOOLCHAIN", toolchain.prefix());
         command
     };
+    // In a process of its own, since it loads libclang and changes the environment for it.
+    step(Command::new(std::env::current_exe()?).args(["bindings", "--check"]))?;
     tier(&mut ignored("--workspace", "with_toolchain"))?;
 
     if !arguments.quick {

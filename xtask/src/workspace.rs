@@ -20,6 +20,7 @@ pub(crate) struct Workspace {
 /// A -sys crate that can build its library from source.
 pub(crate) struct Sys {
     pub(crate) package: String,
+    pub(crate) folder: PathBuf,
     pub(crate) recipe: Recipe,
     /// The components that it is built on, as indices into [`Workspace::components`].
     pub(crate) needs: Vec<usize>,
@@ -77,6 +78,7 @@ fn place(package: &Package, all: &BTreeMap<&str, &Package>, order: &mut Vec<Sys>
     let needs = needs.map(|needed| place(needed, all, order)).collect::<Result<_>>()?;
     order.push(Sys {
         package: package.name.to_string(),
+        folder: folder(package).to_owned(),
         recipe: Recipe::load(folder(package))?,
         needs,
     });
