@@ -7,6 +7,7 @@ use super::chip::Chip;
 use super::syntax::Value;
 use crate::machine::step::{Handler, Step, Tier, Tiers};
 use crate::machine::wave::{BANK, FIRST_VGPR, sgpr};
+use crate::semantics::indexing::Indexing;
 use crate::semantics::lanes::{Immediate, Kind, LaneOp, Place, Uniform, unary};
 use crate::semantics::scalar;
 
@@ -49,13 +50,23 @@ pub(crate) struct Emitter<'a> {
     /// Where the code object's address 0 lies.
     pub base: u64,
     pub steps: Vec<Step>,
+    /// Set between `s_set_gpr_idx_on` and `s_set_gpr_idx_off`.
+    pub indexing: Option<Indexing>,
     rows_lent: u16,
     scalars_lent: u8,
 }
 
 impl<'a> Emitter<'a> {
     pub(crate) fn new(chip: &'a Chip, flavor: Flavor, base: u64) -> Self {
-        Self { chip, flavor, base, steps: Vec::new(), rows_lent: 0, scalars_lent: 0 }
+        Self {
+            chip,
+            flavor,
+            base,
+            steps: Vec::new(),
+            indexing: None,
+            rows_lent: 0,
+            scalars_lent: 0,
+        }
     }
 
     /// Takes back the temporaries of the previous instruction.

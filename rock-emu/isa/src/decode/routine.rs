@@ -174,6 +174,7 @@ impl Code {
                 seen.insert(key(line.size));
                 offset += line.size;
                 emitter.steps.clear();
+                emitter.indexing = None;
                 coverage.record(&line, line.translate(&mut emitter));
             }
         }

@@ -2,13 +2,12 @@
 
 use super::lanes::Kind;
 use super::{Outcome, Table};
-use crate::FaultKind;
 use crate::decode::Refusal;
 use crate::decode::emitter::{Emitter, Target};
 use crate::decode::syntax::{Instruction, Value};
 use crate::machine::memory::Context;
 use crate::machine::step::{Detail, Flow, Handler, Step};
-use crate::machine::wave::{FIRST_AGPR, Wave, active, sgpr};
+use crate::machine::wave::{Wave, active, sgpr};
 
 /// In a table of lanes: there is no lane to read.
 const NOWHERE: u8 = 0xfe;
@@ -49,13 +48,6 @@ pub(super) fn define(t: &mut Table) {
             .for_each(|(to, from)| e.copy(Target::active(to), from));
         Ok(())
     });
-    for (name, imm) in [("v_movrels_b32", 1), ("v_movreld_b32", 2), ("v_movrelsd_b32", 3)] {
-        t.add(name, move |e, it| {
-            let src = [e.rows(it.operand(1)?.value, Kind::U32), 0, 0];
-            e.push(Step { dst: it.operand(0)?.row()?, src, imm, ..Step::new(move_relative) });
-            Ok(())
-        });
-    }
 
     t.add("v_permlane16_b32", |e, it| permute_rows(e, it, 0));
     t.add("v_permlanex16_b32", |e, it| permute_rows(e, it, OTHER_ROW));
@@ -91,22 +83,6 @@ pub(super) fn read_lane(target: u8, row: u16, lane: u8) -> Step {
 fn write_lane(wave: &mut Wave, _: &mut Context<'_>, step: &Step) -> Flow {
     let lane = wave.scalar(step.src[1]) as usize & (wave.size - 1);
     *wave.lane_mut(step.dst, lane) = wave.scalar(step.src[0]);
-    Flow::Next
-}
-
-/// A move whose source (bit 0 of `imm`) or destination (bit 1) is M0 registers further on.
-fn move_relative(wave: &mut Wave, context: &mut Context<'_>, step: &Step) -> Flow {
-    let distance = wave.scalar(sgpr::M0);
-    let offset =
-        |row: u16, bit: u32| u32::from(row).saturating_add(distance * (step.imm >> bit & 1));
-    let (from, to) = (offset(step.src[0], 0), offset(step.dst, 1));
-    if from.max(to) >= FIRST_AGPR.into() {
-        return context
-            .stop(FaultKind::Trap { reason: "a register array was indexed out of range" });
-    }
-    for lane in active(wave.mask(sgpr::EXEC)) {
-        *wave.lane_mut(to as u16, lane) = wave.lane(from as u16, lane);
-    }
     Flow::Next
 }
 

@@ -1,5 +1,9 @@
 //! Float arithmetic.
 
+use std::num::FpCategory;
+
+use half::f16;
+
 use super::Table;
 use super::float_math::{
     div_fixup, div_fmas, div_scale, flush, fract, frexp, ldexp, max, max_number, maximum, median,
@@ -7,6 +11,7 @@ use super::float_math::{
 };
 use super::lanes::{Kind, LaneOp, Mode, binary, rare1, rare2, rare3, ternary, unary};
 use super::mode::{Denormals, Rounding, fma_f32};
+use super::vector::VectorOp;
 
 pub(super) fn define(table: &mut Table) {
     arithmetic(table);
@@ -58,7 +63,7 @@ fn arithmetic(t: &mut Table) {
     t.vector("v_div_fixup_f64", rare3(div_fixup::<f64>));
 }
 
-pub(super) fn nearest<'t>(t: &'t mut Table, name: &str, op: LaneOp) -> &'t mut super::VectorOp {
+fn nearest<'t>(t: &'t mut Table, name: &str, op: LaneOp) -> &'t mut VectorOp {
     let entry = t.vector(name, op);
     entry.rounding = Rounding::NearestOnly;
     entry
@@ -135,6 +140,15 @@ fn parts(t: &mut Table) {
     nearest(t, "v_ldexp_f64", rare2(ldexp::<f64>));
 }
 
+/// Rounds the product, and knows no denormals.
+fn mad_f16(a: f32, b: f32, c: f32) -> f32 {
+    let round = |x: f32| match f16::from_f32(x) {
+        tiny if tiny.classify() == FpCategory::Subnormal => 0f32.copysign(x),
+        rounded => rounded.into(),
+    };
+    round(round(round(a) * round(b)) + round(c))
+}
+
 /// f16 is computed in f32. Products of two f16 are exact there, and sums are rounded to odd, so
 /// narrowing the result rounds as if it were the only rounding.
 fn halves(t: &mut Table) {
@@ -150,6 +164,9 @@ fn halves(t: &mut Table) {
     t.vector("v_subrev_f16", rare2(|a: f32, b: f32| sum_to_odd(b, -a))).narrow();
     t.vector("v_fma_f16", ternary(|a: f32, b: f32, c: f32| sum_to_odd(a * b, c))).narrow();
     t.like("v_fmac_f16", "v_fma_f16").accumulates = true;
+    t.vector("v_mad_f16", rare3(mad_f16)).narrow();
+    t.like("v_mac_f16", "v_mad_f16").accumulates = true;
+    t.like("v_mad_legacy_f16", "v_mad_f16").keeps_half_from = 10;
     t.like("v_fma_legacy_f16", "v_fma_f16").keeps_half_from = 10;
     t.like("v_div_fixup_legacy_f16", "v_div_fixup_f16").keeps_half_from = 10;
     let pack = binary(|low: u32, high: u32| low | high << 16);

@@ -106,7 +106,9 @@ pub(crate) trait Source: Copy {
     const KIND: Kind;
     const PLACE: Place = Place::Rows;
 
-    fn read(wave: &Wave, step: &Step, index: u16, lane: usize) -> Self;
+    /// From a lane to its value. Bounds are checked here, once: in the loop they would keep it
+    /// from being vectorised.
+    fn reader(wave: &Wave, step: &Step, index: u16) -> impl Fn(usize) -> Self;
 }
 
 /// A source that is not an operand.
@@ -164,9 +166,9 @@ impl<T: Number> Source for T {
     const KIND: Kind = T::KIND;
 
     #[inline(always)]
-    fn read(wave: &Wave, _: &Step, index: u16, lane: usize) -> Self {
-        let high = if size_of::<T>() == 8 { wave.row(index + 1)[lane] } else { 0 };
-        T::decode(join(wave.row(index)[lane], high))
+    fn reader(wave: &Wave, _: &Step, index: u16) -> impl Fn(usize) -> Self {
+        let (low, high) = (wave.row(index), wave.row(index + T::KIND.rows() - 1));
+        move |lane| T::decode(join(low[lane], high[lane]))
     }
 }
 
@@ -175,8 +177,9 @@ impl Source for bool {
     const PLACE: Place = Place::Mask;
 
     #[inline(always)]
-    fn read(wave: &Wave, _: &Step, index: u16, lane: usize) -> Self {
-        wave.scalar(index) & BIT[lane] != 0
+    fn reader(wave: &Wave, _: &Step, index: u16) -> impl Fn(usize) -> Self {
+        let mask = wave.scalar(index);
+        move |lane| mask & BIT[lane] != 0
     }
 }
 
@@ -185,8 +188,9 @@ impl Source for Uniform {
     const PLACE: Place = Place::Shared;
 
     #[inline(always)]
-    fn read(wave: &Wave, _: &Step, index: u16, _: usize) -> Self {
-        Self(wave.scalar(index))
+    fn reader(wave: &Wave, _: &Step, index: u16) -> impl Fn(usize) -> Self {
+        let value = Self(wave.scalar(index));
+        move |_| value
     }
 }
 
@@ -194,8 +198,8 @@ impl Source for Immediate {
     const KIND: Kind = Kind::None;
 
     #[inline(always)]
-    fn read(_: &Wave, step: &Step, _: u16, _: usize) -> Self {
-        Self(step.imm)
+    fn reader(_: &Wave, step: &Step, _: u16) -> impl Fn(usize) -> Self {
+        move |_| Self(step.imm)
     }
 }
 
@@ -203,8 +207,27 @@ impl Source for Mode {
     const KIND: Kind = Kind::None;
 
     #[inline(always)]
-    fn read(wave: &Wave, _: &Step, _: u16, _: usize) -> Self {
-        Self(wave.scalar(sgpr::MODE))
+    fn reader(wave: &Wave, _: &Step, _: u16) -> impl Fn(usize) -> Self {
+        let mode = Self(wave.scalar(sgpr::MODE));
+        move |_| mode
+    }
+}
+
+impl Source for Lane {
+    const KIND: Kind = Kind::None;
+
+    #[inline(always)]
+    fn reader(_: &Wave, step: &Step, _: u16) -> impl Fn(usize) -> Self {
+        move |lane| Self((step.first_lane() + lane) as u32)
+    }
+}
+
+impl Source for () {
+    const KIND: Kind = Kind::None;
+
+    #[inline(always)]
+    fn reader(_: &Wave, _: &Step, _: u16) -> impl Fn(usize) -> Self {
+        |_| ()
     }
 }
 
@@ -213,8 +236,9 @@ impl<T: Number, U: Ambient> Source for (T, U) {
     const KIND: Kind = T::KIND;
 
     #[inline(always)]
-    fn read(wave: &Wave, step: &Step, index: u16, lane: usize) -> Self {
-        (T::read(wave, step, index, lane), U::read(wave, step, index, lane))
+    fn reader(wave: &Wave, step: &Step, index: u16) -> impl Fn(usize) -> Self {
+        let (operand, more) = (T::reader(wave, step, index), U::reader(wave, step, index));
+        move |lane| (operand(lane), more(lane))
     }
 }
 
@@ -223,26 +247,11 @@ impl<T: Number> Source for (T, bool) {
     const KIND: Kind = T::KIND;
 
     #[inline(always)]
-    fn read(wave: &Wave, step: &Step, index: u16, lane: usize) -> Self {
+    fn reader(wave: &Wave, step: &Step, index: u16) -> impl Fn(usize) -> Self {
         let vcc = u16::from(sgpr::VCC + step.mask % 2);
-        (T::read(wave, step, index, lane), bool::read(wave, step, vcc, lane))
+        let (operand, bit) = (T::reader(wave, step, index), bool::reader(wave, step, vcc));
+        move |lane| (operand(lane), bit(lane))
     }
-}
-
-impl Source for Lane {
-    const KIND: Kind = Kind::None;
-
-    #[inline(always)]
-    fn read(_: &Wave, step: &Step, _: u16, lane: usize) -> Self {
-        Self((step.first_lane() + lane) as u32)
-    }
-}
-
-impl Source for () {
-    const KIND: Kind = Kind::None;
-
-    #[inline(always)]
-    fn read(_: &Wave, _: &Step, _: u16, _: usize) {}
 }
 
 impl<T: Number> Output for T {
@@ -291,14 +300,17 @@ fn apply<const SPARSE: bool, A: Source, B: Source, C: Source, R: Output>(
 ) -> Flow {
     let (mask, [a, b, c]) = (wave.scalar(step.mask), step.src);
     let (mut low, mut high, mut flags) = ([0; LANES], [0; LANES], 0);
-    for lane in 0..LANES {
-        if SPARSE && mask & BIT[lane] == 0 {
-            continue;
+    {
+        let (a, b, c) =
+            (A::reader(wave, step, a), B::reader(wave, step, b), C::reader(wave, step, c));
+        for lane in 0..LANES {
+            if SPARSE && mask & BIT[lane] == 0 {
+                continue;
+            }
+            let (bits, flag) = f(a(lane), b(lane), c(lane)).split();
+            (low[lane], high[lane]) = (bits as u32, (bits >> 32) as u32);
+            flags |= u32::from(flag).wrapping_neg() & BIT[lane];
         }
-        let a = A::read(wave, step, a, lane);
-        let (bits, flag) = f(a, B::read(wave, step, b, lane), C::read(wave, step, c, lane)).split();
-        (low[lane], high[lane]) = (bits as u32, (bits >> 32) as u32);
-        flags |= u32::from(flag).wrapping_neg() & BIT[lane];
     }
     if const { !matches!(R::KIND, Kind::None) } {
         blend(wave.row_mut(step.dst), &low, mask);

@@ -13,6 +13,7 @@ mod conversion;
 mod cross_lane;
 mod float;
 mod float_math;
+pub(crate) mod indexing;
 mod integer;
 pub(crate) mod lanes;
 mod lds;
@@ -58,6 +59,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
         compare::define,
         packed::define,
         cross_lane::define,
+        indexing::define,
         matrix::define,
         scalar::define,
         control::define,
@@ -80,6 +82,9 @@ pub(crate) fn translate(emitter: &mut Emitter<'_>, text: &str, simm16: u16, next
         return vector::dual(emitter, [parse(first), parse(second)]);
     }
     let instruction = parse(text);
+    if let Some(outcome) = indexing::in_mode(emitter, &instruction) {
+        return outcome.and_then(|()| instruction.finish());
+    }
     match TABLE.get(renames::resolve(instruction.mnemonic, emitter.chip))? {
         Entry::Vector(op) => vector::translate(emitter, op, &instruction)?,
         Entry::Other(translate) => translate(emitter, &instruction)?,

@@ -35,6 +35,7 @@ const RENAMES: &[(&str, &[&str])] = &[
     ("v_ffbl_b32", &["v_ctz_i32_b32"]),
     ("v_ffbh_i32", &["v_cls_i32"]),
     ("v_mad_f32", &["v_madmk_f32", "v_madak_f32"]),
+    ("v_mad_f16", &["v_madmk_f16", "v_madak_f16"]),
     ("v_fma_f32", &["v_fmamk_f32", "v_fmaak_f32"]),
     ("v_fma_f16", &["v_fmamk_f16", "v_fmaak_f16"]),
     ("v_mul_legacy_f32", &["v_mul_dx9_zero_f32"]),

@@ -1,0 +1,8 @@
+//! Tests that compile their kernels.
+
+mod faults;
+mod features;
+mod generated;
+mod instructions;
+mod launches;
+mod matrix;
