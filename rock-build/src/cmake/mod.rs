@@ -95,24 +95,25 @@ impl CMake<'_> {
             ninja
         };
         let mut meter = ninja::Meter::new(project.group.as_ref().map_or(&[], |group| &group.units));
+        let tell = |(done, total, share)| {
+            self.workshop.log.tell(Event::Compiling {
+                project: &project.source,
+                done,
+                total,
+                share,
+            });
+        };
         if project.group.is_some() {
             // A dry run stops at the step that regenerates its own manifest, so it gets another.
             tree::write(&folder.join("plan.ninja"), "include build.ninja\n")?;
             process::run(ninja().args(["-n", "-f", "plan.ninja"]), &step, self.workshop, |line| {
-                meter.plan(line)
+                meter.plan(line).into_iter().for_each(|total| tell((0, total, 0.0)));
             })?;
         }
         let mut ninja = ninja();
         self.jobs.limit(&mut ninja);
         process::run(&mut ninja, &step, self.workshop, |line| {
-            if let Some((done, total, share)) = meter.read(line) {
-                self.workshop.log.tell(Event::Compiling {
-                    project: &project.source,
-                    done,
-                    total,
-                    share,
-                });
-            }
+            meter.read(line).into_iter().for_each(tell);
         })
     }
 

@@ -21,8 +21,11 @@ impl<'a> Meter<'a> {
     }
 
     /// Counts a line of a dry run, which lists the steps that are left.
-    pub(super) fn plan(&mut self, line: &str) {
-        self.whole += parse(line).map_or(0, |(_, _, step)| self.seconds(step));
+    /// For the first, returns their number.
+    pub(super) fn plan(&mut self, line: &str) -> Option<u64> {
+        let (done, total, step) = parse(line)?;
+        self.whole += self.seconds(step);
+        (done == 1).then_some(total)
     }
 
     /// For a status line: the steps done, all the steps, and the finished share of the work.
@@ -59,7 +62,7 @@ mod tests {
             [Unit { name: "slow".into(), files: String::new(), host_only: false, seconds: 18 }];
         let lines = ["[1/2] Building CXX object a.dir/units/slow.cpp.o", "[2/2] Linking"];
         let mut meter = Meter::new(&units);
-        lines.iter().for_each(|line| meter.plan(line));
+        assert_eq!(lines.map(|line| meter.plan(line)), [Some(2), None]);
         assert_eq!(meter.read("[[nodiscard]] int f();"), None);
         assert_eq!(lines.map(|line| meter.read(line)), [Some((1, 2, 0.9)), Some((2, 2, 1.0))]);
     }

@@ -43,18 +43,26 @@ static AGENT: LazyLock<Agent> = LazyLock::new(|| {
         .into()
 });
 
+/// How many responses a file's bytes came from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pieces {
+    One,
+    Several,
+}
+
 enum Outcome {
-    Complete,
+    Complete(Pieces),
     /// Worth asking again.
     Interrupted(String),
 }
 
-pub(super) fn get(url: &str, file: &str, part: &Path, log: &Log<'_>) -> Result<(), Miss> {
+pub(super) fn get(url: &str, file: &str, part: &Path, log: &Log<'_>) -> Result<Pieces, Miss> {
     let size = || part.metadata().map_or(0, |found| found.len());
     let (mut furthest, mut fruitless) = (size(), 0);
     loop {
-        let Outcome::Interrupted(why) = request(url, file, part, size(), log)? else {
-            return Ok(());
+        let why = match request(url, file, part, size(), log)? {
+            Outcome::Complete(pieces) => return Ok(pieces),
+            Outcome::Interrupted(why) => why,
         };
         log.line(&why);
         fruitless = if size() > furthest { 0 } else { fruitless + 1 };
@@ -83,10 +91,11 @@ fn request(url: &str, file: &str, part: &Path, held: u64, log: &Log<'_>) -> Resu
         200 => 0,
         206 => held,
         // Nothing lies past what we hold; the checksum decides whether that is the file.
-        416 if held > 0 => return Ok(Outcome::Complete),
+        416 if held > 0 => return Ok(Outcome::Complete(Pieces::Several)),
         408 | 429 | 500..=599 => return Ok(Outcome::Interrupted(format!("HTTP {status}"))),
         _ => return Err(Miss::Remote(format!("HTTP {status}"))),
     };
+    let pieces = if done == 0 { Pieces::One } else { Pieces::Several };
     let total = response.body().content_length().map(|length| length.saturating_add(done));
     let mut options = File::options();
     options.create(true).write(true).append(done > 0).truncate(done == 0);
@@ -95,7 +104,7 @@ fn request(url: &str, file: &str, part: &Path, held: u64, log: &Log<'_>) -> Resu
     let mut buffer = vec![0; 1 << 16];
     loop {
         let length = match body.read(&mut buffer) {
-            Ok(0) => return Ok(Outcome::Complete),
+            Ok(0) => return Ok(Outcome::Complete(pieces)),
             Ok(length) => length,
             Err(error) => {
                 let of = total.map_or(String::new(), |total| format!(" of {total}"));

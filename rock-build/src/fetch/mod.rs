@@ -18,6 +18,7 @@ use crate::error::{Cause, Error, IoContext, Result};
 use crate::log::Log;
 use crate::progress::Observer;
 use crate::tree;
+use http::Pieces;
 use places::{Address, Place};
 
 /// Why one place did not give the file.
@@ -81,22 +82,26 @@ impl Fetcher<'_> {
 
 /// Completes `part` from one place, and checks it. A part that fails the check is not kept.
 fn receive(pin: &Pin, place: &Place, part: &Path, log: &Log<'_>) -> std::result::Result<(), Miss> {
-    let resumed = part.exists();
-    match &place.address {
-        Address::Url(url) => http::get(url, &pin.file, part, log)?,
-        Address::File(path) if path.is_file() => {
-            fs::copy(path, part).map(drop).at("write", part)?
+    let mut is_retry = false;
+    loop {
+        let pieces = match &place.address {
+            Address::Url(url) => http::get(url, &pin.file, part, log)?,
+            Address::File(path) if path.is_file() => {
+                fs::copy(path, part).at("write", part).map(|_| Pieces::One)?
+            }
+            Address::File(_) => return Err(Miss::Remote("no such file".to_owned())),
+        };
+        let found = sha256_file(part)?;
+        if pin.accepts(&found) {
+            return Ok(());
         }
-        Address::File(_) => return Err(Miss::Remote("no such file".to_owned())),
+        tree::remove(part)?;
+        // The bad bytes may be those of an earlier piece, so such a place gets one clean start.
+        if pieces == Pieces::One || std::mem::replace(&mut is_retry, true) {
+            let expected = &place.sha256;
+            return Err(Miss::Remote(format!(
+                "wrong checksum: sha256 {found}, expected {expected}"
+            )));
+        }
     }
-    let found = sha256_file(part)?;
-    if pin.accepts(&found) {
-        return Ok(());
-    }
-    tree::remove(part)?;
-    if resumed {
-        // The bad bytes may be those of the earlier attempt, so this place gets a clean one.
-        return receive(pin, place, part, log);
-    }
-    Err(Miss::Remote(format!("wrong checksum: sha256 {found}, expected {}", place.sha256)))
 }

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 ///
 /// Only the hashes enter cache keys, so a new place for the same bytes rebuilds nothing.
 #[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
 pub struct Pin {
     pub(crate) file: String,
     pub(crate) sha256: String,

@@ -1,1 +1,8 @@
-//! Tests
+//! Tests of the whole builder, on small made-up components and servers on the loopback address.
+
+mod downloads;
+mod fixture;
+mod patches;
+mod recipes;
+mod server;
+mod with_toolchain;
