@@ -111,7 +111,9 @@ const TYPES: [Type; 7] = [
         "__builtin_ldexp($d, i16($s) >> 4)",
     ]),
     Type('h', "f16", 4, &[
-        "$h + $h", "$h - $h", "$h * -$h", "fused($h, $h, $h)", "fused($h, f16(1.5), $h)", "$f", "i16($s)",
+        "$h + $h", "$h - $h", "$h * -$h", "fused($h, $h, $h)", "fused($h, f16(1.5), $h)", "i16($s)",
+        // LLVM 19 narrows a product with a multiply-add of plus zero, which loses the sign of zero.
+        "f16($f) + f16(0)",
         "least($h, $h) + f16(0)", "$h * f16(0.5)", "as_f16($s)", "as_f16($w >> 16)", "__builtin_floorf($h)",
         "[](h2 v) { return v.x - v.y; }(h2{$h, $h} * h2{$h, $h}.yx)",
         "[](h2 v) { return v.x * v.y; }(h2{$h, $h} + -h2{$h, 2})",
