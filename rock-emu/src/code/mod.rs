@@ -1,0 +1,219 @@
+//! Modules, with their kernels and variables.
+//!
+//! Registration, which runs for every kernel of every library before `main`, only notes names. A
+//! fat binary is first read when one of its kernels or variables is asked for on some device.
+
+mod image;
+
+use std::collections::HashMap;
+use std::ffi::{CStr, CString};
+use std::sync::Arc;
+
+use rock_emu_isa::{Kernel, Program};
+
+pub(crate) use self::image::Image;
+use crate::error::{Error, Result, Status};
+use crate::handle::{Handle, Table};
+use crate::memory::{Kind, Surface, Transfer};
+use crate::runtime::{Caller, Runtime};
+
+/// A kernel, loaded on one device.
+#[derive(Clone)]
+pub(crate) struct Function {
+    pub(crate) kernel: Kernel,
+    pub(crate) device: usize,
+    pub(crate) name: Arc<CStr>,
+    module: Handle<Module>,
+}
+
+#[derive(Default)]
+pub(crate) struct Module {
+    /// A registered fat binary serves any device. A module that a program loaded has none.
+    image: Option<Image>,
+    programs: HashMap<usize, Program>,
+    functions: HashMap<(usize, CString), Handle<Function>>,
+    /// The name and address of each `__managed__` variable.
+    managed: Vec<(CString, usize)>,
+    /// The addresses of the variables that copies may reach.
+    exposed: Vec<usize>,
+}
+
+pub(crate) struct Code {
+    modules: Table<Module>,
+    pub(crate) functions: Table<Function>,
+    /// What each kernel's host stub and each variable's host shadow stands for, by its address.
+    symbols: HashMap<usize, (Handle<Module>, CString)>,
+}
+
+impl Code {
+    pub(crate) fn new() -> Self {
+        Self {
+            modules: Table::new(Status::hipErrorInvalidHandle),
+            functions: Table::new(Status::hipErrorInvalidHandle),
+            symbols: HashMap::new(),
+        }
+    }
+
+    pub(crate) fn register(&mut self, image: Image) -> Handle<Module> {
+        self.modules.insert(Module { image: Some(image), ..Module::default() })
+    }
+
+    /// A template's stub is registered by every file that uses it. The first that lives on wins.
+    pub(crate) fn register_symbol(&mut self, module: Handle<Module>, host: usize, name: &CStr) {
+        if self.symbol(host).is_none() {
+            self.symbols.insert(host, (module, name.into()));
+        }
+    }
+
+    pub(crate) fn register_managed(
+        &mut self,
+        module: Handle<Module>,
+        name: &CStr,
+        at: usize,
+    ) -> Result {
+        self.modules.get_mut(module)?.managed.push((name.into(), at));
+        Ok(())
+    }
+
+    fn symbol(&self, host: usize) -> Option<(Handle<Module>, CString)> {
+        self.symbols.get(&host).filter(|(module, _)| self.modules.get(*module).is_ok()).cloned()
+    }
+
+    pub(crate) fn load(
+        &mut self,
+        runtime: &Runtime,
+        device: usize,
+        bytes: &[u8],
+    ) -> Result<Handle<Module>> {
+        let programs = [(device, load_program(runtime, device, bytes)?)].into();
+        Ok(self.modules.insert(Module { programs, ..Module::default() }))
+    }
+
+    /// Launches that are still queued keep their code.
+    pub(crate) fn unload(&mut self, runtime: &Runtime, handle: Handle<Module>) -> Result {
+        let module = self.modules.remove(handle)?;
+        self.functions.retain(|function| function.module != handle);
+        module.exposed.iter().for_each(|&variable| runtime.memory().release(variable));
+        Ok(())
+    }
+
+    /// The module on `device`, or on the one device that a program loaded it for.
+    fn program(
+        &mut self,
+        runtime: &Runtime,
+        module: Handle<Module>,
+        device: usize,
+    ) -> Result<(usize, Program)> {
+        let module = self.modules.get_mut(module)?;
+        let Some(image) = &module.image else {
+            let (device, program) =
+                module.programs.iter().next().ok_or(Status::hipErrorNotFound)?;
+            return Ok((*device, program.clone()));
+        };
+        if let Some(program) = module.programs.get(&device) {
+            return Ok((device, program.clone()));
+        }
+        let program = load_program(runtime, device, image.bytes()?)?;
+        for (name, address) in &module.managed {
+            // Device code reaches a managed variable through a pointer of the same name.
+            let Some(pointer) = program.global(&name.to_string_lossy()) else { continue };
+            let mut memory = runtime.memory();
+            memory.expose(device, &program, pointer);
+            module.exposed.push(pointer.address as usize);
+            let to = Surface::linear(pointer.address as usize);
+            let store = Transfer::fill(&memory, to, &address.to_ne_bytes(), [1; 3])?;
+            store.map_or(Ok(()), |store| store.run(&memory))?;
+        }
+        module.programs.insert(device, program.clone());
+        Ok((device, program))
+    }
+
+    pub(crate) fn function(
+        &mut self,
+        runtime: &Runtime,
+        module: Handle<Module>,
+        device: usize,
+        name: &CStr,
+    ) -> Result<Handle<Function>> {
+        let (device, program) = self.program(runtime, module, device)?;
+        let known = &mut self.modules.get_mut(module)?.functions;
+        let key = (device, name.to_owned());
+        if let Some(&function) = known.get(&key) {
+            return Ok(function);
+        }
+        let kernel = program.kernel(&name.to_string_lossy())?;
+        let function =
+            self.functions.insert(Function { kernel, device, name: name.into(), module });
+        known.insert(key, function);
+        Ok(function)
+    }
+
+    /// The kernel that a host stub stands for. HIP takes a function's handle here as well.
+    pub(crate) fn function_at(
+        &mut self,
+        runtime: &Runtime,
+        stub: usize,
+        device: usize,
+    ) -> Result<Handle<Function>> {
+        let unknown = Error::from(Status::hipErrorInvalidDeviceFunction);
+        let Some((module, name)) = self.symbol(stub) else {
+            let handle = Handle::from_raw(stub);
+            return self.functions.get(handle).map(|_| handle).or(Err(unknown));
+        };
+        let found = self.function(runtime, module, device, &name);
+        found
+            .map_err(|error| if error.status == Status::hipErrorNotFound { unknown } else { error })
+    }
+
+    /// The address and size of a variable.
+    pub(crate) fn variable(
+        &mut self,
+        runtime: &Runtime,
+        module: Handle<Module>,
+        device: usize,
+        name: &CStr,
+    ) -> Result<(usize, usize)> {
+        let (device, program) = self.program(runtime, module, device)?;
+        let variable = program.global(&name.to_string_lossy()).ok_or(Status::hipErrorNotFound)?;
+        let (address, exposed) =
+            (variable.address as usize, &mut self.modules.get_mut(module)?.exposed);
+        if !exposed.contains(&address) {
+            exposed.push(address);
+            runtime.memory().expose(device, &program, variable);
+        }
+        Ok((address, variable.size as usize))
+    }
+
+    /// The variable that a host shadow stands for. A managed variable is its own shadow.
+    pub(crate) fn variable_at(
+        &mut self,
+        runtime: &Runtime,
+        shadow: usize,
+        device: usize,
+    ) -> Result<(usize, usize)> {
+        if let Some((module, name)) = self.symbol(shadow) {
+            return self.variable(runtime, module, device, &name);
+        }
+        match runtime.memory().find(shadow) {
+            Some(it) if it.kind == Kind::Managed && it.start == shadow => Ok((it.start, it.size)),
+            _ => Err(Status::hipErrorInvalidSymbol.into()),
+        }
+    }
+}
+
+fn load_program(runtime: &Runtime, device: usize, image: &[u8]) -> Result<Program> {
+    let code = image::code_for(image, &runtime.devices[device].id)?;
+    let space = runtime.memory().space(device);
+    Ok(Program::load(&code, &space, &runtime.disassembler)?)
+}
+
+impl Caller<'_> {
+    pub(crate) fn function(&self, function: Handle<Function>) -> Result<Function> {
+        self.runtime.code().functions.get(function).cloned()
+    }
+
+    pub(crate) fn function_at(&self, stub: usize, device: usize) -> Result<Function> {
+        let function = self.runtime.code().function_at(self.runtime, stub, device)?;
+        self.function(function)
+    }
+}

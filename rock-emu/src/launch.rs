@@ -1,0 +1,126 @@
+//! Kernel launches: checking one against HIP's limits, and running it.
+
+use std::sync::Arc;
+
+use rock_emu_isa::{Kernel, Launch};
+
+use crate::code::Function;
+use crate::device::{COMPUTE_UNITS, Footprint, LDS_BYTES, MAX_BLOCK_SIZE};
+use crate::error::{Error, Result, Status, ensure, valid};
+use crate::runtime::{Runtime, lock};
+use crate::work::Work;
+
+/// The size of a launch.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shape {
+    /// Threads in all, along each axis.
+    pub(crate) threads: [u32; 3],
+    pub(crate) block: [u32; 3],
+    pub(crate) dynamic_lds: usize,
+    /// Every workgroup must be resident at once.
+    pub(crate) is_cooperative: bool,
+}
+
+impl Shape {
+    pub(crate) fn of_grid(grid: [u32; 3], block: [u32; 3], dynamic_lds: usize) -> Result<Self> {
+        let mut threads = grid;
+        for (threads, block) in threads.iter_mut().zip(block) {
+            *threads = threads.checked_mul(block).ok_or(Status::hipErrorInvalidConfiguration)?;
+        }
+        Ok(Self { threads, block, dynamic_lds, is_cooperative: false })
+    }
+
+    fn grid(&self) -> [u32; 3] {
+        [0, 1, 2].map(|axis| self.threads[axis].div_ceil(self.block[axis]))
+    }
+}
+
+fn volume(size: [u32; 3]) -> u128 {
+    size.into_iter().map(u128::from).product()
+}
+
+/// A launch that passed its checks, with its arguments as they were when it was made.
+pub(crate) struct Dispatch {
+    kernel: Kernel,
+    shape: Shape,
+    arguments: Vec<u8>,
+}
+
+impl Dispatch {
+    pub(crate) fn name(&self) -> &str {
+        self.kernel.name()
+    }
+
+    pub(crate) fn run(&self, runtime: &Runtime) -> Result {
+        let (shape, settings) = (&self.shape, &runtime.settings);
+        let mut launch = Launch::new(shape.grid(), shape.block, &self.arguments)
+            .work_items(shape.threads)
+            .dynamic_lds(shape.dynamic_lds as u32)
+            .cooperative(shape.is_cooperative)
+            .statistics(settings.statistics);
+        if let Some(threads) = settings.threads {
+            launch = launch.threads(threads);
+        }
+        let statistics = self.kernel.dispatch(&launch)?;
+        if settings.statistics {
+            let mut all = lock(&runtime.statistics);
+            let (launches, sum) = all.entry(self.name().to_owned()).or_default();
+            *launches += 1;
+            sum.merge(&statistics);
+        }
+        Ok(())
+    }
+}
+
+impl Function {
+    pub(crate) fn footprint(&self, dynamic_lds: usize) -> Footprint {
+        Footprint {
+            wave_size: self.kernel.wave_size(),
+            vector_registers: self.kernel.vector_registers(),
+            lds: dynamic_lds.saturating_add(self.kernel.static_lds() as usize),
+        }
+    }
+
+    /// The bytes that its explicit arguments span.
+    pub(crate) fn argument_bytes(&self) -> usize {
+        self.kernel.arguments().iter().map(|it| it.offset + it.size).max().unwrap_or(0)
+    }
+
+    pub(crate) fn launch(
+        &self,
+        runtime: &Runtime,
+        shape: Shape,
+        arguments: Vec<u8>,
+    ) -> Result<Work> {
+        let refuse = |status, why: String| {
+            Err(Error::new(status, format!("cannot launch {}: {why}", self.kernel.name())))
+        };
+        valid(!shape.threads.contains(&0))?;
+        ensure(!shape.block.contains(&0), Status::hipErrorInvalidConfiguration)?;
+        let (size, bound) = (volume(shape.block), self.kernel.max_block_size());
+        let footprint = self.footprint(shape.dynamic_lds);
+        if size > MAX_BLOCK_SIZE.into() {
+            let why = format!("a block of {size} threads is over the limit of {MAX_BLOCK_SIZE}");
+            return refuse(Status::hipErrorInvalidValue, why);
+        }
+        if footprint.lds > LDS_BYTES as usize {
+            let why = format!("{} bytes of LDS are over the limit of {LDS_BYTES}", footprint.lds);
+            return refuse(Status::hipErrorInvalidValue, why);
+        }
+        if size > bound.into() {
+            let why = format!("a block of {size} threads is over its launch bounds of {bound}");
+            return refuse(Status::hipErrorLaunchFailure, why);
+        }
+        if arguments.len() < self.argument_bytes() {
+            let (given, needed) = (arguments.len(), self.argument_bytes());
+            let why = format!("it takes {needed} bytes of arguments, and was given {given}");
+            return refuse(Status::hipErrorInvalidValue, why);
+        }
+        if shape.is_cooperative {
+            let resident = runtime.devices[self.device].resident_blocks(footprint, size as u32);
+            let fits = volume(shape.grid()) <= (resident * COMPUTE_UNITS).into();
+            ensure(fits, Status::hipErrorCooperativeLaunchTooLarge)?;
+        }
+        Ok(Work::Kernel(Arc::new(Dispatch { kernel: self.kernel.clone(), shape, arguments })))
+    }
+}

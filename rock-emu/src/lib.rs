@@ -1,0 +1,29 @@
+//! A HIP runtime that executes AMD GPU code on the CPU, and reports the bugs that hardware hides.
+//!
+//! This crate has no Rust API. `cargo xtask dist` links it into a `libamdhip64.so.6` with
+//! upstream's symbol versions, and `rock run --emulate` preloads that into a program.
+//!
+//! `ffi` holds the C entry points, which only convert arguments. Everything else is the core:
+//! a `Runtime` that threads reach through a `Caller`. It follows HIP 6.4, and wherever HIP leaves
+//! a choice it takes the one that a careless program is least likely to survive.
+//!
+//! Locks are taken in the order code, memory. The runtime's state is never locked together with
+//! either, and no lock is held while a kernel or a callback runs.
+
+mod capture;
+mod code;
+mod device;
+mod error;
+mod event;
+mod ffi;
+mod graph;
+mod handle;
+mod launch;
+mod memory;
+mod queue;
+mod runtime;
+mod settings;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod work;

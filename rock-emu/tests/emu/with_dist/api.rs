@@ -1,0 +1,100 @@
+//! A correct program gets right answers, and the emulator has nothing to say to it.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use super::{compile, outcome, rock_run};
+
+static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| compile("api.hip", &["--offload-compress"]));
+static MODULE: LazyLock<PathBuf> =
+    LazyLock::new(|| compile("module.hip", &["--offload-device-only", "-nogpuinc", "-c"]));
+
+/// Runs a case of `api.hip` with each target as the first device, and the other as the second.
+#[track_caller]
+fn passes(case: &str) {
+    for devices in ["gfx1036,gfx803", "gfx803,gfx1036"] {
+        let mut command = rock_run(&["--emulate", devices], &PROGRAM);
+        let run = outcome(command.arg(case).arg(&*MODULE));
+        assert!(
+            run.succeeded && run.stdout == "done\n" && run.stderr.is_empty(),
+            "{devices}: {run:?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn both_property_layouts_agree_with_the_attributes() {
+    passes("properties");
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn the_last_error_is_that_of_the_last_call() {
+    passes("errors");
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn kernels_launch_by_their_stubs_in_every_style() {
+    passes("launches");
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn a_loaded_module_has_kernels_and_variables() {
+    passes("modules");
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn device_constant_and_managed_variables_work() {
+    passes("variables");
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn kernels_reach_every_kind_of_memory() {
+    passes("memory");
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn pitched_copies_and_fills_touch_only_their_box() {
+    passes("pitched");
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn streams_events_and_callbacks_keep_their_order() {
+    passes("streams");
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn graphs_are_captured_built_updated_and_replayed() {
+    passes("graphs");
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn two_devices_run_their_own_code_and_share_memory_as_peers() {
+    passes("peers");
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn statistics_count_each_kernels_instructions_on_request() {
+    let mut command = rock_run(&["--emulate", "gfx1036"], &PROGRAM);
+    let run = outcome(command.arg("launches").env("ROCK_EMU_STATS", "1"));
+    for words in ["statistics of _Z7reverse", "s_barrier", "conflict"] {
+        assert!(run.succeeded && run.stderr.contains(words), "{words}: {run:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn a_device_refuses_code_for_another_target() {
+    let run = outcome(rock_run(&["--emulate", "gfx1030"], &PROGRAM).arg("launches"));
+    assert!(!run.succeeded && run.stderr.contains("no code for gfx1030"), "{run:?}");
+}
