@@ -1,7 +1,8 @@
 //! Brings the toolchain's libraries that a prefix needs at run time into that prefix.
 
+use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rock_core::audit;
 use rock_core::elf::{self, Elf};
@@ -22,16 +23,31 @@ pub(crate) fn complete(prefix: &Path, opens: &[String], toolchain: &Toolchain) -
     {
         wanted.extend(needed(&file)?);
     }
-    while let Some(soname) = wanted.pop() {
-        let (ours, theirs) = (lib.join(&soname), toolchain.prefix().join("lib").join(&soname));
-        // One that neither has is left for the audit, which names it with the library that asks.
-        if audit::is_system_library(&soname) || ours.exists() || !theirs.exists() {
-            continue;
+    wanted.retain(|soname| !lib.join(soname).exists());
+    for (soname, file) in toolchain.libraries(wanted)? {
+        if !lib.join(&soname).exists() {
+            tree::share(&file, &lib.join(soname))?;
         }
-        tree::share(&theirs.canonicalize().at("read", &theirs)?, &ours)?;
-        wanted.extend(needed(&ours)?);
     }
     Ok(())
+}
+
+impl Toolchain {
+    /// The files of these libraries and of all that they need, by soname. The C and C++ runtimes
+    /// are left out, and so is a library that the toolchain lacks: an audit names that one,
+    /// together with the library that asks for it.
+    pub fn libraries(&self, mut wanted: Vec<String>) -> Result<BTreeMap<String, PathBuf>> {
+        let mut found = BTreeMap::new();
+        while let Some(soname) = wanted.pop() {
+            let link = self.prefix().join("lib").join(&soname);
+            if !audit::is_system_library(&soname) && !found.contains_key(&soname) && link.exists() {
+                let file = link.canonicalize().at("read", &link)?;
+                wanted.extend(needed(&file)?);
+                found.insert(soname, file);
+            }
+        }
+        Ok(found)
+    }
 }
 
 fn needed(file: &Path) -> Result<Vec<String>> {

@@ -3,6 +3,7 @@
 //! A test that needs more than Cargo is `#[ignore]`d and lies in a module named for its need.
 //! Each need is met here in turn, and the tests of that name are run.
 
+use std::env;
 use std::ffi::OsStr;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
@@ -17,6 +18,13 @@ use crate::workspace::Workspace;
 
 /// The one target for which the tests build upstream's libraries.
 const TARGET: &str = "gfx1036";
+
+/// The emulated devices, and whose `with_gpu` tests run on each. Upstream's libraries have code
+/// only for [`TARGET`]; our own kernels are compiled for any device.
+const EMULATED: [(&str, &str); 2] =
+    [(TARGET, "--workspace"), ("gfx803", "--package rock-hip --package rock-kernels")];
+
+const RUNNER: &str = "CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER";
 
 /// What a developer's shell may hold, and what must not decide which libraries a test sees.
 const UNSET: [&str; 4] = ["ROCK_GFX", "ROCK_LOG", "ROCM_PATH", "HIP_PATH"];
@@ -68,6 +76,15 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     if !arguments.quick {
         let dist = dist::run(workspace, &dist::Arguments::for_targets(TARGET))?;
         tier(ignored("--workspace", "with_dist").env("ROCM_PATH", &dist))?;
+        for (target, selection) in EMULATED {
+            // Cargo splits a runner at spaces, so `rock` is found by the path and not named by its own.
+            let inherited = env::var_os("PATH").unwrap_or_default();
+            let path = env::join_paths(
+                [dist.join("bin")].into_iter().chain(env::split_paths(&inherited)),
+            )?;
+            let mut command = ignored(selection, "with_gpu");
+            tier(command.env("PATH", path).env(RUNNER, format!("rock run --emulate {target} --")))?;
+        }
         // The dist has filled the cache, so these build scripts find their entries there.
         tier(
             ignored("--package rock-blas-sys --features source", "with_source")

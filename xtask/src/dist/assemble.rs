@@ -6,7 +6,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use rock_build::{Component, Line};
+use rock_build::{Component, Line, Toolchain};
 use rock_core::TargetSet;
 use rock_core::elf::{self, Elf};
 use rock_core::manifest::{self, Download, File, Manifest};
@@ -47,11 +47,25 @@ impl Assembly {
         }
     }
 
-    pub(super) fn add_part(&mut self, part: &Part, built: &Path) -> Result<()> {
+    pub(super) fn add_part(
+        &mut self,
+        part: &Part,
+        built: &Path,
+        toolchain: &Toolchain,
+    ) -> Result<()> {
         let origin =
             manifest::Component::new(part.name, env!("CARGO_PKG_VERSION"), &self.manifest.line);
         self.manifest.components.push(origin);
         self.add_file(part.name, part.path.as_ref(), built)?.device_code = part.device_code;
+        if let Some(alias) = part.alias {
+            let path = Path::new(part.path).with_file_name(alias);
+            self.add_file(part.name, &path, &built.with_file_name(alias))?;
+        }
+        let is_missing = |soname: &String| !self.files.contains_key(&Path::new("lib").join(soname));
+        let opens = part.opens.iter().map(ToString::to_string).filter(is_missing).collect();
+        for (soname, file) in toolchain.libraries(opens)? {
+            self.add_file(part.name, &Path::new("lib").join(soname), &file)?;
+        }
         Ok(())
     }
 

@@ -13,7 +13,7 @@ pub(super) struct Choice {
 }
 
 impl Choice {
-    /// Everything if `only` is empty; else what it names, what those need, and `rock` itself.
+    /// Everything if `only` is empty; else what it names, what those need, and what every dist has.
     pub(super) fn new(workspace: &Workspace, only: &[String]) -> Result<Self, Usage> {
         let upstream = workspace.components.iter().map(|sys| sys.recipe.name());
         let known: Vec<&str> = upstream.chain(PARTS.iter().map(|part| part.name)).collect();
@@ -58,8 +58,9 @@ mod tests {
 
     #[test]
     fn a_component_brings_what_it_needs() {
-        assert_eq!(choose("hip").unwrap(), ["hip", "rock"]);
-        assert_eq!(choose(" BLAS, ").unwrap(), ["hip", "blas", "rock"]);
+        assert_eq!(choose("hip").unwrap(), ["hip", "rock", "emu"]);
+        assert_eq!(choose("emu").unwrap(), ["rock", "emu"]);
+        assert_eq!(choose(" BLAS, ").unwrap(), ["hip", "blas", "rock", "emu"]);
     }
 
     #[test]

@@ -26,7 +26,7 @@ pub(crate) struct Arguments {
     /// Targets: `gfx1036`, a list, a family such as `gfx110X-all`, or `native`
     #[arg(long, env = "ROCK_GFX", value_name = "SPEC")]
     pub(crate) gfx: String,
-    /// Only these components, with what they need and `rock`
+    /// Only these components, with what they need, `rock` and the emulator
     #[arg(long, value_name = "hip,blas,..")]
     pub(crate) only: Vec<String>,
     /// The folder that receives rock-<spec>/ [default: target/dist]
@@ -153,7 +153,7 @@ impl Job<'_> {
             let file =
                 part.build(self.workspace, &self.settings, &self.targets, &toolchain, &log)?;
             summary.record(part.name, Some((stopwatch.stop(), log)));
-            assembly.add_part(part, &file)?;
+            assembly.add_part(part, &file, &toolchain)?;
         }
         self.display.step("assembling and auditing");
         let manifest = assembly.place(&self.dist)?;

@@ -1,9 +1,10 @@
 //! The parts of a dist that are this workspace's own Rust, linked against the pinned sysroot.
 
 use std::fs::{self, File};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use rock_build::{Settings, Toolchain};
 use rock_core::TargetSet;
 
@@ -17,8 +18,15 @@ pub(super) struct Part {
     pub(super) name: &'static str,
     pub(super) package: &'static str,
     features: &'static str,
-    /// Its path in the dist. Cargo's output has the same file name.
+    /// Its path in the dist. Cargo's output has the same file name, unless `exports` is set.
     pub(super) path: &'static str,
+    /// A version script in the workspace. rustc gives a shared library its own, so such a part is
+    /// built as a static library and linked here.
+    exports: Option<&'static str>,
+    /// Another name for it, as a link in the same folder.
+    pub(super) alias: Option<&'static str>,
+    /// The toolchain's libraries that it opens at run time.
+    pub(super) opens: &'static [&'static str],
     /// Whether it holds kernels, compiled for the dist's targets.
     pub(super) device_code: bool,
     /// Whether it is in every dist, whatever `--only` says.
@@ -31,6 +39,21 @@ pub(super) const PARTS: &[Part] = &[
         package: "rock-cli",
         features: "",
         path: "bin/rock",
+        exports: None,
+        alias: None,
+        opens: &[],
+        device_code: false,
+        always: true,
+    },
+    Part {
+        name: "emu",
+        package: "rock-emu",
+        features: "",
+        // Outside the loader's path, so that nothing runs on the CPU unasked.
+        path: "lib/rock/emu/libamdhip64.so.6",
+        exports: Some("rock-emu/libamdhip64.map"),
+        alias: Some("libamdhip64.so"),
+        opens: &["libamd_comgr.so.2"],
         device_code: false,
         always: true,
     },
@@ -39,6 +62,9 @@ pub(super) const PARTS: &[Part] = &[
         package: "rock-shim",
         features: "source",
         path: "lib/librock_shim.so",
+        exports: None,
+        alias: None,
+        opens: &[],
         device_code: true,
         always: false,
     },
@@ -79,8 +105,34 @@ impl Part {
             bail!("compiling {} failed: {cause}\nlog: {}", self.package, log.display());
         }
         let file = Path::new(self.path).file_name().context("a part is a file")?;
-        Ok(workspace.target.join(TRIPLE).join("release").join(file))
+        let built = workspace.target.join(TRIPLE).join("release").join(file);
+        if let Some(script) = self.exports {
+            let archive = built.with_file_name(format!("lib{}.a", self.package.replace('-', "_")));
+            link(toolchain, &archive, &workspace.root.join(script), &built)?;
+        }
+        if let Some(alias) = self.alias.map(|alias| built.with_file_name(alias))
+            && !alias.is_symlink()
+        {
+            symlink(file, &alias).with_context(|| format!("cannot link {}", alias.display()))?;
+        }
+        Ok(built)
     }
+}
+
+/// Links a shared library whose soname is its file's name.
+fn link(toolchain: &Toolchain, archive: &Path, script: &Path, library: &Path) -> Result<()> {
+    let mut clang = toolchain.command("clang");
+    clang.args(["-shared", "-fuse-ld=lld", "--sysroot"]).arg(toolchain.sysroot());
+    // It is never unloaded, because its threads and its exit handler outlive any `dlclose`.
+    clang.arg("-Wl,--gc-sections,--strip-all,-Bsymbolic,-z,defs,-z,now,-z,nodelete");
+    clang.args(["-Xlinker", "--version-script", "-Xlinker"]).arg(script);
+    clang.args(["-Xlinker", "-soname", "-Xlinker"]).args(library.file_name());
+    clang.arg("-Wl,--whole-archive").arg(archive).arg("-Wl,--no-whole-archive,--as-needed");
+    clang.args(["-lgcc_s", "-lpthread", "-lm", "-ldl", "-o"]).arg(library);
+    let output = clang.output().context("cannot start the toolchain's clang")?;
+    let errors = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "linking {} failed:\n{errors}", library.display());
+    Ok(())
 }
 
 fn rustflags(toolchain: &Toolchain) -> Vec<String> {
