@@ -1,6 +1,7 @@
 //! rock's own commands. They orchestrate and package; the work is the library crates'.
 
 mod bindings;
+mod conformance;
 mod display;
 mod dist;
 mod test;
@@ -21,6 +22,8 @@ enum Task {
     Test(test::Arguments),
     /// Generates the -sys crates' bindings from upstream's headers
     Bindings(bindings::Arguments),
+    /// Runs upstream's own tests against our libraries, on the emulator
+    Conformance(conformance::Arguments),
 }
 
 /// An error in what was asked for, as opposed to a check or a build that failed.
@@ -32,6 +35,7 @@ fn main() -> ExitCode {
     let task = Task::parse();
     let outcome = Workspace::read().and_then(|workspace| match task {
         Task::Dist(arguments) => dist::run(&workspace, &arguments).map(drop),
+        Task::Conformance(arguments) => conformance::run(&workspace, &arguments),
         Task::Test(arguments) => test::run(&workspace, &arguments),
         Task::Bindings(arguments) => bindings::run(&workspace, &arguments),
     });

@@ -1,0 +1,94 @@
+//! A component's `conformance.toml`, and the folder of Debian packages that it describes.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use rock_build::{Builder, Pin, Recipe};
+use serde::Deserialize;
+
+const LIBRARIES: &str = "usr/lib/x86_64-linux-gnu";
+const STAND_INS: &str = "absent.so";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct Suite {
+    /// The test program and all that it needs but ROCm. They bring their own C library, so they
+    /// run on a system older than the one they were built for.
+    packages: Vec<Pin>,
+    /// A GoogleTest program among the packages' files.
+    program: PathBuf,
+    arguments: Vec<String>,
+    environment: BTreeMap<String, String>,
+    /// A Python script and its arguments, which write the program's data. `{sources}` stands for
+    /// the folder of the recipe's sources.
+    generate: Vec<String>,
+    /// Symbols that the program imports and our build lacks. A case that calls one fails.
+    absent: Vec<String>,
+    pub(super) left_out: Vec<LeftOut>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct LeftOut {
+    /// A GoogleTest filter.
+    pub(super) cases: String,
+    pub(super) reason: String,
+}
+
+impl Suite {
+    pub(super) fn load(file: &Path) -> Result<Self> {
+        let read = || anyhow::Ok(toml::from_str(&fs::read_to_string(file)?)?);
+        read().with_context(|| format!("cannot read {}", file.display()))
+    }
+
+    /// Fills the empty folder `root` with all that the program needs.
+    pub(super) fn install(&self, builder: &Builder, recipe: &Recipe, root: &Path) -> Result<()> {
+        for package in &self.packages {
+            rock_build::unpack(&builder.fetch(package)?, root)?;
+        }
+        let toolchain = builder.toolchain()?;
+        if !self.generate.is_empty() {
+            let sources = builder.sources(recipe)?;
+            let sources = sources.to_str().context("the cache's path is not UTF-8")?;
+            let mut python = toolchain.command("python3");
+            python
+                .arg("-B")
+                .args(self.generate.iter().map(|word| word.replace("{sources}", sources)));
+            succeed(python.env("PYTHONPATH", root.join("usr/lib/python3/dist-packages")), root)?;
+        }
+        let stand_in =
+            |name| format!("void {name}(void) {{ puts(\"our build lacks {name}\"); exit(1); }}\n");
+        let stand_ins: String = self.absent.iter().map(stand_in).collect();
+        fs::write(
+            root.join("absent.c"),
+            format!("#include <stdio.h>\n#include <stdlib.h>\n{stand_ins}"),
+        )?;
+        let mut clang = toolchain.command("clang");
+        clang.arg("--sysroot").arg(toolchain.sysroot());
+        succeed(clang.args(["-shared", "-fPIC", "-fuse-ld=lld", "absent.c", "-o", STAND_INS]), root)
+    }
+
+    /// The program, started by the dist's `rock run` with `options`, through the packages' loader.
+    pub(super) fn command(&self, root: &Path, dist: &Path, options: &[String]) -> Command {
+        let mut folders = dist.join("lib").into_os_string();
+        // Relative paths keep a colon or a space in the checkout's path from splitting the lists.
+        folders.push(format!(":{LIBRARIES}:{LIBRARIES}/blas:{LIBRARIES}/lapack"));
+        let mut command = Command::new(dist.join("bin/rock"));
+        command.current_dir(root).envs(&self.environment).arg("run").args(options);
+        command.arg("--").arg(format!("{LIBRARIES}/ld-linux-x86-64.so.2"));
+        command.arg("--library-path").arg(folders).args(["--preload", &format!("./{STAND_INS}")]);
+        command.arg(&self.program).args(&self.arguments);
+        command
+    }
+}
+
+fn succeed(command: &mut Command, folder: &Path) -> Result<()> {
+    let name = command.get_program().display().to_string();
+    let output =
+        command.current_dir(folder).output().with_context(|| format!("cannot start {name}"))?;
+    ensure!(output.status.success(), "{name} failed:\n{}", String::from_utf8_lossy(&output.stderr));
+    Ok(())
+}
