@@ -4,7 +4,11 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-const CRATES: [(&str, &str); 2] = [("rock-hip", "rock-hip"), ("rock-blas-sys", "rock-blas/sys")];
+const CRATES: [(&str, &str); 3] = [
+    ("rock-hip", "rock-hip"),
+    ("rock-kernels", "rock-kernels"),
+    ("rock-blas-sys", "rock-blas/sys"),
+];
 
 /// Crates that compile C, run clang or download, and NVIDIA's.
 const HEAVY: [&str; 10] = [
