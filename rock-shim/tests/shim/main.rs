@@ -1,0 +1,6 @@
+//! A dist's librock_shim.so, preloaded into C programs.
+
+mod call;
+mod program;
+mod with_dist;
+mod with_gpu;

@@ -1,0 +1,151 @@
+//! Builds the C programs, and runs them with or without the shim.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use tempfile::TempDir;
+
+use crate::call::Gemm;
+
+pub(crate) fn dist() -> PathBuf {
+    env::var_os("ROCM_PATH").expect("ROCM_PATH must name a dist").into()
+}
+
+pub(crate) fn shim() -> PathBuf {
+    dist().join("lib/librock_shim.so")
+}
+
+/// c/caller.c, ready to run.
+pub(crate) struct Program {
+    folder: TempDir,
+    /// The program's file, and its arguments.
+    words: Vec<PathBuf>,
+    preloads: Vec<OsString>,
+    variables: Vec<(&'static str, OsString)>,
+}
+
+/// What a run printed.
+pub(crate) struct Report {
+    /// For each call, what happened during it and its status.
+    pub(crate) calls: Vec<String>,
+    /// For each call, how many elements of C are wrong, if it was asked to verify them.
+    pub(crate) wrong: Vec<Option<u64>>,
+    pub(crate) log: String,
+}
+
+impl Program {
+    fn new(libraries: Option<PathBuf>) -> Self {
+        let folder = TempDir::new().unwrap();
+        let libraries = libraries.unwrap_or_else(|| folder.path().to_owned());
+        let inherited = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+        let path = env::join_paths([libraries].into_iter().chain(env::split_paths(&inherited)));
+        let variables = vec![("LD_LIBRARY_PATH", path.unwrap())];
+        Self { words: vec![folder.path().join("caller")], folder, preloads: Vec::new(), variables }
+    }
+
+    fn compile(
+        &self,
+        source: &str,
+        output: &str,
+        flags: &[&str],
+        libraries: &[PathBuf],
+    ) -> PathBuf {
+        let path = self.folder.path().join(output);
+        let mut cc = Command::new("cc");
+        cc.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/shim/c").join(source));
+        cc.args(["-O1", "-fPIC", "-Wl,--allow-shlib-undefined", "-o"]).arg(&path);
+        let output = cc.arg("-I").arg(dist().join("include")).args(flags).args(libraries).output();
+        let output = output.unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        path
+    }
+
+    fn library(&self, source: &str, soname: &str) -> PathBuf {
+        self.compile(source, soname, &["-shared", &format!("-Wl,-soname,{soname}")], &[])
+    }
+
+    /// Linked with stand-ins for HIP and rocBLAS.
+    pub(crate) fn on_stand_ins() -> Self {
+        let program = Self::new(None);
+        let rocblas = program.library("rocblas.c", "librocblas.so.4");
+        let hip = program.library("hip.c", "libamdhip64.so.6");
+        program.compile("caller.c", "caller", &[], &[rocblas, hip]);
+        program
+    }
+
+    /// A plug-in that brings the stand-ins along, with rocBLAS renamed as in a Python wheel.
+    pub(crate) fn as_plugin() -> Self {
+        let mut program = Self::new(None);
+        let rocblas = program.library("rocblas.c", "librocblas-0a1b2c3d.so.9");
+        let hip = program.library("hip.c", "libamdhip64.so.6");
+        let plugin = program.compile("caller.c", "plugin.so", &["-shared"], &[rocblas, hip]);
+        program.words = vec![program.compile("host.c", "host", &["-ldl"], &[]), plugin];
+        program
+    }
+
+    /// Linked with the dist's rocBLAS, and whichever HIP this process was given.
+    pub(crate) fn on_rocblas() -> Self {
+        let lib = dist().join("lib");
+        let mut program = Self::new(Some(lib.clone()));
+        let libraries = ["librocblas.so.4", "libamdhip64.so.6"].map(|name| lib.join(name));
+        program.compile("caller.c", "caller", &[], &libraries);
+        program.preloads.extend(env::var_os("LD_PRELOAD"));
+        program
+    }
+
+    /// Linked with the dist's rocBLAS, to which the stand-in for HIP shows a device.
+    pub(crate) fn on_rocblas_without_gpu() -> Self {
+        let mut program = Self::on_rocblas();
+        program.preloads = vec![program.library("hip.c", "libdevice.so").into()];
+        program
+    }
+
+    pub(crate) fn variable(mut self, name: &'static str, value: &str) -> Self {
+        self.variables.push((name, value.into()));
+        self
+    }
+
+    pub(crate) fn run(&self, calls: &[Gemm]) -> Report {
+        self.run_preloading(Some(shim()), calls)
+    }
+
+    pub(crate) fn run_without_shim(&self, calls: &[Gemm]) -> Report {
+        self.run_preloading(None, calls)
+    }
+
+    fn run_preloading(&self, shim: Option<PathBuf>, calls: &[Gemm]) -> Report {
+        let input = self.folder.path().join("input");
+        fs::write(&input, calls.iter().map(|call| format!("{call}\n")).collect::<String>())
+            .unwrap();
+        let preloads = shim.map(OsString::from).into_iter().chain(self.preloads.clone());
+        let output = Command::new(&self.words[0])
+            .args(&self.words[1..])
+            .env("LD_PRELOAD", preloads.collect::<Vec<_>>().join(":".as_ref()))
+            .env("ROCK_CACHE", self.folder.path())
+            .env_remove("ROCK_LOG")
+            .envs(self.variables.clone())
+            .stdin(fs::File::open(input).unwrap())
+            .output()
+            .unwrap();
+        let [text, log] =
+            [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+        assert!(output.status.success(), "{}\n{text}\n{log}", output.status);
+        let lines =
+            text.lines().filter_map(|line| line.split_once("begin; ")?.1.split_once("; end"));
+        let wrong = |after: &str| after.strip_suffix(" wrong")?.rsplit(' ').next()?.parse().ok();
+        let (events, wrong) =
+            lines.map(|(during, after)| (during.to_owned(), wrong(after))).unzip();
+        let report = Report { calls: events, wrong, log };
+        assert_eq!(report.calls.len(), calls.len(), "{text}");
+        report
+    }
+}
+
+impl Report {
+    pub(crate) fn statuses(&self) -> Vec<u32> {
+        let status = |call: &String| call.split_once("status ")?.1.split(';').next()?.parse().ok();
+        self.calls.iter().map(|call| status(call).unwrap()).collect()
+    }
+}

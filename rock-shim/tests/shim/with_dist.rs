@@ -1,0 +1,173 @@
+//! The contract with rocBLAS's callers, as far as it can be seen without running a kernel.
+
+use std::fs;
+use std::process::Command;
+
+use rock_core::elf::Elf;
+
+use crate::call::{self, CONJUGATE, Gemm, NONE, TRANSPOSE};
+use crate::program::{self, Program};
+
+const SERVED: &str = "launch; status 0";
+
+/// Checks what happens during each call, and its status.
+fn check(program: &Program, cases: &[(Gemm, &str)]) -> String {
+    let calls: Vec<_> = cases.iter().map(|(call, _)| call.clone()).collect();
+    let report = program.run(&calls);
+    for ((call, expected), got) in cases.iter().zip(&report.calls) {
+        assert_eq!(got, expected, "for {call}\n{}", report.log);
+    }
+    report.log
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn each_check_comes_before_the_next() {
+    // Each call also has the fault of the row below it.
+    let cases = [
+        (Gemm::new([0, NONE], [5, 7, 3, 2]).with("null-handle,query"), "status 1"),
+        (Gemm::new([0, NONE], [5, 7, 3, 2]).with("query"), "status 10"),
+        (Gemm::new([NONE, 114], [-1, 7, 3, 2]), "status 11"),
+        (Gemm::sized([0, 7, 3, -1]), "status 4"),
+        (Gemm::sized([0, 7, 3, 2]).leading([0, 2, 0]), "status 4"),
+        (Gemm::sized([0, 7, 3, 2]).leading([0, 3, 0]).with("null-beta"), "status 0"),
+        (Gemm::sized([5, 7, 0, 2]).scalars(0.0, 1.0).with("null-beta"), "status 3"),
+        (Gemm::sized([5, 7, 0, 2]).scalars(2.0, 1.0).with("null-alpha,null-c"), "status 0"),
+        (Gemm::small().scalars(0.0, 1.0).with("null-a,null-b,null-c"), "status 0"),
+        (Gemm::small().scalars(0.0, 3.0).with("null-c"), "status 3"),
+        (Gemm::small().with("null-b"), "status 3"),
+        (Gemm::small().scalars(0.0, 3.0).with("null-a,null-b"), SERVED),
+    ];
+    assert_eq!(check(&Program::on_stand_ins(), &cases), "");
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn every_status_is_the_one_that_the_real_rocblas_gives() {
+    let calls = call::sweep();
+    let theirs = Program::on_rocblas_without_gpu().run_without_shim(&calls).statuses();
+    let ours = Program::on_stand_ins().run(&calls).statuses();
+    for (call, (ours, theirs)) in calls.iter().zip(ours.iter().zip(&theirs)) {
+        assert_eq!(ours, theirs, "for {call}");
+    }
+    assert!([0, 1, 3, 4, 10, 11].iter().all(|status| theirs.contains(status)));
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn a_whole_batch_is_one_launch_on_the_handles_stream_and_device() {
+    let cases = [
+        Gemm::small().with("other-device"),
+        Gemm::small().plain(),
+        Gemm::new([TRANSPOSE, CONJUGATE], [130, 70, 40, 9]),
+        Gemm::sized([2, 2, 2, 70_000]),
+        Gemm { strides: [0, -100, 100], ..Gemm::small() },
+    ];
+    check(&Program::on_stand_ins(), &cases.map(|call| (call, SERVED)));
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn device_scalars_are_waited_for_only_when_the_status_depends_on_them() {
+    let device = || Gemm::small().with("device-scalars");
+    let cases = [
+        (device(), SERVED),
+        (Gemm::sized([5, 7, 0, 2]).with("device-scalars,null-alpha,null-a"), SERVED),
+        (device().with("null-alpha"), "status 3"),
+        (device().with("null-a"), "copy; wait; copy; wait; status 3"),
+        (device().scalars(0.0, 3.0).with("null-a"), "copy; wait; copy; wait; launch; status 0"),
+    ];
+    check(&Program::on_stand_ins(), &cases);
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn a_captured_call_neither_waits_nor_allocates() {
+    let cases = [
+        (Gemm::sized([8, 8, 50_000, 1]).with("capture"), SERVED),
+        (Gemm::small().with("capture,device-scalars"), SERVED),
+        (Gemm::small().with("capture,device-scalars,null-a"), "status 3"),
+    ];
+    check(&Program::on_stand_ins(), &cases);
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn the_callers_last_error_is_still_there() {
+    let cases = [(Gemm::small().with("earlier-error"), "launch; status 0; last error 101")];
+    check(&Program::on_stand_ins(), &cases);
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn what_cannot_be_served_reaches_rocblas_once_and_unchanged() {
+    let call = Gemm::new([TRANSPOSE, NONE], [5, 7, 3, 2]);
+    let cases = [
+        (call.clone(), "rocBLAS 112 111 5 7 3 2 2 3 4 5 8 21 36 57; status 77"),
+        (call.plain(), "rocBLAS 112 111 5 7 3 1 2 3 4 5 8 0 0 0; status 77"),
+    ];
+    for failing in ["hipModuleLoadData", "hipModuleLaunchKernel"] {
+        for program in [Program::on_stand_ins(), Program::as_plugin()] {
+            let program = program.variable("FAIL", failing);
+            let warning = check(&program, &cases);
+            assert!(warning.lines().count() == 1 && warning.contains(failing), "{warning}");
+            let log = check(&program.variable("ROCK_LOG", "info"), &cases);
+            assert_eq!(log.matches("forwarded to rocBLAS").count(), cases.len(), "{log}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn another_target_is_served_if_hiprtc_knows_it() {
+    let cases = [(Gemm::small(), SERVED)];
+    assert_eq!(check(&Program::on_stand_ins().variable("TARGET", "gfx803"), &cases), "");
+    let forwarded = (Gemm::small(), "rocBLAS 111 111 5 7 3 2 2 3 6 5 8 19 36 57; status 77");
+    let program = Program::on_stand_ins().variable("TARGET", "gfx9999");
+    let log = check(&program, &[forwarded.clone(), forwarded]);
+    assert!(log.contains("cannot compile for gfx9999"), "{log}");
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn the_real_rocblas_takes_over_when_hip_has_no_device() {
+    let program = Program::on_rocblas_without_gpu().variable("HIP_VISIBLE_DEVICES", "-1");
+    let log = check(&program, &[(Gemm::small(), "rocBLAS's launch; status 0")]);
+    assert!(log.contains("forwarded to rocBLAS") && log.contains("no AMD GPU"), "{log}");
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn a_locally_loaded_rocblas_is_served_and_the_log_says_so() {
+    let cases = [(Gemm::small().plain(), SERVED), (Gemm::sized([-5, 7, 3, 2]), "status 4")];
+    assert_eq!(
+        check(&Program::as_plugin().variable("ROCK_LOG", "1"), &cases),
+        "rock-shim: rocblas_sgemm NN m=5 n=7 k=3 batch=1: served by rock\n\
+         rock-shim: rocblas_sgemm_strided_batched NN m=-5 n=7 k=3 batch=2: status 4, nothing launched\n"
+    );
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn a_preloaded_shell_loads_no_rocm_and_says_nothing() {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "cat /proc/$$/maps; true"]).env("LD_PRELOAD", program::shim());
+    let output = shell.env("ROCK_LOG", "trace").output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    let maps = String::from_utf8(output.stdout).unwrap();
+    assert!(maps.contains("librock_shim.so"), "{maps}");
+    assert!(
+        !["libamd", "libhip", "libhsa", "librocblas"].iter().any(|n| maps.contains(n)),
+        "{maps}"
+    );
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn it_exports_only_its_entry_points() {
+    let bytes = fs::read(program::shim()).unwrap();
+    let exports = Elf::parse(&bytes).unwrap().exports().unwrap();
+    let mut exports: Vec<_> = exports.iter().map(|symbol| symbol.name).collect();
+    exports.sort();
+    assert_eq!(exports, ["rocblas_sgemm", "rocblas_sgemm_strided_batched"]);
+}
