@@ -225,7 +225,10 @@ impl Member {
                     }
                     let flavor = Flavor { modal: !self.wave.has_default_mode(), ..dispatch.flavor };
                     self.position = dispatch.code.enter(offset, flavor)?;
-                    continue;
+                    budget -= 1;
+                    if budget > 0 {
+                        continue;
+                    }
                 }
                 Flow::Wait => self.state = State::Waiting,
                 Flow::End => self.state = State::Ended,

@@ -76,7 +76,9 @@ pub(crate) fn count(line: usize) -> Step {
 
 /// Sets a pair to the time, which every counter gives at the real-time counter's 100 MHz.
 pub(super) fn clock(target: u8) -> Step {
-    fn run(wave: &mut Wave, _: &mut Context<'_>, step: &Step) -> Flow {
+    fn run(wave: &mut Wave, context: &mut Context<'_>, step: &Step) -> Flow {
+        // A loop that waits for a time is not stuck.
+        context.global_changes += 1;
         static START: LazyLock<Instant> = LazyLock::new(Instant::now);
         wave.set_pair(step.dst, (START.elapsed().as_nanos() / 10) as u64);
         Flow::Next

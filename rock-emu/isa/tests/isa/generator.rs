@@ -91,7 +91,9 @@ const TYPES: [Type; 7] = [
     Type('s', "u16", 3, &[
         "$s + $s", "$s - $s", "u32($s) * $s", "u32($s) * $s + $s", "$s >> ($s & 15)", "$s << ($s & 15)",
         "i16($s) >> ($s & 15)", "least(i16($s), i16($s))", "most($s, $s)", "$w >> 16", "$s ^ 0xfff3",
-        "$b << 8 | $b", "i8($b)", "$s / ($s | 1)", "whole<u16>($h)", "least(65535, $s + $s)",
+        "$b << 8 | $b", "$s / ($s | 1)", "whole<u16>($h)", "least(65535, $s + $s)",
+        // Without the sum, LLVM 19 can fold this into an SDWA operand that extends to 32 bits.
+        "i8($b) + 1",
     ]),
     Type('b', "u8", 2, &["$b + $b", "$b * $b", "$w >> 8", "$s >> 8", "i8($b) >> 2", "most($b, $b)"]),
     Type('f', "f32", 4, &[

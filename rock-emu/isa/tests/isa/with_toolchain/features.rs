@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::device::{Device, launch};
+use crate::generator::Random;
 use crate::toolchain::*;
 
 static DEVICES: LazyLock<[Device; 6]> = LazyLock::new(|| {
@@ -103,5 +104,27 @@ fn a_workgroup_may_wait_for_a_later_one() {
         let launch = launch(workgroups, 1, &[counts.address, last]);
         device.run("relay", &launch.cooperative(cooperative).threads(1));
         assert!(counts.read().iter().copied().eq((1..=workgroups).rev()));
+    }
+}
+
+#[test]
+#[ignore = "needs the toolchain"]
+fn division_switches_denormals_on_in_a_kernel_that_flushes_them() {
+    let source = "KERNEL divide(const f32 *in, f32 *out) {
+        u32 id = GROUP * 64 + THREAD;
+        out[id] = in[2 * id] / in[2 * id + 1];
+    }";
+    let flush = |x: f32| if x.is_subnormal() { 0f32.copysign(x) } else { x };
+    let mut random = Random(5);
+    let inputs = Vec::from_iter((0..2 * 6400).map(|_| f32::from_bits(random.next() as u32)));
+    for gpu in [GFX803, GFX1036] {
+        let device = Device::with_flags(source, gpu, &["-fgpu-flush-denormals-to-zero"]);
+        let (input, out) = (device.buffer("in", &inputs), device.buffer("out", &[0f32; 6400]));
+        device.run("divide", &launch(100, 64, &[input.address, out.address]));
+        for (&[a, b], found) in inputs.as_chunks().0.iter().zip(out.read()) {
+            let expected = flush(flush(a) / flush(b));
+            let same = found.to_bits() == expected.to_bits() || found.is_nan() && expected.is_nan();
+            assert!(same, "{gpu:?}: {a:e} / {b:e} gave {found:e}");
+        }
     }
 }

@@ -12,9 +12,13 @@ const KERNELS: usize = 10;
 const WORKGROUPS: usize = 12;
 
 fn agrees_with_the_host(gpu: Gpu, salt: u64) -> Statistics {
+    agrees_with_flags(gpu, salt, &[])
+}
+
+fn agrees_with_flags(gpu: Gpu, salt: u64, flags: &[&str]) -> Statistics {
     let seed = std::env::var("ROCK_TEST_SEED").map_or(0, |seed| seed.parse::<u64>().unwrap());
     let source = generator::source(seed * 100 + salt, KERNELS);
-    let (device, host) = (Device::new(&source, gpu), toolchain::for_host(&source));
+    let (device, host) = (Device::with_flags(&source, gpu, flags), toolchain::for_host(&source));
     let mut random = Random(seed);
     let states: Vec<u8> = (0..WORKGROUPS * BLOCK).flat_map(|_| random.state()).collect();
     let states: Vec<u64> = states.as_chunks().0.iter().map(|&it| u64::from_le_bytes(it)).collect();
@@ -86,4 +90,10 @@ fn gfx11_agrees_with_the_host() {
 fn gfx12_agrees_with_the_host() {
     assert!(ran(&agrees_with_the_host(GFX1200, 9), "v_dual_"));
     assert!(ran(&agrees_with_the_host(GFX1200.wave64(), 10), "s_barrier_wait"));
+}
+
+#[test]
+#[ignore = "needs the toolchain"]
+fn unoptimised_code_agrees_with_the_host() {
+    assert!(ran(&agrees_with_flags(GFX1036, 11, &["-O0"]), "v_writelane"));
 }
