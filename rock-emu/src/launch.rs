@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rock_emu_isa::{Kernel, Launch};
+use rock_emu_isa::{FaultKind, Kernel, Launch};
 
 use crate::code::Function;
 use crate::device::{COMPUTE_UNITS, Footprint, LDS_BYTES, MAX_BLOCK_SIZE};
@@ -42,6 +42,7 @@ fn volume(size: [u32; 3]) -> u128 {
 /// A launch that passed its checks, with its arguments as they were when it was made.
 pub(crate) struct Dispatch {
     kernel: Kernel,
+    device: usize,
     shape: Shape,
     arguments: Vec<u8>,
 }
@@ -61,7 +62,8 @@ impl Dispatch {
         if let Some(threads) = settings.threads {
             launch = launch.threads(threads);
         }
-        let statistics = self.kernel.dispatch(&launch)?;
+        let statistics =
+            self.kernel.dispatch(&launch).map_err(|error| self.explain(runtime, error))?;
         if settings.statistics {
             let mut all = lock(&runtime.statistics);
             let (launches, sum) = all.entry(self.name().to_owned()).or_default();
@@ -69,6 +71,22 @@ impl Dispatch {
             sum.merge(&statistics);
         }
         Ok(())
+    }
+
+    /// Adds what only the runtime knows: that an address is good, but not for this device.
+    fn explain(&self, runtime: &Runtime, error: rock_emu_isa::Error) -> Error {
+        let note = if let rock_emu_isa::Error::Fault(fault) = &error
+            && let FaultKind::Memory { access, .. } = &fault.kind
+        {
+            runtime.memory().why_unreachable(self.device, access.address as usize)
+        } else {
+            None
+        };
+        let mut error = Error::from(error);
+        if let (Some(report), Some(note)) = (&mut error.report, note) {
+            report.extend(["\n  ", &note]);
+        }
+        error
     }
 }
 
@@ -121,6 +139,11 @@ impl Function {
             let fits = volume(shape.grid()) <= (resident * COMPUTE_UNITS).into();
             ensure(fits, Status::hipErrorCooperativeLaunchTooLarge)?;
         }
-        Ok(Work::Kernel(Arc::new(Dispatch { kernel: self.kernel.clone(), shape, arguments })))
+        Ok(Work::Kernel(Arc::new(Dispatch {
+            kernel: self.kernel.clone(),
+            device: self.device,
+            shape,
+            arguments,
+        })))
     }
 }

@@ -21,6 +21,7 @@ mod pointer;
 mod pool;
 mod process;
 mod properties;
+mod rtc;
 mod status;
 mod stream;
 

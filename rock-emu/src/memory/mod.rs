@@ -271,6 +271,17 @@ impl Memory {
         }
     }
 
+    /// For an address that is neither stale nor just out of bounds, why `device` faulted on it.
+    pub(crate) fn why_unreachable(&self, device: usize, address: usize) -> Option<String> {
+        match self.locate(address, 0).ok()? {
+            Some(region) if self.may_reach(device, region) => None,
+            Some(region) => Some(format!(
+                "the address is in {region}, to which device {device} has no peer access"
+            )),
+            None => Some("HIP did not allocate this address; is it pageable host memory?".into()),
+        }
+    }
+
     /// Brings a device's view of a live region up to date.
     fn show(&self, device: usize, region: &Region) -> Result {
         let (space, start) = (&self.spaces[device], region.start as u64);

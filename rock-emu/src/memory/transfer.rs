@@ -67,7 +67,8 @@ impl End {
     fn new(memory: &Memory, surface: Surface, extent: Extent, verb: &str) -> Result<Self> {
         let (start, span) = (surface.start, surface.span(extent)?);
         let region = memory.locate(start, span).map_err(|why| {
-            let report = format!("cannot {verb} {span} bytes at {start:#x}: the range {why}");
+            let report =
+                format!("a copy or fill cannot {verb} {span} bytes at {start:#x}: the range {why}");
             Error::new(Status::hipErrorInvalidValue, report)
         })?;
         Ok(Self { surface, span, home: region.map(|region| (region.kind, region.device)) })
@@ -127,8 +128,8 @@ impl Transfer {
         if extent.contains(&0) {
             return Ok(None);
         }
-        let from = Source::Memory(End::new(memory, from, extent, "copy from")?);
-        Ok(Some(Self { to: End::new(memory, to, extent, "copy to")?, from, extent }))
+        let from = Source::Memory(End::new(memory, from, extent, "read")?);
+        Ok(Some(Self { to: End::new(memory, to, extent, "write")?, from, extent }))
     }
 
     /// A fill of the runtime's memory, or `None` if it is empty. `extent` counts elements.
@@ -142,7 +143,7 @@ impl Transfer {
         if extent.contains(&0) {
             return Ok(None);
         }
-        let to = End::new(memory, to, extent, "fill")?;
+        let to = End::new(memory, to, extent, "write")?;
         valid(to.home.is_some())?;
         Ok(Some(Self { to, from: Source::Pattern(element.into()), extent }))
     }

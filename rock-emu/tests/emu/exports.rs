@@ -18,8 +18,9 @@ fn the_version_script_lists_exactly_the_entry_points() {
     for file in fs::read_dir(root.join("src/ffi")).unwrap() {
         let source = fs::read_to_string(file.unwrap().path()).unwrap();
         let plain = source.split("extern \"C\" fn ").skip(1).filter_map(|rest| words(rest).next());
-        let twins = words(&source).filter(|word| word.ends_with("_spt"));
-        defined.extend(plain.chain(twins).filter(is_function).map(String::from));
+        let is_listed = |word: &&str| word.ends_with("_spt") || word.starts_with("hiprtc");
+        let listed = words(&source).filter(|word| is_listed(word) && *word != "hiprtcResult");
+        defined.extend(plain.chain(listed).filter(is_function).map(String::from));
     }
     let script = fs::read_to_string(root.join("libamdhip64.map")).unwrap();
     let listed: BTreeSet<_> = words(&script).filter(is_function).map(String::from).collect();

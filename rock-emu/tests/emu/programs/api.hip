@@ -3,6 +3,7 @@
 #include <hip/hip_runtime.h>
 #include <hip/hip_deprecated.h>
 #include <hip/hip_ext.h>
+#include <hip/hiprtc.h>
 #include <sched.h>
 #include <string.h>
 
@@ -132,6 +133,27 @@ static void modules() {
     CHECK(fetch(packed.out + 39) == 1085 && fetch(packed.out + 40) == 1180);
     OK(hipModuleUnload(module));
     CHECK(hipModuleLaunchKernel(number, 1, 1, 1, 1, 1, 1, 0, 0, listed, nullptr) == hipErrorInvalidHandle);
+}
+
+static void compiled() {
+    const char* source = "extern \"C\" __global__ void answer(int* out) { *out = 42; }";
+    hiprtcProgram program;
+    size_t size;
+    OK(hiprtcCreateProgram(&program, source, "answer.hip", 0, nullptr, nullptr));
+    // With no target given, hipRTC asks the runtime for the current device's.
+    OK(hiprtcCompileProgram(program, 0, nullptr) || hiprtcGetCodeSize(program, &size));
+    char* code = (char*)malloc(size);
+    OK(hiprtcGetCode(program, code) || hiprtcDestroyProgram(&program));
+
+    hipModule_t module;
+    hipFunction_t answer;
+    int* out = zeros();
+    void* arguments[] = {&out};
+    OK(hipModuleLoadData(&module, code));
+    free(code);
+    OK(hipModuleGetFunction(&answer, module, "answer"));
+    OK(hipModuleLaunchKernel(answer, 1, 1, 1, 1, 1, 1, 0, 0, arguments, nullptr));
+    CHECK(fetch(out) == 42);
 }
 
 static void variables() {
@@ -300,7 +322,7 @@ int main(int, char** argv) {
     struct { const char* name; void (*run)(); } cases[] = {
         {"properties", properties}, {"errors", errors}, {"launches", launches}, {"modules", modules},
         {"variables", variables}, {"memory", memory}, {"pitched", pitched}, {"streams", streams},
-        {"graphs", graphs}, {"peers", peers}};
+        {"graphs", graphs}, {"compiled", compiled}, {"peers", peers}};
     module_file = argv[2];
     for (auto it : cases) {
         if (!strcmp(it.name, argv[1])) {

@@ -48,6 +48,12 @@ fn a_loaded_module_has_kernels_and_variables() {
 
 #[test]
 #[ignore = "needs a dist"]
+fn hiprtc_works_for_a_program_that_links_only_the_runtime() {
+    passes("compiled");
+}
+
+#[test]
+#[ignore = "needs a dist"]
 fn device_constant_and_managed_variables_work() {
     passes("variables");
 }

@@ -21,7 +21,7 @@ const ILLEGAL: &str = "hipErrorIllegalAddress";
 
 #[test]
 #[ignore = "needs a dist"]
-fn a_write_one_element_past_the_end_names_kernel_address_and_allocation() {
+fn an_access_one_element_past_the_end_names_kernel_address_and_allocation() {
     shows(
         "overrun",
         ILLEGAL,
@@ -44,13 +44,13 @@ fn a_use_after_free_is_found_even_after_another_allocation() {
 #[test]
 #[ignore = "needs a dist"]
 fn a_kernel_cannot_reach_pageable_memory() {
-    shows("pageable", ILLEGAL, &["`increment`"]);
+    shows("pageable", ILLEGAL, &["`increment`", "pageable host memory"]);
 }
 
 #[test]
 #[ignore = "needs a dist"]
 fn a_kernel_cannot_reach_another_device_without_peer_access() {
-    shows("foreign", ILLEGAL, &["`increment`"]);
+    shows("foreign", ILLEGAL, &["`increment`", "device 1 has no peer access"]);
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn everything_that_the_dists_libraries_import_is_emulated() {
         file.file_type().unwrap().is_file() && file.file_name().to_string_lossy().contains(".so")
     };
     let imports = files.filter(is_library).flat_map(|it| symbols(&it.path(), "--undefined-only"));
-    let imports: BTreeSet<_> = imports.filter(|name| !name.starts_with("hiprtc")).collect();
+    let imports: BTreeSet<_> = imports.collect();
     assert!(imports.contains("hipLaunchKernel@hip_4.2"));
     assert_eq!(imports.difference(&emulated()).collect::<Vec<_>>(), [""; 0]);
 }
