@@ -39,6 +39,7 @@ mod arch;
 mod backend;
 mod buffer;
 mod compile;
+mod cubin;
 mod device;
 mod error;
 mod event;

@@ -90,9 +90,12 @@ impl Module {
     }
 }
 
-/// Reads the metadata of the AMD code that `device` will run, which HIP has no call for.
+/// Reads the metadata of the code that `device` will run, which HIP has no call for.
 /// `None` for a format that only the runtime knows: its launches go unchecked, not refused.
 fn signatures(device: Device, image: &[u8]) -> Option<Signatures> {
+    if let Some(kernels) = crate::cubin::signatures(image) {
+        return Some(kernels.into_iter().map(|(name, sizes)| (name, sizes.into())).collect());
+    }
     let bundle;
     let code = if fatbin::is_bundle(image) {
         bundle = Bundle::parse(image).ok()?.unpack().ok()?;
