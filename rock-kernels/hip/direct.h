@@ -15,20 +15,21 @@ struct Block {
   Fragment<T, Outer> depths[Depth];
 
   ROCK_DEVICE static bool suits_quads(const Input<T, Contiguous>& input) {
-    const bool edge_cuts_a_quad = by_outer && (Outer % 4 != 0 || (input.outer < Outer && input.outer % 4 != 0));
-    return allows_quads(input.origin, input.ld) && !edge_cuts_a_quad;
+    return (!by_outer || Outer % 4 == 0) && input.allows_quads_within(Outer);
   }
 
   ROCK_DEVICE void fetch(const Input<T, Contiguous>& input, int depth) {
     if constexpr (Depth == 1) {
 #pragma unroll
-      for (int o = 0; o < Outer; ++o) depths[0].at[o] = *input.address(lesser(o, input.outer - 1), depth);
+      for (int o = 0; o < Outer; ++o)
+        depths[0].at[o] = *input.address(lesser(o, input.outer - 1), depth);
     } else if constexpr (by_outer) {
 #pragma unroll
       for (int d = 0; d < 4; ++d)
 #pragma unroll
         for (int o = 0; o + 4 <= Outer; o += 4) {
-          const auto quad = *(const GlobalQuad<T>*)input.address(o == 0 ? 0 : lesser(o, input.outer - 4), depth + d);
+          const int inside = o == 0 ? 0 : lesser(o, input.outer - 4);
+          const auto quad = *(const GlobalQuad<T>*)input.address(inside, depth + d);
 #pragma unroll
           for (int i = 0; i < 4; ++i) depths[d].at[o + i] = quad.at[i];
         }
@@ -66,7 +67,7 @@ ROCK_DEVICE void add_blocks(Sums<T, TM, TN>& sums, const Input<T, A>& a, const I
   if constexpr (Ahead > 1) add_blocks<Depth, Spacing, 1>(sums, a, b, depth, end);
 }
 
-// Adds one of `Shares` interleaved shares of the depth: by quads as far as they reach, if `quads`.
+// Adds one of `Shares` interleaved shares of the depth, by quads as far as they reach.
 template <int Shares, int Ahead, class T, Along A, Along B, int TM, int TN>
 ROCK_DEVICE void add_share(Sums<T, TM, TN>& sums, const Input<T, A>& a, const Input<T, B>& b,
                            int share) {

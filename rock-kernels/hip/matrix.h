@@ -41,6 +41,12 @@ struct Input {
   }
 
   ROCK_DEVICE Input from(int o, int d) const { return {address(o, d), ld, outer - o, depth - d}; }
+
+  // Whether the next `extent` along the outer axis can be read by quads that stay inside.
+  ROCK_DEVICE bool allows_quads_within(int extent) const {
+    const bool edge_cuts_a_quad = Contiguous == Along::outer && outer < extent && outer % 4 != 0;
+    return allows_quads(origin, ld) && !edge_cuts_a_quad;
+  }
 };
 
 // What remains of C from some element on, and the rule for updating it.

@@ -38,7 +38,10 @@ struct Tiled {
     T exchange[Slices][batch * lanes_n][M];
 
     // Odd lines have their banks swapped by halves, so that two lines can be written at once.
-    ROCK_DEVICE T& sum(int slice, u32 line, u32 row) { return exchange[slice][line][row ^ line % 2 * 16]; }
+    ROCK_DEVICE T& sum(int slice, u32 line, u32 row) {
+      return exchange[slice][line][row ^ line % 2 * 16];
+    }
+
     ROCK_DEVICE T* at(u32 bytes) { return (T*)((char*)this + bytes); }
   };
 
@@ -87,7 +90,9 @@ struct Tiled {
   struct Places {
     u32 a, b;
 
-    ROCK_DEVICE Places(int in_a, int in_b) : a(in_a * sizeof(T)), b(sizeof(PanelA) + in_b * sizeof(T)) {}
+    ROCK_DEVICE Places(int in_a, int in_b)
+        : a(in_a * sizeof(T)), b(sizeof(PanelA) + in_b * sizeof(T)) {}
+
     ROCK_DEVICE void move(u32 bytes) { a += bytes, b += bytes; }
   };
 
@@ -164,6 +169,7 @@ struct Tiled {
         sums.settle();
       }
     }
+    // The last panel has nothing to fetch or to wait for.
 #pragma unroll
     for (int d = 0; d < slice_depth; ++d) {
       if (d + 1 < slice_depth) read(fragments[(d + 1) % 2], reading, d + 1);
@@ -200,6 +206,7 @@ struct Tiled {
     }
   }
 
+  // Line `j * lanes_n + lane` of the exchange holds column `4 * lane + j` of `c`.
   ROCK_DEVICE void drain_exchange(const Output<T>& c) const {
     constexpr int each = batch * TM / Slices, at_once = each < 4 ? each : 4;
     static_assert(each * Slices == batch * TM && each % at_once == 0, "threads must divide it");

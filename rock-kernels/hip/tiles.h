@@ -15,7 +15,9 @@ struct alignas(sizeof(Quad<T>)) Panel {
   T at[Depth * (Outer + 4) + (Depth - 1) / 8 * skew];
 
   // line(a + b) is line(a) + line(b) unless the sum carries into the eights.
-  ROCK_DEVICE static constexpr int line(u32 depth) { return depth * (Outer + 4) + depth / 8 * skew; }
+  ROCK_DEVICE static constexpr int line(u32 depth) {
+    return depth * (Outer + 4) + depth / 8 * skew;
+  }
 };
 
 // How `Threads` threads divide a panel when each takes `Width` neighbours at a time. A line is a
@@ -57,8 +59,7 @@ struct QuadCopy {
   GlobalQuad<T> held[S::lines][S::runs] = {};
 
   ROCK_DEVICE static bool suits(const Input<T, Contiguous>& input) {
-    const bool edge_cuts_a_quad = S::by_outer && input.outer < Outer && input.outer % 4 != 0;
-    return allows_quads(input.origin, input.ld) && !edge_cuts_a_quad;
+    return input.allows_quads_within(Outer);
   }
 
   ROCK_DEVICE explicit QuadCopy(const Input<T, Contiguous>& input)

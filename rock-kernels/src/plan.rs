@@ -120,7 +120,7 @@ impl Problem {
         let per_element = self.batch as f32 * 4.0 / (table.bandwidth * units as f32);
         let traffic = (m * k + n * k + m * n) * per_element;
         // The parts are mostly still in the cache when they are gathered.
-        let gathering = table.second_launch + 0.4 * plan.parts as f32 * m * n * per_element;
+        let gathering = table.second_launch + 0.45 * plan.parts as f32 * m * n * per_element;
         let computing = latency + arithmetic;
         let overlapped = computing.max(traffic) + 0.1 * computing.min(traffic);
         overlapped + if plan.parts > 1 { gathering } else { 0.0 }

@@ -44,26 +44,28 @@ pub(crate) struct Cost {
 const OUTER: Option<Along> = Some(Along::Outer);
 const DEPTH: Option<Along> = Some(Along::Depth);
 
-/// Costs are fitted to timings of 700 random shapes on an H200.
+/// Costs are fitted to timings of about 700 random shapes on an H200.
 #[rustfmt::skip]
 pub(crate) static NVIDIA: Table = Table {
     rows: &[
-        //       method                                  A      resident  start  wait  work  finish  by elements
-        measured(tiled([256, 128, 8], [16, 8], 1),       None,  1, [3550., 136., 1195., 2050., 1.12]),
-        measured(tiled([128, 128, 16], [8, 8], 1),       None,  2, [1130., 105., 1272., 1750., 1.09]),
-        measured(tiled([128, 64, 8], [8, 8], 1),         None,  4, [1110.,  85.,  327.,  760., 1.12]),
-        measured(tiled([128, 64, 16], [8, 8], 2),        None,  2, [ 685.,  65.,  673., 1450., 1.07]),
-        measured(tiled([64, 32, 32], [8, 8], 4),         None,  3, [ 490., 127.,  331.,  490., 1.19]),
-        measured(tiled([64, 32, 16], [4, 4], 1),         None,  4, [ 340.,  62.,  225.,  245., 1.08]),
-        measured(tiled([32, 32, 32], [4, 4], 1),         None,  8, [ 530., 238.,  209.,  110., 1.17]),
-        measured(tiled([32, 16, 64], [4, 4], 4),         None,  4, [ 205.,  87.,  265.,  185., 1.13]),
-        measured(PACKED,                                 None,  4, [ 500., 224.,  180.,  190., 4.00]),
-        measured(streaming([8, 8], 4, 1, 128),           DEPTH, 4, [ 215., 252.,  163.,  245., 1.90]),
-        measured(streaming([16, 8], 4, 2, 256),          OUTER, 2, [ 330., 104.,  829.,  500., 1.67]),
-        measured(streaming([4, 1], 4, 4, 128),           DEPTH, 4, [   0., 296.,  287.,  180., 1.53]),
-        measured(streaming([32, 1], 4, 4, 256),          OUTER, 2, [ 110.,  20.,  667.,  410., 1.59]),
+        // Method, layout of A, resident, then start, wait, work, finish and by_elements.
+        measured(tiled([128, 128, 8], [16, 8], 1), None,  2, [4270.,  75.,  613.,  425., 1.16]),
+        measured(tiled([128, 128, 16], [8, 8], 1), None,  2, [1070.,  94., 1275., 1785., 1.09]),
+        measured(tiled([128, 64, 8], [8, 8], 1),   None,  4, [1100.,  81.,  326.,  755., 1.12]),
+        measured(tiled([128, 64, 16], [8, 8], 2),  None,  2, [ 675.,  55.,  674., 1425., 1.07]),
+        measured(tiled([64, 32, 32], [8, 8], 4),   None,  3, [ 480., 120.,  328.,  475., 1.18]),
+        measured(tiled([64, 32, 16], [4, 4], 1),   None,  4, [ 330.,  58.,  222.,  245., 1.07]),
+        measured(tiled([32, 32, 32], [4, 4], 1),   None,  8, [ 520., 229.,  206.,  105., 1.16]),
+        measured(tiled([64, 16, 32], [4, 4], 2),   None,  4, [ 265.,  84.,  239.,  235., 1.11]),
+        measured(tiled([32, 16, 64], [4, 4], 4),   None,  4, [ 200.,  81.,  260.,  180., 1.10]),
+        measured(PACKED,                           None,  4, [ 410., 264.,  131.,  210., 5.38]),
+        measured(streaming([8, 8], 4, 1, 128),     DEPTH, 4, [ 200., 250.,  142.,  245., 2.00]),
+        measured(streaming([16, 8], 4, 2, 256),    OUTER, 2, [ 275., 183.,  709.,  490., 1.73]),
+        measured(streaming([32, 4], 4, 1, 64),     DEPTH, 8, [ 150., 294.,   93.,   60., 1.36]),
+        measured(streaming([4, 1], 4, 4, 128),     DEPTH, 4, [   0., 296.,  241.,  180., 1.62]),
+        measured(streaming([32, 1], 4, 4, 256),    OUTER, 2, [  70.,  87.,  550.,  395., 1.72]),
     ],
-    bandwidth: 24.0,
+    bandwidth: 26.5,
     second_launch: 2200.0,
     quads_need_alignment: true,
 };
