@@ -31,9 +31,13 @@ function(rock_unit target name pattern host_only undefine)
   file(CONFIGURE OUTPUT "${unit}" CONTENT "@text@" @ONLY)
 
   set_property(SOURCE "${unit}" TARGET_DIRECTORY ${target} PROPERTY COMPILE_DEFINITIONS ${shared})
+  # Clang names a HIP file's private symbols by a hash of its path, and in a host-only compile by
+  # nothing, so two of those would clash. The unit's name serves in both cases, on any machine.
+  set(options -cuid=${target}/${name} -Xclang=-cuid=${target}/${name})
   if(host_only)
-    set_property(SOURCE "${unit}" TARGET_DIRECTORY ${target} PROPERTY COMPILE_OPTIONS --offload-host-only)
+    list(APPEND options --offload-host-only)
   endif()
+  set_property(SOURCE "${unit}" TARGET_DIRECTORY ${target} PROPERTY COMPILE_OPTIONS ${options})
   set_property(TARGET ${target} APPEND PROPERTY ROCK_UNITS "${unit}")
 endfunction()
 

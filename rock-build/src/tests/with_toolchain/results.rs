@@ -88,3 +88,26 @@ fn a_build_sees_neither_the_callers_environment_nor_the_machines_programs() {
                  message(FATAL_ERROR \"leaked: ${program} ${header}\")\nendif()";
     build(&bench.builder(), &demo(&bench, &[("a.cpp", "")], cmake, LIBRARY)).unwrap();
 }
+
+#[test]
+#[ignore = "needs the toolchain"]
+fn host_only_units_link_together_unless_one_holds_a_kernel() {
+    let cmake = "target_compile_options(demo PRIVATE -xhip --offload-arch=gfx1036 -nogpuinc -nogpulib -fno-hip-new-launch-api)";
+    let unit =
+        |name| format!("{{ name = '{name}', files = '^{name}', seconds = 1, host_only = true }}");
+    let rest =
+        format!("group = {{ target = 'demo', units = [{}, {}] }}\n{LIBRARY}", unit('a'), unit('b'));
+    let bench = Bench::with_toolchain();
+    let outcome = |second| {
+        build(
+            &bench.builder(),
+            &demo(&bench, &[("a.cpp", "int a;"), ("b.cpp", second)], cmake, &rest),
+        )
+        .map(drop)
+    };
+    outcome("int b;").unwrap();
+    let with_kernel = "extern \"C\" int hipConfigureCall(...);\n\
+                       __attribute__((global)) void kernel() {}";
+    let error = outcome(with_kernel).unwrap_err();
+    assert!(fs::read_to_string(error.log().unwrap()).unwrap().contains("__hip_fatbin"));
+}
