@@ -95,7 +95,8 @@ impl Code {
         let bytes = self.image.read::<WINDOW>(offset);
         let word = u32::from_le_bytes(bytes.as_chunks().0[0]);
         let decoded = self.disassembler.decode(&self.chip, &bytes)?;
-        let (text, size) = decoded.unwrap_or_else(|| (format!(".long {word:#010x}"), 4));
+        let (text, size) =
+            decoded.unwrap_or_else(|| (format!("{} {word:#010x}", control::UNDECODED), 4));
         Ok(Line { offset, text, size, simm16: word as u16, first_step: 0 })
     }
 

@@ -139,7 +139,7 @@ impl Grid<'_> {
         resident: &mut Vec<Workgroup>,
         context: &mut Context<'_>,
     ) -> Result<bool, Error> {
-        let (mut index, mut spinning) = (0, 0);
+        let (count, mut index, mut spinning) = (resident.len(), 0, 0);
         while let Some(workgroup) = resident.get_mut(index) {
             match workgroup.advance(self.dispatch, context)? {
                 Progress::Working => {}
@@ -153,7 +153,7 @@ impl Grid<'_> {
             }
             index += 1;
         }
-        Ok(spinning == resident.len())
+        Ok(spinning == count)
     }
 }
 

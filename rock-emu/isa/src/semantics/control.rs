@@ -19,12 +19,16 @@ const HINTS: &str = "s_nop v_nop s_clause s_delay_alu s_setprio s_waitcnt s_wait
     s_wait_loadcnt s_wait_storecnt s_wait_samplecnt s_wait_bvhcnt s_wait_expcnt s_wait_dscnt \
     s_wait_kmcnt s_wait_loadcnt_dscnt s_wait_storecnt_dscnt s_inst_prefetch s_wakeup \
     s_set_inst_prefetch_distance s_prefetch_inst s_prefetch_inst_pc_rel s_prefetch_data \
-    s_prefetch_data_pc_rel s_icache_inv s_incperflevel s_decperflevel s_singleuse_vdst ds_nop";
+    s_prefetch_data_pc_rel s_icache_inv s_incperflevel s_decperflevel s_singleuse_vdst ds_nop \
+    s_version";
 
 /// There are no caches, but these mark a fence, which other threads must see as one.
 const CACHE_CONTROLS: &str = "buffer_wbinvl1 buffer_wbinvl1_vol buffer_gl0_inv buffer_gl1_inv \
     buffer_inv buffer_invl2 buffer_wbl2 global_inv global_wb global_wbinv s_dcache_inv \
     s_dcache_inv_vol s_dcache_wb s_dcache_wb_vol s_gl1_inv";
+
+/// Stands for the mnemonic of a word that is no instruction.
+pub(crate) const UNDECODED: &str = ".long";
 
 const TRAPPED: &str =
     "the kernel trapped: it aborted, failed an assert or reached `__builtin_trap`";
@@ -34,7 +38,7 @@ pub(crate) fn successors(instruction: &Instruction<'_>) -> [Option<u64>; 2] {
     let next = instruction.next;
     let target = next.wrapping_add_signed(4 * i64::from(instruction.simm16 as i16));
     match instruction.mnemonic {
-        "s_endpgm" | "s_setpc_b64" | "s_code_end" | ".long" => [None, None],
+        "s_endpgm" | "s_setpc_b64" | "s_code_end" | UNDECODED => [None, None],
         "s_branch" => [None, Some(target)],
         mnemonic => [Some(next), mnemonic.starts_with("s_cbranch").then_some(target)],
     }
@@ -168,6 +172,7 @@ pub(super) fn define(t: &mut Table) {
         3 => Ok(()),
         _ => trap(e, TRAPPED),
     });
+    t.add(UNDECODED, |_, _| Err("LLVM cannot decode it for this processor".into()));
     t.add("s_sethalt", |e, _| trap(e, TRAPPED));
     t.add("s_code_end", |e, _| trap(e, "the kernel ran past the end of its code"));
     for mnemonic in ["s_sendmsg", "s_sendmsg_rtn_b32", "s_sendmsg_rtn_b64"] {

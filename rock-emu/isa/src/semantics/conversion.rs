@@ -45,6 +45,8 @@ pub(super) fn define(t: &mut Table) {
     t.vector("v_cvt_pk_u16_u32", rare2(|a: u32, b| pair([a, b].map(|x| x.min(0xffff) as u16))));
     let saturate = |x: i32| x.clamp(i16::MIN.into(), i16::MAX.into()) as u16;
     t.vector("v_cvt_pk_i16_i32", rare2(move |a: i32, b| pair([a, b].map(saturate))));
+    let byte = |x: u32| (x as i16).clamp(0, 255) as u32;
+    t.vector("v_sat_pk_u8_i16", rare1(move |x: u32| byte(x) | byte(x >> 16) << 8)).op.result = U16;
     t.vector("v_cvt_pk_u16_f32", rare2(|a: f32, b| pair([a, b].map(|x| x as u16))));
     t.vector("v_cvt_pk_i16_f32", rare2(|a: f32, b| pair([a, b].map(|x| x as i16 as u16))));
     let unorm = |x: f32| (f64::from(x) * 65535.0).round_ties_even() as u16;

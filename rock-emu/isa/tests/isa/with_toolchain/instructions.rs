@@ -83,6 +83,7 @@ fn rdna_permutes_and_follows_the_float_mode() {
         ("v_mov_b32 v2, 0xff000002; v_dot4_i32_i8 v0, v2, 0x05000003, v1", |l| l + 1),
         ("v_mov_b32 v2, 0x40003c00; v_dot2_f32_f16 v0, v2, v2, 1.0", |_| 6f32.to_bits()),
         ("v_cvt_pkrtz_f16_f32 v0, 0x3f803fff, 2.0", |_| 0x4000_3c01),
+        ("v_sat_pk_u8_i16 v0, 0x0123fff0", |_| 0xff00),
         ("v_sin_f32 v0, 0x3f400000", |_| (-1f32).to_bits()),
         ("v_cos_f32 v0, 0.5", |_| (-1f32).to_bits()),
         ("v_mov_b32 v2, 0x7f800001; v_min_f32 v0, 1.0, v2", |_| 0x7fc0_0001),
