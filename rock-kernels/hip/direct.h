@@ -78,12 +78,13 @@ ROCK_DEVICE void add_share(Sums<T, TM, TN>& sums, const Input<T, A>& a, const In
 }
 
 // Many small products to a workgroup. A tile is one thread's 4 by 4, and the workgroup takes as
-// many whole products as it has threads for.
+// many whole products as it has threads for. A long, narrow product spreads over the grid's x.
 template <class T, Along A, Along B, int Ahead, int Threads>
 struct Packed {
   ROCK_DEVICE static void run(const Problem<T>& problem) {
-    const u32 team = problem.tiles_m * problem.tiles_n, teams = Threads / team;
-    const u32 thread = thread_id(), own_team = thread / team, tile = thread % team;
+    const u32 team = problem.tiles_m * problem.tiles_n, teams = team < Threads ? Threads / team : 1;
+    const u32 thread = group_x() * Threads + thread_id();
+    const u32 own_team = thread / team, tile = thread % team;
     const u32 index = problem.layer() * teams + own_team;
     if (own_team >= teams || index >= problem.batch) return;
     const Corner corner = {int(tile % problem.tiles_m * 4), int(tile / problem.tiles_m * 4)};

@@ -1,8 +1,8 @@
 // A launch's arguments, and the part of the work that falls to one workgroup.
 //
 // The grid's x counts the tiles of one C. Its y and z together count the batch, since neither may
-// pass 65535; when the depth is split, y counts the parts instead. The packed kernel has all of a
-// C in one workgroup, and there a step in y and z is a workgroup's worth of the batch.
+// pass 65535; when the depth is split, y counts the parts instead. The packed kernel has many tiles
+// to a workgroup, and its grid counts workgroups' worths.
 #pragma once
 #include "matrix.h"
 

@@ -91,14 +91,22 @@ impl Problem {
         let count = tiles[0].checked_mul(tiles[1])?;
         let threads = row.method.threads();
         let (groups_per_layer, layers) = match row.method {
-            Method::Packed { .. } if count > threads => return None,
-            Method::Packed { .. } => (1, self.batch.div_ceil(threads / count)),
+            Method::Packed { .. } if count <= threads => (1, self.batch.div_ceil(threads / count)),
+            Method::Packed { .. } if self.is_narrow() => (count.div_ceil(threads), self.batch),
+            Method::Packed { .. } => return None,
             _ => (count, self.batch),
         };
         // HIP counts a grid's threads along x in 32 bits.
         groups_per_layer.checked_mul(threads)?;
         let kernel = row.kernel(along);
         Some(Plan { kernel, mirrored, tiles, groups_per_layer, layers, parts: 1, part_depth: k })
+    }
+
+    /// Whether threads that each take four lines of the long input, whole, would read it once and
+    /// side by side.
+    fn is_narrow(&self) -> bool {
+        let [m, n, k] = self.sizes;
+        m.min(n) <= 4 && (self.along[usize::from(m < n)] == Along::Outer || k <= 32)
     }
 
     fn nanoseconds(&self, table: &Table, units: u32, row: &Row, plan: &Plan) -> f32 {

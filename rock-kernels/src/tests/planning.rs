@@ -66,6 +66,7 @@ fn each_regime_gets_its_kind_of_kernel() {
         assert!(area([200, 200, 200]) <= 64 * 32);
         assert!(area([5000, 1, 5000]) <= 64);
         assert!(plan([1, 5000, 5000], 1).mirrored);
+        assert!(area([2_000_000, 1, 4]) <= 16);
         assert!(plan([48, 48, 100_000], 1).parts > 1);
         assert!(matches!(plan([6, 6, 6], 50_000).kernel.method, Method::Packed { .. }));
     }

@@ -69,6 +69,8 @@ fn trials(rng: &mut Rng, row: &Row) -> Vec<([usize; 3], usize, Layout, u32)> {
             ([upto(20), upto(20), upto(30)], upto(50), Layout::Aligned, 1),
             ([upto(20), upto(20), upto(30)], upto(50), Layout::Awkward, 1),
             ([upto(4), upto(4), upto(4)], 300, Layout::Awkward, 1),
+            ([600 + upto(600), upto(4), upto(30)], 2, Layout::Aligned, 1),
+            ([upto(4), 600 + upto(600), upto(30)], 2, Layout::Awkward, 1),
         ];
     }
     vec![
