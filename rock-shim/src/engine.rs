@@ -31,8 +31,9 @@ impl Element for f32 {
     const PRODUCT: Product<Self> = rock_kernels::sgemm_raw;
 }
 
-/// The devices that no kernel can be compiled for, and why. Each attempt would search the disk or
-/// run the compiler, at far more than the cost of the GEMM.
+/// The devices that no kernel can be compiled for, and why. Each attempt would search the disk
+/// again, at far more than the cost of the GEMM. A failed compilation may succeed later, and
+/// is not kept.
 static HOPELESS: RwLock<Vec<(Device, Error)>> = RwLock::new(Vec::new());
 
 /// Queues the product as one launch. After an error, nothing has been queued.
@@ -68,8 +69,7 @@ pub(crate) unsafe fn run<T: Element>(
     // SAFETY: rocBLAS asks the same of the memory as the kernels do.
     let result = unsafe { T::PRODUCT(stream, &shape, alpha, a, b, beta, c.cast_mut()) };
     if let Err(error @ Error::Device(cause)) = &result
-        && let ErrorKind::NotInstalled | ErrorKind::UnknownTarget | ErrorKind::Compile =
-            cause.kind()
+        && let ErrorKind::NotInstalled | ErrorKind::UnknownTarget = cause.kind()
     {
         HOPELESS.write().unwrap_or_else(PoisonError::into_inner).push((device, error.clone()));
     }
