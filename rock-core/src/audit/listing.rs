@@ -38,7 +38,7 @@ pub(super) fn check(root: &Path, manifest: &Manifest) -> Vec<Finding> {
     findings
 }
 
-fn problem(root: &Path, file: &File) -> Option<String> {
+pub(super) fn problem(root: &Path, file: &File) -> Option<String> {
     let path = root.join(&file.path);
     let found = match Contents::of(&path) {
         Ok(found) => found,

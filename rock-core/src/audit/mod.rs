@@ -59,37 +59,45 @@ pub fn check(path: &Path, targets: Option<&TargetSet>) -> Result<Report, AuditEr
     if real.is_dir() {
         return tree::check(&real, targets);
     }
-    match listed(&real) {
-        Some((dist_targets, role)) => file(path, Some(targets.unwrap_or(&dist_targets)), role),
-        None => file(path, targets, Role::alone(&real)),
-    }
+    let Some((dist, dist_targets, entry)) = listed(&real) else {
+        return file(path, targets, Role::alone(&real), None);
+    };
+    let role = if entry.device_code { Role::DeviceCode } else { Role::in_tree(&real) };
+    let changed = listing::problem(dist, &entry).map(|problem| Verdict::Failed.of(path, problem));
+    file(path, Some(targets.unwrap_or(&dist_targets)), role, changed)
 }
 
 /// Requires sound device code for every target in a library that was just built.
 ///
 /// Unlike [`check`], a failed audit is an `Err`, which names the library and the target.
 pub fn library(path: &Path, targets: &TargetSet) -> Result<Report, AuditError> {
-    file(path, Some(targets), Role::DeviceCode)?.into_result()
+    file(path, Some(targets), Role::DeviceCode, None)?.into_result()
 }
 
-fn file(path: &Path, targets: Option<&TargetSet>, role: Role) -> Result<Report, AuditError> {
+/// `changed` is what the manifest of the file's dist has to say against it.
+fn file(
+    path: &Path,
+    targets: Option<&TargetSet>,
+    role: Role,
+    changed: Option<Finding>,
+) -> Result<Report, AuditError> {
     let binary = Binary::open(path).map_err(|error| AuditError::Unreadable(path.into(), error))?;
-    let findings = match binary {
+    let mut findings = match binary {
         Some(binary) => binary.check_device_code(targets, role),
         None if role == Role::DeviceCode && roles::is_named_as_binary(path) => {
             vec![Verdict::Failed.of(path, binary::NOT_A_BINARY)]
         }
         None => return Err(AuditError::NoLibrary(path.into())),
     };
+    findings.extend(changed);
     let none_needed = || vec![Verdict::Passed.of(path, "holds no device code, and needs none")];
     Ok(Report::new(if findings.is_empty() { none_needed() } else { findings }, 1, targets))
 }
 
-/// The targets of the dist that a file lies in, and what its manifest expects of the file.
-fn listed(file: &Path) -> Option<(TargetSet, Role)> {
+/// The dist that a file lies in, its targets, and the file's entry in its manifest.
+fn listed(file: &Path) -> Option<(&Path, TargetSet, manifest::File)> {
     let dist = file.ancestors().find(|folder| folder.join(manifest::PATH).is_file())?;
     let manifest = Manifest::read(dist).ok()?;
-    let entry = manifest.files.iter().find(|entry| dist.join(&entry.path) == file)?;
-    let role = if entry.device_code { Role::DeviceCode } else { Role::in_tree(file) };
-    Some((manifest.targets, role))
+    let entry = manifest.files.into_iter().find(|entry| dist.join(&entry.path) == file)?;
+    Some((dist, manifest.targets, entry))
 }

@@ -58,12 +58,27 @@ pub struct Entry<'a> {
     pub data: &'a [u8],
 }
 
-/// Each bundle of a section, skipping the zeros between them. An error ends the iteration.
+/// Clang starts each bundle on a page, and ends it with one NUL.
+const PAGE: usize = 4096;
+
+/// Each bundle of a section, skipping the padding between them. An error ends the iteration.
+///
+/// Zeros that reach into a page of their own are no padding: a bundle has been wiped out there.
 pub fn bundles(section: &[u8]) -> impl Iterator<Item = Result<Bundle<'_>, FormatError>> {
     let mut rest = section;
     iter::from_fn(move || {
-        rest = &rest[rest.iter().position(|&byte| byte != 0)?..];
-        let bundle = Bundle::parse(rest);
+        let end = section.len() - rest.len();
+        let padding = if end == 0 { PAGE - 1 } else { (end + 1).next_multiple_of(PAGE) - end };
+        let zeros = rest.iter().position(|&byte| byte != 0).unwrap_or(rest.len());
+        rest = &rest[zeros..];
+        let bundle = match zeros > padding {
+            true => Err(FormatError::damaged(
+                SUBJECT,
+                format_args!("{zeros} zero bytes at offset {end}, where a bundle should be"),
+            )),
+            false if rest.is_empty() => return None,
+            false => Bundle::parse(rest),
+        };
         rest = bundle.as_ref().map_or(&[], |bundle| &rest[bundle.bytes.len()..]);
         Some(bundle)
     })

@@ -234,3 +234,11 @@ fn a_folder_without_libraries_is_an_error_and_no_pass() {
     let folder = TempDir::new().unwrap();
     assert!(matches!(audit::check(folder.path(), None), Err(AuditError::NoLibrary(_))));
 }
+
+#[test]
+fn one_file_of_a_dist_is_held_to_the_manifest_too() {
+    let dist = Dist::sound();
+    assert!(audit::check(&dist.path(LINK), None).unwrap().passed());
+    fs::write(dist.path(BLAS), [fs::read(dist.path(BLAS)).unwrap(), vec![1]].concat()).unwrap();
+    assert_worst(&audit::check(&dist.path(LINK), None).unwrap(), Failed, &["the manifest lists"]);
+}

@@ -216,3 +216,12 @@ fn a_file_is_judged_by_what_it_holds_and_else_by_its_name() {
     assert_worst(&check("libcut.so.1", b"").unwrap(), Failed, &["not an ELF file"]);
     assert!(matches!(check("notes.txt", b"text"), Err(AuditError::NoLibrary(_))));
 }
+
+#[test]
+fn a_bundle_that_was_zeroed_among_sound_ones_fails() {
+    for wiped in 0..3 {
+        let mut bundles = vec![bundle(&["gfx1036"], 1); 3];
+        bundles[wiped].fill(0);
+        assert_worst(&audit_bundles(&bundles, "gfx1036"), Failed, &["libblas.so.4", "zero bytes"]);
+    }
+}
