@@ -169,9 +169,12 @@ impl Builder {
                 workshop.log.step(&format!("applying {}", patch.name));
                 patch.apply(sources)?;
             }
-            tree::reset(prefix)?;
-            dependencies.iter().try_for_each(|dependency| dependency.lend_to(prefix))
+            Ok(())
         })?;
+        // The prefix is made anew in each run, so nothing that a killed one left there is cached.
+        // Links and installed files keep their times, so this recompiles nothing.
+        tree::reset(prefix)?;
+        dependencies.iter().try_for_each(|dependency| dependency.lend_to(prefix))?;
         let (line, jobs) = (&self.line, &self.jobs);
         let cmake = CMake { line, recipe, targets, toolchain, jobs, workshop, sources, prefix };
         recipe.projects.iter().try_for_each(|project| cmake.build(project))?;

@@ -17,12 +17,15 @@ use crate::tree;
 pub(crate) fn complete(prefix: &Path, opens: &[String], toolchain: &Toolchain) -> Result<()> {
     let lib = prefix.join("lib");
     tree::create(&lib)?;
-    let mut wanted = opens.to_vec();
+    let mut wanted = Vec::new();
     for file in
         tree::files(&lib)?.iter().map(|file| lib.join(file)).filter(|file| !file.is_symlink())
     {
         wanted.extend(needed(&file)?);
     }
+    // One that the toolchain lacks too is left to the audit, which names the library that asks.
+    wanted.retain(|soname| toolchain.prefix().join("lib").join(soname).exists());
+    wanted.extend_from_slice(opens);
     wanted.retain(|soname| !lib.join(soname).exists());
     for (soname, file) in toolchain.libraries(wanted)? {
         if !lib.join(&soname).exists() {
@@ -34,14 +37,13 @@ pub(crate) fn complete(prefix: &Path, opens: &[String], toolchain: &Toolchain) -
 
 impl Toolchain {
     /// The files of these libraries and of all that they need, by soname. The C and C++ runtimes
-    /// are left out, and so is a library that the toolchain lacks: an audit names that one,
-    /// together with the library that asks for it.
+    /// are left out. A library that the toolchain lacks is an error.
     pub fn libraries(&self, mut wanted: Vec<String>) -> Result<BTreeMap<String, PathBuf>> {
         let mut found = BTreeMap::new();
         while let Some(soname) = wanted.pop() {
             let link = self.prefix().join("lib").join(&soname);
-            if !audit::is_system_library(&soname) && !found.contains_key(&soname) && link.exists() {
-                let file = link.canonicalize().at("read", &link)?;
+            if !audit::is_system_library(&soname) && !found.contains_key(&soname) {
+                let file = link.canonicalize().at("find the toolchain's", &link)?;
                 wanted.extend(needed(&file)?);
                 found.insert(soname, file);
             }

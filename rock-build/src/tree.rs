@@ -1,7 +1,7 @@
 //! Operations on folders of files, with errors that name the path.
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::os::unix::fs::symlink;
 use std::path::{Component, Path, PathBuf};
 
@@ -57,9 +57,14 @@ pub(crate) fn share(from: &Path, to: &Path) -> Result<()> {
     remove(to)?;
     match fs::read_link(from) {
         Ok(target) => symlink(target, to),
-        Err(_) => fs::hard_link(from, to).or_else(|_| fs::copy(from, to).map(drop)),
+        Err(_) => fs::hard_link(from, to).or_else(|_| copy_with_time(from, to)),
     }
     .at("write", to)
+}
+
+fn copy_with_time(from: &Path, to: &Path) -> io::Result<()> {
+    fs::copy(from, to)?;
+    fs::File::open(to)?.set_modified(from.metadata()?.modified()?)
 }
 
 /// Whether joining `path` to a folder names something inside that folder.

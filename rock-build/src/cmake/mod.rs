@@ -42,17 +42,15 @@ impl CMake<'_> {
         self.link_system_tools()?;
         // Configuring again would touch generated headers, and so recompile everything.
         workshop.once(&format!("{name}.configured"), || self.configure(project, &folder))?;
-        workshop.once(&format!("{name}.installed"), || {
-            self.compile(project, &folder)?;
-            let step = format!("installing {name}");
-            workshop.log.step(&step);
-            process::run(
-                self.command("cmake").arg("--install").arg(&folder).arg("--strip"),
-                &step,
-                workshop,
-                |_| {},
-            )
-        })
+        self.compile(project, &folder)?;
+        let step = format!("installing {name}");
+        workshop.log.step(&step);
+        process::run(
+            self.command("cmake").arg("--install").arg(&folder).arg("--strip"),
+            &step,
+            workshop,
+            |_| {},
+        )
     }
 
     fn configure(&self, project: &Project, folder: &Path) -> Result<()> {

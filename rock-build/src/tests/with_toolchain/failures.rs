@@ -106,3 +106,11 @@ fn a_unit_that_matches_no_file_is_an_error() {
     let recipe = demo(&bench, &[("a.cpp", "")], "", &format!("{group}\n{LIBRARY}"));
     assert_fails(&bench, &recipe, &["unit u matches none"]);
 }
+
+#[test]
+#[ignore = "needs the toolchain"]
+fn a_library_to_open_that_the_toolchain_lacks_fails() {
+    let bench = Bench::with_toolchain();
+    let recipe = demo(&bench, &[("a.cpp", "")], "", "[result]\nopens = ['libabsent.so.3']");
+    assert_fails(&bench, &recipe, &["libabsent.so.3"]);
+}

@@ -74,7 +74,9 @@ fn a_killed_build_repeats_only_the_file_that_it_was_compiling() {
     assert!(bench.shelf("components").is_empty());
 
     fs::remove_file(bench.path("hook")).unwrap();
-    build(&builder, &recipe).unwrap();
+    let work = bench.path("cache/v1/work").join(&bench.shelf("work")[0]);
+    fs::write(work.join("prefix/debris"), "").unwrap();
+    assert!(!build(&builder, &recipe).unwrap().prefix().join("debris").exists());
     assert_eq!(started(&bench), ["a", "b", "c", "d", "d", "e", "f"]);
     assert!(bench.shelf("work").is_empty());
 }
