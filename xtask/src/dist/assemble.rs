@@ -5,10 +5,11 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use rock_build::{Component, Line, Toolchain};
 use rock_core::TargetSet;
-use rock_core::elf::{self, Elf};
+use rock_core::audit::{self, Report};
+use rock_core::elf::{self, Elf, Version};
 use rock_core::manifest::{self, Download, File, Manifest};
 use walkdir::WalkDir;
 
@@ -17,6 +18,9 @@ use crate::Usage;
 
 /// What a component installs for building the next one. It names paths in the cache.
 const BUILD_ONLY: [&str; 4] = ["lib/cmake", "lib/pkgconfig", "lib/libhsakmt.a", "lib/.hipInfo"];
+
+/// The newest symbol versions that a dist may need: the sysroot's, and GCC 12's.
+const NEWEST_SYMBOLS: [(&str, &str); 2] = [("GLIBC", "2.28"), ("GLIBCXX", "3.4.30")];
 
 pub(super) struct Assembly {
     manifest: Manifest,
@@ -81,16 +85,19 @@ impl Assembly {
             .0)
     }
 
-    /// Makes `dist` hold exactly these files. If it does already, it is not touched.
-    pub(super) fn place(mut self, dist: &Path) -> Result<Manifest> {
+    /// Makes `dist` hold exactly these files, audited. If it does already, it is not touched; nor
+    /// is it if they fail their audit.
+    pub(super) fn place(mut self, dist: &Path) -> Result<(Manifest, Report)> {
         self.manifest.files = self.files.values().map(|(file, _)| file.clone()).collect();
         if let Ok(present) = Manifest::read(dist) {
             // The floors follow from the files, so with equal files they are equal too.
             let mut same = self.manifest.clone();
             (same.glibc_floor, same.glibcxx_floor) =
                 (present.glibc_floor.clone(), present.glibcxx_floor.clone());
-            if same == present && self.damaged_in(dist).is_none() {
-                return Ok(present);
+            if same == present
+                && let Ok(report) = audit::check(dist, None).and_then(Report::into_result)
+            {
+                return Ok((present, report));
             }
         }
         check_replaceable(dist, &self.manifest.line)?;
@@ -100,7 +107,7 @@ impl Assembly {
             fs::remove_dir_all(leftover)
                 .with_context(|| format!("cannot remove {}", leftover.display()))?;
         }
-        self.fill(&staging).inspect_err(|_| drop(fs::remove_dir_all(&staging)))?;
+        let report = self.fill(&staging).inspect_err(|_| drop(fs::remove_dir_all(&staging)))?;
         let swap = || {
             let replaces = dist.exists();
             replaces.then(|| fs::rename(dist, &old)).transpose()?;
@@ -108,10 +115,10 @@ impl Assembly {
             replaces.then(|| fs::remove_dir_all(&old)).transpose()
         };
         swap().with_context(|| format!("cannot replace {}", dist.display()))?;
-        Ok(self.manifest)
+        Ok((self.manifest, report))
     }
 
-    fn fill(&mut self, folder: &Path) -> Result<()> {
+    fn fill(&mut self, folder: &Path) -> Result<Report> {
         for (path, (_, from)) in &self.files {
             let to = folder.join(path);
             // Copies, not hard links: an edit in a dist must not reach the cache.
@@ -126,28 +133,25 @@ impl Assembly {
                 .with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))?;
             if bytes.starts_with(elf::MAGIC) {
                 let (elf, manifest) = (Elf::parse(&bytes)?, &mut self.manifest);
-                manifest.glibc_floor =
-                    manifest.glibc_floor.take().max(elf.highest_version("GLIBC")?);
-                manifest.glibcxx_floor =
-                    manifest.glibcxx_floor.take().max(elf.highest_version("GLIBCXX")?);
+                let floors = [&mut manifest.glibc_floor, &mut manifest.glibcxx_floor];
+                for (floor, (series, limit)) in floors.into_iter().zip(NEWEST_SYMBOLS) {
+                    let needed = elf.highest_version(series)?;
+                    check_symbols(path, series, needed.as_ref(), limit)?;
+                    *floor = floor.take().max(needed);
+                }
             }
         }
-        if let Some(from) = self.damaged_in(folder) {
-            anyhow::bail!(
-                "{} has changed since it was built; delete its cache entry to have it built again",
-                from.display()
-            );
-        }
-        Ok(self.manifest.write(folder)?)
+        self.manifest.write(folder)?;
+        Ok(audit::check(folder, None)?.into_result()?)
     }
+}
 
-    /// The origin of the first file that `folder` lacks, or holds with other contents.
-    fn damaged_in(&self, folder: &Path) -> Option<&Path> {
-        let intact = |file: &File| {
-            File::describe(folder, &file.path, "")
-                .is_ok_and(|found| found.contents == file.contents)
-        };
-        self.files.values().find(|(file, _)| !intact(file)).map(|(_, from)| from.as_path())
+fn check_symbols(path: &Path, series: &str, needed: Option<&Version>, limit: &str) -> Result<()> {
+    match needed.filter(|needed| Some(*needed) > Version::parse(limit).as_ref()) {
+        Some(needed) => {
+            bail!("{} needs {series}_{needed}; a dist may need {limit} at most", path.display())
+        }
+        None => Ok(()),
     }
 }
 
@@ -218,6 +222,26 @@ mod tests {
         assert_eq!(fs::read_to_string(&header).unwrap(), "one");
         place(root.path(), "two").unwrap();
         assert_eq!(fs::read_to_string(&header).unwrap(), "two");
+    }
+
+    #[test]
+    fn files_that_fail_their_audit_do_not_replace_a_sound_dist() {
+        let root = tempfile::tempdir().unwrap();
+        let dist = place(root.path(), "one").unwrap();
+        let mut assembly = Assembly::new(&TargetSet::resolve("gfx1036").unwrap());
+        let library =
+            assembly.add_file("blas", "lib/libblas.so".as_ref(), &root.path().join("built.h"));
+        library.unwrap().device_code = true;
+        assert!(assembly.place(&dist).unwrap_err().to_string().contains("libblas.so"));
+        assert!(audit::check(&dist, None).unwrap().passed() && dist.join("include/a.h").exists());
+    }
+
+    #[test]
+    fn a_file_that_needs_too_new_a_system_is_refused() {
+        let check =
+            |needed| check_symbols("a".as_ref(), "GLIBC", Version::parse(needed).as_ref(), "2.28");
+        assert!(check("2.4").is_ok() && check("2.28").is_ok());
+        assert!(check("2.34").unwrap_err().to_string().contains("GLIBC_2.34"));
     }
 
     #[test]

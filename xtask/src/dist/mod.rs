@@ -10,9 +10,9 @@ use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{self, Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rock_build::{Builder, Component, Line, Plan, Settings};
-use rock_core::{TargetSet, audit};
+use rock_core::TargetSet;
 
 use self::assemble::Assembly;
 use self::choice::Choice;
@@ -156,9 +156,7 @@ impl Job<'_> {
             assembly.add_part(part, &file, &toolchain)?;
         }
         self.display.step("assembling and auditing");
-        let manifest = assembly.place(&self.dist)?;
-        let report = audit::check(&self.dist, Some(&self.targets))?;
-        ensure!(report.passed(), "{} failed its audit:\n{report}", self.dist.display());
+        let (manifest, report) = assembly.place(&self.dist)?;
         Ok(format!("{}{report}", summary.render(&self.dist, &manifest)))
     }
 

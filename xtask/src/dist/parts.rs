@@ -1,5 +1,6 @@
 //! The parts of a dist that are this workspace's own Rust, linked against the pinned sysroot.
 
+use std::env;
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -98,10 +99,7 @@ impl Part {
             .context("cannot start cargo")?;
         if !status.success() {
             let text = fs::read_to_string(log).unwrap_or_default();
-            let cause = text
-                .lines()
-                .find(|line| line.starts_with("error"))
-                .map_or(status.to_string(), String::from);
+            let cause = cause(&text).map_or(status.to_string(), String::from);
             bail!("compiling {} failed: {cause}\nlog: {}", self.package, log.display());
         }
         let file = Path::new(self.path).file_name().context("a part is a file")?;
@@ -117,6 +115,17 @@ impl Part {
         }
         Ok(built)
     }
+}
+
+/// The line of Cargo's output that says most. Its own first error may only say that a tool failed.
+fn cause(output: &str) -> Option<&str> {
+    let with = |text: &str| output.lines().find(|line| line.contains(text));
+    let cargos = || output.lines().find(|line| line.starts_with("error"));
+    with("No space left on device")
+        .or(with(": error: "))
+        .or(with("Error: "))
+        .or_else(cargos)
+        .map(str::trim)
 }
 
 /// Links a shared library whose soname is its file's name.
@@ -143,7 +152,23 @@ fn rustflags(toolchain: &Toolchain) -> Vec<String> {
         "-Cstrip=symbols".to_owned(),
     ];
     // Panic messages name source files, and those of dependencies lie in the user's home.
-    let home = std::env::var_os("CARGO_HOME").map(PathBuf::from);
+    let home = env::var_os("CARGO_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".cargo")));
     flags.extend(home.map(|home| format!("--remap-path-prefix={}=cargo", home.display())));
     flags
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tools_own_error_outranks_cargos_report_that_it_failed() {
+        let failed = "error: failed to run custom build command for `rock-kernels`";
+        assert_eq!(cause(&format!("   Compiling x\n{failed}\n")), Some(failed));
+        for inner in ["tiles.h:3:1: error: expected ';'", "ld: No space left on device"] {
+            assert_eq!(cause(&format!("{failed}\n  {inner}\n")), Some(inner));
+        }
+    }
 }
