@@ -56,8 +56,8 @@ fn slices_reach_only_their_own_elements() {
     buffer.slice_mut(3..=3).unwrap().zero().unwrap();
     buffer.slice_mut(6..).unwrap().copy_from_host(&[9]).unwrap();
     assert_eq!(buffer.download().unwrap(), [1, 6, 7, 0, 5, 6, 9]);
-    assert_eq!(buffer.slice(7..).unwrap().download().unwrap(), []);
-    assert_eq!(Buffer::<u64>::zeroed(&stream, 0).unwrap().download().unwrap(), []);
+    assert!(buffer.slice(7..).unwrap().download().unwrap().is_empty());
+    assert!(Buffer::<u64>::zeroed(&stream, 0).unwrap().download().unwrap().is_empty());
     assert_eq!(Buffer::<u64>::zeroed(&stream, 3).unwrap().download().unwrap(), [0; 3]);
 }
 

@@ -58,7 +58,7 @@ fn statistics_count_instructions_and_bank_conflicts() {
         let statistics = device.run("banks", &launch(3, 64, &[stride]).statistics(true));
         assert_eq!((statistics.lds_accesses, statistics.lds_bank_conflicts), (6, 6 * conflicts));
         assert_eq!((statistics.waves, statistics.by_mnemonic["ds_write_b32"]), (6, 6));
-        assert_eq!(statistics.instructions, statistics.by_mnemonic.values().sum());
+        assert_eq!(statistics.instructions, statistics.by_mnemonic.values().sum::<u64>());
     }
 }
 
