@@ -29,10 +29,10 @@ pub(crate) struct Arguments {
     /// Only these components, with what they need, `rock` and the emulator
     #[arg(long, value_name = "hip,blas,..")]
     pub(crate) only: Vec<String>,
-    /// The folder that receives rock-<spec>/ [default: target/dist]
+    /// The folder that receives the dist; `target/dist` if left out
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// The most compilers at once [default: one for each core, as far as the memory holds them]
+    /// The most compilers at once; one for each core if left out, as far as the memory holds them
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Use no network
