@@ -9,7 +9,8 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result, bail, ensure};
 use rock_core::{TargetId, manifest};
 
-const EMULATOR: &str = "lib/rock/emu/libamdhip64.so.6";
+/// By a name that no real HIP has, so that looking the bare name up can find nothing else.
+const EMULATOR: &str = "lib/rock/emu/librock_emu.so";
 const SHIM: &str = "lib/librock_shim.so";
 
 /// Run a program on a dist's libraries; also fit to be a Cargo runner

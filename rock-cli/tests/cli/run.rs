@@ -18,7 +18,7 @@ fn dist(folder: PathBuf, libraries: &[&str]) -> PathBuf {
 }
 
 fn whole_dist(folder: PathBuf) -> PathBuf {
-    dist(folder, &["lib/rock/emu/libamdhip64.so.6", "lib/librock_shim.so"])
+    dist(folder, &["lib/rock/emu/librock_emu.so", "lib/librock_shim.so"])
 }
 
 fn run_in(dist: &Path, args: &[&str]) -> Command {
@@ -43,7 +43,7 @@ fn the_dists_libraries_come_first_and_nothing_is_preloaded_unasked() {
 
     let args = ["--emulate", " GFX803; gfx1036", "--shim", "--emulate=gfx803", "sh", "-c", SHOW];
     let both = outcome(run_in(&dist, &args).env("LD_LIBRARY_PATH", "/mine"));
-    let preloads = format!("{d}/lib/rock/emu/libamdhip64.so.6:{d}/lib/librock_shim.so");
+    let preloads = format!("{d}/lib/rock/emu/librock_emu.so:{d}/lib/librock_shim.so");
     let folders = format!("{d}/lib/rock/emu:{d}/lib:/mine");
     assert_eq!(both.stdout, format!("{d}|{folders}|{preloads}|gfx803,gfx1036,gfx803\n"));
 }
@@ -64,7 +64,7 @@ fn a_space_in_the_dists_path_works_and_a_colon_is_refused() {
     let root = tempfile::tempdir().unwrap();
     let spaced = whole_dist(root.path().join("my dist"));
     let run = outcome(&mut run_in(&spaced, &["--emulate", "gfx1036", "sh", "-c", SHOW]));
-    assert!(run.stdout.ends_with("/my dist/lib|libamdhip64.so.6|gfx1036\n"), "{run:?}");
+    assert!(run.stdout.ends_with("/my dist/lib|librock_emu.so|gfx1036\n"), "{run:?}");
     let split = whole_dist(root.path().join("a:b"));
     assert_says(&outcome(&mut run_in(&split, &["true"])), "move the dist");
 }

@@ -73,7 +73,9 @@ impl Suite {
 
     /// The program, started by the dist's `rock run` with `options`, through the packages' loader.
     pub(super) fn command(&self, root: &Path, dist: &Path, options: &[String]) -> Command {
-        let mut folders = dist.join("lib").into_os_string();
+        // This list replaces the one that `rock run` sets, so it names the emulator's folder too.
+        let mut folders = dist.join("lib/rock/emu:").into_os_string();
+        folders.push(dist.join("lib"));
         // Relative paths keep a colon or a space in the checkout's path from splitting the lists.
         folders.push(format!(":{LIBRARIES}:{LIBRARIES}/blas:{LIBRARIES}/lapack"));
         let mut command = Command::new(dist.join("bin/rock"));

@@ -61,7 +61,7 @@ impl Assembly {
             manifest::Component::new(part.name, env!("CARGO_PKG_VERSION"), &self.manifest.line);
         self.manifest.components.push(origin);
         self.add_file(part.name, part.path.as_ref(), built)?.device_code = part.device_code;
-        if let Some(alias) = part.alias {
+        for alias in part.aliases {
             let path = Path::new(part.path).with_file_name(alias);
             self.add_file(part.name, &path, &built.with_file_name(alias))?;
         }

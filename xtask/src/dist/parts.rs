@@ -24,8 +24,8 @@ pub(super) struct Part {
     /// A version script in the workspace. rustc gives a shared library its own, so such a part is
     /// built as a static library and linked here.
     exports: Option<&'static str>,
-    /// Another name for it, as a link in the same folder.
-    pub(super) alias: Option<&'static str>,
+    /// Other names for it, as links in the same folder.
+    pub(super) aliases: &'static [&'static str],
     /// The toolchain's libraries that it opens at run time.
     pub(super) opens: &'static [&'static str],
     /// Whether it holds kernels, compiled for the dist's targets.
@@ -41,7 +41,7 @@ pub(super) const PARTS: &[Part] = &[
         features: "",
         path: "bin/rock",
         exports: None,
-        alias: None,
+        aliases: &[],
         opens: &[],
         device_code: false,
         always: true,
@@ -53,7 +53,7 @@ pub(super) const PARTS: &[Part] = &[
         // Outside the loader's path, so that nothing runs on the CPU unasked.
         path: "lib/rock/emu/libamdhip64.so.6",
         exports: Some("rock-emu/libamdhip64.map"),
-        alias: Some("libamdhip64.so"),
+        aliases: &["libamdhip64.so", "librock_emu.so"],
         opens: &["libamd_comgr.so.2"],
         device_code: false,
         always: true,
@@ -64,7 +64,7 @@ pub(super) const PARTS: &[Part] = &[
         features: "source",
         path: "lib/librock_shim.so",
         exports: None,
-        alias: None,
+        aliases: &[],
         opens: &[],
         device_code: true,
         always: false,
@@ -108,9 +108,8 @@ impl Part {
             let archive = built.with_file_name(format!("lib{}.a", self.package.replace('-', "_")));
             link(toolchain, &archive, &workspace.root.join(script), &built)?;
         }
-        if let Some(alias) = self.alias.map(|alias| built.with_file_name(alias))
-            && !alias.is_symlink()
-        {
+        let aliases = self.aliases.iter().map(|alias| built.with_file_name(alias));
+        for alias in aliases.filter(|alias| !alias.is_symlink()) {
             symlink(file, &alias).with_context(|| format!("cannot link {}", alias.display()))?;
         }
         Ok(built)
