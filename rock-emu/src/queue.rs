@@ -1,7 +1,8 @@
 //! Streams as queues, and the choice of what runs next. Nothing here runs anything.
 //!
 //! Only what a waiter needs is ever chosen, the newest work first. A consumer that forgot to wait
-//! for its producer therefore runs ahead of it every time.
+//! for its producer therefore runs ahead of it. A free goes before anything, so that a use that it
+//! is not ordered behind finds the memory gone.
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
@@ -158,8 +159,7 @@ impl Queues {
     }
 
     fn choose(&self, goals: &[Mark], worker: Option<Handle<Stream>>) -> Option<Handle<Stream>> {
-        let mut goals: Vec<_> = goals.iter().rev().copied().collect();
-        let mut seen = Vec::new();
+        let (mut goals, mut seen, mut runnable) = (goals.to_vec(), Vec::new(), Vec::new());
         while let Some(goal) = goals.pop() {
             if self.reached(goal) || seen.contains(&goal.stream) {
                 continue;
@@ -168,12 +168,13 @@ impl Queues {
             let idle = self.streams.get(goal.stream).ok().filter(|stream| !stream.busy);
             let Some(task) = idle.and_then(|stream| stream.tasks.front()) else { continue };
             if !task.after.iter().all(|&mark| self.reached(mark)) {
-                goals.extend(task.after.iter().rev());
+                goals.extend(&task.after);
             } else if !matches!(task.work, Work::Callback(_)) || worker == Some(goal.stream) {
-                return Some(goal.stream);
+                runnable.push(task);
             }
         }
-        None
+        let urgency = |task: &&Task| (matches!(task.work, Work::Free(_)), task.mark.ticket);
+        runnable.into_iter().max_by_key(urgency).map(|task| task.mark.stream)
     }
 
     pub(crate) fn finish(&mut self, mark: Mark) {

@@ -52,6 +52,8 @@ pub(crate) struct Emitter<'a> {
     pub steps: Vec<Step>,
     /// Set between `s_set_gpr_idx_on` and `s_set_gpr_idx_off`.
     pub indexing: Option<Indexing>,
+    /// Set for a scalar load that the compiler cannot have widened, since all of it is read.
+    pub is_exact_load: bool,
     rows_lent: u16,
     scalars_lent: u8,
 }
@@ -64,6 +66,7 @@ impl<'a> Emitter<'a> {
             base,
             steps: Vec::new(),
             indexing: None,
+            is_exact_load: false,
             rows_lent: 0,
             scalars_lent: 0,
         }

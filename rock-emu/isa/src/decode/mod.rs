@@ -5,6 +5,7 @@ pub(crate) mod disassembler;
 pub(crate) mod emitter;
 pub(crate) mod routine;
 pub(crate) mod syntax;
+mod widening;
 
 /// Why an instruction cannot be turned into steps.
 pub(crate) type Refusal = String;

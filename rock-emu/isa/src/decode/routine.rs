@@ -7,6 +7,7 @@ use super::chip::Chip;
 use super::disassembler::{Disassembler, WINDOW};
 use super::emitter::{Emitter, Flavor};
 use super::syntax::Instruction;
+use super::widening;
 use crate::image::Image;
 use crate::machine::step::{Step, Tier};
 use crate::semantics::{self, control};
@@ -125,6 +126,8 @@ impl Code {
             }
             let start = emitter.steps.len();
             let [next, taken] = control::successors(&lines[index].parse());
+            let following = lines[index + 1..].iter().map(|line| line.text.as_str());
+            emitter.is_exact_load = widening::reads_all_four(&lines[index].text, following);
             if let Err(reason) = lines[index].translate(&mut emitter) {
                 // Refused only if it is reached, so a kernel still runs around a rare path.
                 emitter.steps.truncate(start);

@@ -17,6 +17,10 @@ const SLICE: u32 = 4096;
 /// How many rounds may pass with nothing to show before states are compared.
 const UNWATCHED_ROUNDS: u64 = 4;
 
+/// States are compared at only one barrier in so many: a comparison costs as much as the work
+/// between two barriers of a busy kernel, and a cycle shows in any regular sample of its states.
+const BARRIERS_A_SAMPLE: u64 = 256;
+
 const POISON_PAIR: u64 = POISON as u64 * 0x1_0000_0001;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +69,8 @@ pub(super) struct Workgroup {
     members: Vec<Member>,
     lds: Vec<u64>,
     watch: CycleWatch,
+    /// How many rounds have ended with a barrier released.
+    releases: u64,
 }
 
 impl Workgroup {
@@ -78,7 +84,7 @@ impl Workgroup {
         let size = dispatch.descriptor.wave_size();
         let waves = extent.iter().product::<u32>().div_ceil(size);
         context.statistics.waves += u64::from(waves);
-        self.id = id;
+        (self.id, self.releases) = (id, 0);
         self.watch = CycleWatch::default();
         poison(&mut self.lds, dispatch.lds.div_ceil(8) as usize);
         self.members.resize_with(waves as usize, || Member {
@@ -131,21 +137,26 @@ impl Workgroup {
         }
         self.watch.global_accesses += context.global_accesses - before.0;
         self.watch.global_changes += context.global_changes - before.1;
-        if released || self.watch.global_changes > 0 {
+        self.releases += u64::from(released);
+        if self.watch.global_changes > 0 {
             self.watch = CycleWatch::default();
-            return Ok(Progress::Working);
+        } else if !released || self.releases.is_multiple_of(BARRIERS_A_SAMPLE) {
+            self.look_for_cycle(dispatch);
         }
-        Ok(self.look_for_cycle(dispatch))
+        Ok(match self.watch.period {
+            Some(_) => Progress::Spinning { watches_memory: self.watch.global_accesses > 0 },
+            None => Progress::Working,
+        })
     }
 
     fn running(&self) -> impl Iterator<Item = &Member> {
         self.members.iter().filter(|member| member.state != State::Ended)
     }
 
-    fn look_for_cycle(&mut self, dispatch: &Dispatch<'_>) -> Progress {
+    fn look_for_cycle(&mut self, dispatch: &Dispatch<'_>) {
         self.watch.rounds += 1;
         if self.watch.rounds < UNWATCHED_ROUNDS {
-            return Progress::Working;
+            return;
         }
         let state = Some(self.fingerprint(dispatch));
         let watch = &mut self.watch;
@@ -156,10 +167,6 @@ impl Workgroup {
             *watch = CycleWatch::default();
         } else if watch.period.is_none() && watch.rounds.is_power_of_two() {
             *watch = CycleWatch { rounds: watch.rounds, landmark: state, ..CycleWatch::default() };
-        }
-        match watch.period {
-            Some(_) => Progress::Spinning { watches_memory: watch.global_accesses > 0 },
-            None => Progress::Working,
         }
     }
 

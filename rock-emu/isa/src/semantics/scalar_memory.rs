@@ -37,11 +37,16 @@ fn translate(e: &mut Emitter<'_>, it: &Instruction<'_>, size: u8, signed: bool) 
     };
     let imm = (constant + it.number("offset")?.unwrap_or(0)) as u32;
     let src = [e.scalar(it.operand(1)?.value, Kind::U64)?.into(), register.into(), signed.into()];
-    e.push(Step { dst: it.operand(0)?.scalar_target()?.into(), src, size, imm, ..Step::new(load) });
+    let run = if e.is_exact_load { load::<false> } else { load::<true> };
+    e.push(Step { dst: it.operand(0)?.scalar_target()?.into(), src, size, imm, ..Step::new(run) });
     Ok(())
 }
 
-fn load(wave: &mut Wave, context: &mut Context<'_>, step: &Step) -> Flow {
+fn load<const MAY_BE_WIDENED: bool>(
+    wave: &mut Wave,
+    context: &mut Context<'_>,
+    step: &Step,
+) -> Flow {
     let size = u64::from(step.size);
     let offset = u64::from(wave.scalar(step.src[1])).wrapping_add(step.imm as i32 as u64);
     let address = wave.pair(step.src[0]).wrapping_add(offset) & !(size.min(4) - 1);
@@ -51,7 +56,7 @@ fn load(wave: &mut Wave, context: &mut Context<'_>, step: &Step) -> Flow {
     // the excess on the same page. That excess is not an error, but it reads as poison.
     let room = context.room(address);
     let widened = size == 4 && room > 0 || size == 16 && room >= 12 && address.is_multiple_of(8);
-    if !widened
+    if !(MAY_BE_WIDENED && widened)
         && room < size
         && let Err(fault) = context.global(address, step)
     {

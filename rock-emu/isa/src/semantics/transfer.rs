@@ -164,20 +164,29 @@ unsafe fn load<const SIZE: usize>(wave: &mut Wave, _: &mut Context<'_>, step: &S
 ///
 /// # Safety
 ///
-/// `SIZE` bytes must be writable at the pointer of each lane in `mask`.
+/// `SIZE` bytes must be readable and writable at the pointer of each lane in `mask`.
 unsafe fn store<const SIZE: usize>(
     wave: &mut Wave,
     context: &mut Context<'_>,
     step: &Step,
 ) -> Flow {
     let rows = &wave.rows[step.src[0].into()..][..SIZE.div_ceil(4)];
+    // A loop that stores what is there already makes no progress.
+    let (is_global, mut changed) = (step.imm != 0, false);
     each_active(wave.scalar(step.mask), |lane| {
         for (word, row) in rows.iter().enumerate() {
             let (target, bytes) = (wave.pointers[lane] as *mut u8, row.0[lane].to_le_bytes());
+            let mut old = bytes;
             // SAFETY: the caller vouches for the pointer.
-            unsafe { target.add(4 * word).copy_from_nonoverlapping(bytes.as_ptr(), SIZE.min(4)) };
+            unsafe {
+                if is_global {
+                    target.add(4 * word).copy_to_nonoverlapping(old.as_mut_ptr(), SIZE.min(4));
+                }
+                target.add(4 * word).copy_from_nonoverlapping(bytes.as_ptr(), SIZE.min(4));
+            }
+            changed |= old != bytes;
         }
     });
-    context.global_changes += u64::from(step.imm);
+    context.global_changes += u64::from(changed);
     Flow::Next
 }

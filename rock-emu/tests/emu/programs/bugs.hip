@@ -25,6 +25,26 @@ extern "C" __global__ void deadlock(volatile float* flag) {
     *flag = 1;
 }
 
+// The same, with a loop that stores as it waits.
+extern "C" __global__ void busy_deadlock(volatile float* data) {
+    if (threadIdx.x < 64) {
+        while (data[0] == 0) data[1] = 7;
+    }
+    __syncthreads();
+    data[0] = 1;
+}
+
+// No mistake: every workgroup but the last waits for it, passing barriers meanwhile.
+extern "C" __global__ void await_last(volatile float* flag) {
+    if (blockIdx.x == gridDim.x - 1) *flag = 1;
+    while (*flag == 0) __syncthreads();
+}
+
+// All lanes read the same four elements, so this is one scalar load.
+extern "C" __global__ void largest(const float* __restrict__ data, float* __restrict__ result) {
+    *result = fmaxf(fmaxf(data[0], data[1]), fmaxf(data[2], data[3]));
+}
+
 static const char* synchronize() { return hipGetErrorName(hipDeviceSynchronize()); }
 
 int main(int, char** argv) {
@@ -73,8 +93,24 @@ int main(int, char** argv) {
         OK(hipMemset(data, 0, sizeof(float)));
         increment<<<1, 1, 0, producer>>>(data);
         OK(hipMemcpyAsync(pinned, data, sizeof(float), hipMemcpyDeviceToHost, consumer));
+        increment<<<1, 1, 0, producer>>>(data + 1);
         OK(hipDeviceSynchronize());
         printf("%g\n", *pinned);
+    } else if (is("stale-async")) {
+        OK(hipMallocAsync(&other, sizeof(float), producer) || hipFreeAsync(other, producer));
+        increment<<<1, 1, 0, consumer>>>(other);
+        puts(synchronize());
+    } else if (is("scalar-overrun")) {
+        OK(hipMalloc(&other, 3 * sizeof(float)));
+        largest<<<1, 1>>>(other, data);
+        puts(synchronize());
+    } else if (is("busy-barrier")) {
+        OK(hipMemset(data, 0, sizeof(float)));
+        busy_deadlock<<<1, 128>>>(data);
+        puts(synchronize());
+    } else if (is("await-last")) {
+        await_last<<<8, 128>>>(pinned);
+        puts(synchronize());
     } else if (is("barrier")) {
         deadlock<<<1, 128>>>(pinned);
         puts(synchronize());

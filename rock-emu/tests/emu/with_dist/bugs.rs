@@ -106,3 +106,27 @@ fn a_launch_that_nothing_waits_for_is_named_at_exit() {
 fn a_fault_stays_until_the_device_is_reset() {
     shows("reset", &format!("{ILLEGAL} {ILLEGAL} hipSuccess"), &[]);
 }
+
+#[test]
+#[ignore = "needs a dist"]
+fn a_use_on_one_stream_after_a_free_on_another_is_found() {
+    shows("stale-async", ILLEGAL, &["`increment`", "freed"]);
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn a_scalar_load_whose_last_word_is_used_may_not_overrun() {
+    shows("scalar-overrun", ILLEGAL, &["`largest`", "of which 4 lie after the end"]);
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn a_loop_that_stores_the_same_value_does_not_hide_a_stuck_barrier() {
+    shows("busy-barrier", "hipErrorLaunchFailure", &["barrier can never complete"]);
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn workgroups_that_pass_barriers_while_they_wait_for_a_later_one_let_it_run() {
+    shows("await-last", "hipSuccess", &[]);
+}
