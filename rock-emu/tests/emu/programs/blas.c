@@ -79,6 +79,21 @@ static void level2(int m, int n) {
     CHECK(agrees(y) && agrees(a));
 }
 
+// rocBLAS picks this routine's kernel by the size that it believes the device's waves to have.
+static void gbmv(int n, int side) {
+    int ld = 2 * side + 1;
+    Array a = random_array(ld * n), x = random_array(n), y = random_array(n);
+    for (int i = 0; i < n; i++) {
+        y.host[i] *= beta;
+        for (int j = 0; j < n; j++) {
+            if (abs(i - j) <= side) y.host[i] += alpha * a.host[side + i - j + j * ld] * x.host[j];
+        }
+    }
+    OK(rocblas_sgbmv(blas, rocblas_operation_none, n, n, side, side, &alpha, a.device, ld, x.device, 1,
+                     &beta, y.device, 1));
+    CHECK(agrees(y));
+}
+
 static void syrk(int n, int k) {
     Array a = random_array(n * k), c = random_array(n * n);
     for (int j = 0; j < n; j++) {
@@ -141,6 +156,7 @@ int main(int count, char** arguments) {
     if (!strcmp(arguments[1], "routines")) {
         level1(3001);
         level2(131, 67);
+        gbmv(90, 25);
         syrk(70, 19);
         trsm(150, 21);
     } else {
