@@ -1,8 +1,10 @@
 //! Builds the C programs, and runs them with or without the shim.
 
 use std::ffi::OsString;
+use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 use std::{env, fs};
 
 use tempfile::TempDir;
@@ -13,8 +15,11 @@ pub(crate) fn dist() -> PathBuf {
     env::var_os("ROCM_PATH").expect("ROCM_PATH must name a dist").into()
 }
 
+/// The dist's shim by its open file, because `LD_PRELOAD` cannot hold a path that has a space.
 pub(crate) fn shim() -> PathBuf {
-    dist().join("lib/librock_shim.so")
+    static OPEN: LazyLock<fs::File> =
+        LazyLock::new(|| fs::File::open(dist().join("lib/librock_shim.so")).unwrap());
+    format!("/proc/{}/fd/{}", std::process::id(), OPEN.as_raw_fd()).into()
 }
 
 /// c/caller.c, ready to run.
