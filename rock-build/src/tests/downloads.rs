@@ -117,7 +117,8 @@ fn a_server_that_ignores_ranges_or_began_with_bad_bytes_still_gives_the_file() {
 #[test]
 fn a_full_disk_is_named_and_not_blamed_on_the_server() {
     let (bench, server, pin) = (Bench::new(), Server::start(|_, _| Reply::Whole(bytes())), pin(""));
-    let part = bench.path(&format!("cache/v1/work/f.tar-{}/{}", &pin.sha256()[..32], pin.sha256()));
+    let part =
+        bench.path("cache/v1/work").join(format!("f.tar-{}/{}", &pin.sha256()[..32], pin.sha256()));
     tree::create_parent(&part).unwrap();
     std::os::unix::fs::symlink("/dev/full", &part).unwrap();
     assert_told(&from_mirror(&bench, &server).fetch(&pin).unwrap_err(), &["is full", "ROCK_CACHE"]);

@@ -10,7 +10,7 @@ use std::time::Instant;
 use rock_emu_isa::{AddressSpace, Disassembler, Kernel, Launch, Program};
 
 const SIZE: usize = 512;
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 40;
 
 fn compile(toolchain: &Path, processor: &str) -> Result<Vec<u8>, Box<dyn Error>> {
     let (here, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")), tempfile::tempdir()?);
@@ -35,16 +35,12 @@ fn cpu_seconds() -> f64 {
     time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
 }
 
-/// The best of several rounds in GFLOP/s: by the clock, and by CPU time, which a busy machine
-/// disturbs less.
+/// One dispatch's GFLOP/s: by the clock, and by CPU time, which a busy machine disturbs less.
 fn speed(kernel: &Kernel, launch: &Launch) -> Result<[f64; 2], Box<dyn Error>> {
-    let mut best = [f64::INFINITY; 2];
-    for _ in 0..ROUNDS {
-        let (start, used) = (Instant::now(), cpu_seconds());
-        kernel.dispatch(launch)?;
-        best = [best[0].min(start.elapsed().as_secs_f64()), best[1].min(cpu_seconds() - used)];
-    }
-    Ok(best.map(|seconds| 2.0 * SIZE.pow(3) as f64 / seconds / 1e9))
+    let (start, used) = (Instant::now(), cpu_seconds());
+    kernel.dispatch(launch)?;
+    let seconds = [start.elapsed().as_secs_f64(), cpu_seconds() - used];
+    Ok(seconds.map(|seconds| 2.0 * SIZE.pow(3) as f64 / seconds / 1e9))
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -81,11 +77,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         let kernel = Program::load(&compile(&toolchain, &processor)?, &space, &disassembler)?
             .kernel("sgemm")?;
         for bits in [512, 256, 128] {
-            let mut speeds = [[0.0; 2]; 2];
-            for (threads, slot) in (1..).zip(&mut speeds) {
+            // The best of each. The two take turns, so that a slow spell of the machine hits both.
+            let mut speeds = [[0.0f64; 2]; 2];
+            for threads in [1, 2].repeat(ROUNDS) {
                 let launch = launch.clone().threads(threads).vector_bits(bits);
                 matrices[2].fill(f32::NAN);
-                *slot = speed(&kernel, &launch)?;
+                let (now, best) = (speed(&kernel, &launch)?, &mut speeds[threads - 1]);
+                *best = [best[0].max(now[0]), best[1].max(now[1])];
                 assert!(matrices[2] == expected, "{processor} computed a wrong product");
             }
             let [[one, per_cpu_second], [two, _]] = speeds;
