@@ -1,9 +1,10 @@
 //! The AMD GPUs of a machine, as the kernel's compute driver (KFD) lists them. Needs no ROCm.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use crate::Target;
+use crate::machine::Machine;
 
 const NODES: &str = "sys/class/kfd/kfd/topology/nodes";
 /// Where the link at `sys/class/kfd/kfd` leads; a copied tree may hold only this.
@@ -17,6 +18,8 @@ pub struct Gpu {
     pub node: u32,
     /// Major, minor and stepping as two decimal digits each: 100306 for gfx1036.
     pub gfx_target_version: u32,
+    /// The number in the name of its `/dev/dri/renderD*`.
+    pub render_minor: Option<u32>,
 }
 
 impl Gpu {
@@ -54,20 +57,26 @@ pub enum TopologyError {
 ///
 /// A container is denied the nodes of GPUs that it was not given, so those are left out.
 pub fn gpus(root: &Path) -> Result<Vec<Gpu>, TopologyError> {
-    let folder =
-        [NODES, DEVICE_NODES].map(|path| root.join(path)).into_iter().find(|path| path.exists());
-    let folder = folder.ok_or_else(|| TopologyError::NoDriver(root.join(NODES)))?;
-    let entries =
-        fs::read_dir(&folder).map_err(|error| TopologyError::Unreadable(folder.clone(), error))?;
-    let mut nodes: Vec<u32> =
-        entries.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    gpus_of(&Machine::at(root).map_err(|_| TopologyError::NoDriver(root.join(NODES)))?)
+}
+
+/// [`gpus`] for a machine.
+pub fn gpus_of(machine: &Machine) -> Result<Vec<Gpu>, TopologyError> {
+    let shown = |path: &Path| machine.root().unwrap_or("/".as_ref()).join(path);
+    let own = |path: &Path| Path::new("/").join(path);
+    let folder = [NODES, DEVICE_NODES].map(Path::new).into_iter().find(|p| machine.has(own(p)));
+    let folder = folder.ok_or_else(|| TopologyError::NoDriver(shown(NODES.as_ref())))?;
+    let names =
+        machine.names(own(folder)).map_err(|e| TopologyError::Unreadable(shown(folder), e))?;
+    let mut nodes: Vec<u32> = names.iter().filter_map(|name| name.parse().ok()).collect();
     nodes.sort_unstable();
 
     let mut gpus = Vec::new();
     let mut denied = None;
     for node in nodes {
         let path = folder.join(node.to_string()).join("properties");
-        let text = match fs::read_to_string(&path) {
+        let (read, path) = (machine.text(own(&path)), shown(&path));
+        let text = match read {
             Ok(text) => text,
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
                 denied = Some(TopologyError::Unreadable(path, error));
@@ -78,10 +87,17 @@ pub fn gpus(root: &Path) -> Result<Vec<Gpu>, TopologyError> {
         match (property(&text, "gfx_target_version"), property(&text, "simd_count")) {
             (0, 0) => {}
             (0, _) => return Err(TopologyError::Unnamed(path)),
-            (gfx_target_version, _) => gpus.push(Gpu { node, gfx_target_version }),
+            (gfx_target_version, _) => {
+                let render_minor = Some(property(&text, "drm_render_minor")).filter(|&n| n != 0);
+                gpus.push(Gpu { node, gfx_target_version, render_minor });
+            }
         }
     }
-    if gpus.is_empty() { Err(denied.unwrap_or(TopologyError::OnlyCpus(folder))) } else { Ok(gpus) }
+    if gpus.is_empty() {
+        Err(denied.unwrap_or(TopologyError::OnlyCpus(shown(folder))))
+    } else {
+        Ok(gpus)
+    }
 }
 
 /// The value on the line `name value`, or 0, which is also how the driver says "none".

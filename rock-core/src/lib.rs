@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `inspect` | `elf`, `fatbin` and `code_object`: readers of host libraries and their device code |
 //! | `audit` | `audit` and `manifest`: checks of a dist, a ROCm tree or one library |
-//! | `loader` | `loader` and `c_functions!`: finding and loading ROCm's libraries at run time |
+//! | `loader` | `loader`, `c_functions!` and `tensile`: finding and loading ROCm's libraries at run time |
 
 #[cfg(feature = "audit")]
 pub mod audit;
@@ -20,9 +20,12 @@ mod format;
 pub mod kfd;
 #[cfg(feature = "loader")]
 pub mod loader;
+pub mod machine;
 #[cfg(feature = "audit")]
 pub mod manifest;
 mod target;
+#[cfg(any(feature = "audit", feature = "loader"))]
+pub mod tensile;
 
 #[cfg(feature = "inspect")]
 pub use format::FormatError;

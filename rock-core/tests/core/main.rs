@@ -4,8 +4,10 @@ mod audit_dist;
 mod audit_library;
 mod fixtures;
 mod inspect;
+mod machine;
 mod manifest;
 mod targets;
+mod tensile;
 mod with_toolchain;
 
 use proptest::test_runner::{Config, RngSeed};
