@@ -86,10 +86,8 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
             tier(command.env("PATH", path).env(RUNNER, format!("rock run --emulate {target} --")))?;
         }
         // The dist has filled the cache, so these build scripts find their entries there.
-        tier(
-            ignored("--package rock-blas-sys --features source", "with_source")
-                .env("ROCK_GFX", TARGET),
-        )?;
+        let selection = "--package rock-blas-sys --package rock-solver-sys --features source";
+        tier(ignored(selection, "with_source").env("ROCK_GFX", TARGET))?;
     }
     eprintln!("all checks passed in {}", brief(began.elapsed()));
     Ok(())

@@ -20,7 +20,8 @@ pub(super) const NOTICE: &str =
 pub(super) struct Spec {
     /// C text that includes the API's headers, as a user of a dist would.
     header: String,
-    /// The folders of the recipe's sources that make up each folder of an installed `include/`.
+    /// The folders that make up each folder of an installed `include/`, among the sources of the
+    /// recipe or of one that it is built on.
     include: BTreeMap<String, Vec<PathBuf>>,
     /// The text of headers that only upstream's build would generate.
     #[serde(default)]
@@ -39,7 +40,7 @@ pub(super) struct Spec {
 /// The generated files, by their paths in the crate.
 pub(super) fn files(
     spec: &Spec,
-    sources: &Path,
+    sources: &[PathBuf],
     toolchain: &Toolchain,
 ) -> Result<[(&'static str, String); 3]> {
     let scratch = tempfile::tempdir()?;
@@ -58,9 +59,11 @@ pub(super) fn files(
 }
 
 /// Makes `folder` look like an installed `include/`, and returns the header to parse.
-fn lay_out_headers(spec: &Spec, sources: &Path, folder: &Path) -> Result<PathBuf> {
+fn lay_out_headers(spec: &Spec, sources: &[PathBuf], folder: &Path) -> Result<PathBuf> {
     for (name, parts) in &spec.include {
-        for part in parts.iter().map(|part| sources.join(part)) {
+        for part in parts {
+            let found = sources.iter().map(|root| root.join(part)).find(|path| path.is_dir());
+            let part = found.with_context(|| format!("no source has {}", part.display()))?;
             copy_tree(&part, &folder.join(name))
                 .with_context(|| format!("cannot copy the headers in {}", part.display()))?;
         }

@@ -33,7 +33,9 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
         }
         let files = (|| {
             let spec = toml::from_str(&fs::read_to_string(&path)?)?;
-            generate::files(&spec, &builder.sources(&sys.recipe)?, &toolchain)
+            let needs = sys.needs.iter().map(|&need| &workspace.components[need]);
+            let sources = [sys].into_iter().chain(needs).map(|sys| builder.sources(&sys.recipe));
+            generate::files(&spec, &sources.collect::<Result<Vec<_>, _>>()?, &toolchain)
         })()
         .with_context(|| format!("cannot generate bindings from {}", path.display()))?;
         for (name, text) in files {
