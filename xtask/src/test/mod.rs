@@ -3,15 +3,18 @@
 //! A test that needs more than Cargo is `#[ignore]`d and lies in a module named for its need.
 //! Each need is met here in turn, and the tests of that name are run.
 
+mod background;
+mod step;
+
 use std::env;
-use std::ffi::OsStr;
-use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use rock_build::Settings;
 
+use self::background::Background;
+use self::step::{step, tier, timed};
 use crate::display::{Display, brief};
 use crate::dist;
 use crate::workspace::Workspace;
@@ -51,6 +54,15 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     }
 
     step(&mut cargo("fmt --all --check"))?;
+    let xtask = |arguments: &[&str]| {
+        let mut xtask = Command::new(env::current_exe()?);
+        xtask.args(arguments);
+        anyhow::Ok(xtask)
+    };
+    // The dist takes longer than all the checks before it, which leave a core idle now and then.
+    let building =
+        (!arguments.quick).then(|| Background::start(xtask(&["dist", "--gfx", TARGET])?));
+    let building = building.transpose()?;
     step(&mut cargo("clippy --locked --workspace --all-targets --all-features -- -D warnings"))?;
     step(&mut cargo("check --workspace --all-features"))?;
     // One at a time, because a workspace's packages lend each other features.
@@ -70,10 +82,11 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
         command
     };
     // In a process of its own, since it loads libclang and changes the environment for it.
-    step(Command::new(std::env::current_exe()?).args(["bindings", "--check"]))?;
+    step(&mut xtask(&["bindings", "--check"])?)?;
     tier(&mut ignored("--workspace", "with_toolchain"))?;
 
-    if !arguments.quick {
+    if let Some(building) = building {
+        timed("xtask dist", |name| building.finish(name, &mut std::io::stderr()))?;
         let dist = dist::run(workspace, &dist::Arguments::for_targets(TARGET))?;
         tier(ignored("--workspace", "with_dist").env("ROCM_PATH", &dist))?;
         for (target, selection) in EMULATED {
@@ -91,38 +104,4 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     }
     eprintln!("all checks passed in {}", brief(began.elapsed()));
     Ok(())
-}
-
-fn step(command: &mut Command) -> Result<()> {
-    let name = announce(command);
-    ensure!(
-        command.status().with_context(|| format!("cannot start `{name}`"))?.success(),
-        "`{name}` failed"
-    );
-    Ok(())
-}
-
-/// Runs a filtered `cargo test`, which succeeds by itself even if the filter matches nothing.
-fn tier(command: &mut Command) -> Result<()> {
-    let name = announce(command);
-    let mut child =
-        command.stdout(Stdio::piped()).spawn().with_context(|| format!("cannot start `{name}`"))?;
-    let mut ran_any = false;
-    for line in BufReader::new(child.stdout.take().context("no pipe")?).split(b'\n') {
-        let line = String::from_utf8_lossy(&line?).into_owned();
-        ran_any |= line.starts_with("running ") && !line.starts_with("running 0 ");
-        println!("{line}");
-    }
-    ensure!(child.wait()?.success(), "`{name}` failed");
-    ensure!(ran_any, "`{name}` ran no test");
-    Ok(())
-}
-
-fn announce(command: &Command) -> String {
-    let program = std::path::Path::new(command.get_program()).file_name().unwrap_or_default();
-    let words: Vec<_> =
-        [program].into_iter().chain(command.get_args()).map(OsStr::to_string_lossy).collect();
-    let name = words.join(" ");
-    eprintln!("\n== {name}");
-    name
 }
