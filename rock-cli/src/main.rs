@@ -4,6 +4,7 @@
 //! command could not be carried out as given, and exits with 2, as bad usage does.
 
 mod audit;
+mod doctor;
 mod output;
 mod run;
 mod targets;
@@ -21,6 +22,7 @@ const BAD_INPUT: u8 = 2;
 #[command(after_help = "Exit status: 0 fine, 1 a check failed, 2 bad usage or input.")]
 enum Command {
     Targets(targets::Args),
+    Doctor(doctor::Args),
     Audit(audit::Args),
     Run(run::Args),
 }
@@ -28,6 +30,7 @@ enum Command {
 fn main() -> ExitCode {
     let status = match Command::parse() {
         Command::Targets(args) => targets::run(&args),
+        Command::Doctor(args) => doctor::run(&args),
         Command::Audit(args) => audit::run(&args),
         Command::Run(args) => run::run(&args),
     };

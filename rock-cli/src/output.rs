@@ -13,3 +13,13 @@ pub(crate) fn print(result: impl Display) -> Result<()> {
         other => other.context("cannot write to stdout"),
     }
 }
+
+/// Prints a result as JSON.
+pub(crate) fn print_json(result: &impl serde::Serialize) -> Result<()> {
+    print(serde_json::to_string_pretty(result)? + "\n")
+}
+
+/// Text from files and variables, made fit for one line of a terminal.
+pub(crate) fn one_line(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use crate::Target;
 use crate::machine::Machine;
 
-const NODES: &str = "sys/class/kfd/kfd/topology/nodes";
+const NODES: &str = "/sys/class/kfd/kfd/topology/nodes";
 /// Where the link at `sys/class/kfd/kfd` leads; a copied tree may hold only this.
-const DEVICE_NODES: &str = "sys/devices/virtual/kfd/kfd/topology/nodes";
+const DEVICE_NODES: &str = "/sys/devices/virtual/kfd/kfd/topology/nodes";
 
 /// A GPU in the driver's topology.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,17 +57,16 @@ pub enum TopologyError {
 ///
 /// A container is denied the nodes of GPUs that it was not given, so those are left out.
 pub fn gpus(root: &Path) -> Result<Vec<Gpu>, TopologyError> {
-    gpus_of(&Machine::at(root).map_err(|_| TopologyError::NoDriver(root.join(NODES)))?)
+    let no_tree = |_| TopologyError::NoDriver(root.join(NODES.trim_start_matches('/')));
+    gpus_of(&Machine::at(root).map_err(no_tree)?)
 }
 
 /// [`gpus`] for a machine.
 pub fn gpus_of(machine: &Machine) -> Result<Vec<Gpu>, TopologyError> {
-    let shown = |path: &Path| machine.root().unwrap_or("/".as_ref()).join(path);
-    let own = |path: &Path| Path::new("/").join(path);
-    let folder = [NODES, DEVICE_NODES].map(Path::new).into_iter().find(|p| machine.has(own(p)));
+    let shown = |path: &Path| machine.outer(path);
+    let folder = [NODES, DEVICE_NODES].map(Path::new).into_iter().find(|path| machine.has(path));
     let folder = folder.ok_or_else(|| TopologyError::NoDriver(shown(NODES.as_ref())))?;
-    let names =
-        machine.names(own(folder)).map_err(|e| TopologyError::Unreadable(shown(folder), e))?;
+    let names = machine.names(folder).map_err(|e| TopologyError::Unreadable(shown(folder), e))?;
     let mut nodes: Vec<u32> = names.iter().filter_map(|name| name.parse().ok()).collect();
     nodes.sort_unstable();
 
@@ -75,7 +74,7 @@ pub fn gpus_of(machine: &Machine) -> Result<Vec<Gpu>, TopologyError> {
     let mut denied = None;
     for node in nodes {
         let path = folder.join(node.to_string()).join("properties");
-        let (read, path) = (machine.text(own(&path)), shown(&path));
+        let (read, path) = (machine.text(&path), shown(&path));
         let text = match read {
             Ok(text) => text,
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {

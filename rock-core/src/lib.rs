@@ -1,4 +1,4 @@
-//! What every rock crate shares: AMD GPU targets, code objects and library loading.
+//! What every rock crate shares: AMD GPU targets, code objects, and finding GPUs and ROCm.
 //!
 //! | feature | adds |
 //! |---|---|

@@ -8,28 +8,34 @@
 //!
 //! 1. the process, if a copy is already loaded;
 //! 2. the prefix that the feature `source` built;
-//! 3. the folder of the runtime that it belongs to, so that one install serves both;
-//! 4. `ROCM_PATH`, then `HIP_PATH`;
-//! 5. the dist that holds the running program;
-//! 6. the system's library path;
-//! 7. `/opt/rocm`, then the versioned folders in and beside it, newest first.
+//! 3. `ROCM_PATH`, then `HIP_PATH`;
+//! 4. the dist that holds the running program;
+//! 5. the folder that pkg-config gives, through its variables;
+//! 6. the system's library path, and pkg-config's own folders;
+//! 7. `/opt/rocm`, then the versioned folders in and beside it, newest first;
+//! 8. `VIRTUAL_ENV` and `CONDA_PREFIX`, then the user's and the system's Python packages.
+//!
+//! Releases never mix: after the first two places, a library that belongs to a runtime is taken
+//! only from that runtime's install. If the runtime was in the process already, as the emulator
+//! is, the search starts beside it and ends at the first install that has a runtime of its own.
 
 mod error;
-mod places;
 mod process;
 mod symbol;
 
 use std::ffi::{CStr, OsStr, c_int, c_void};
 use std::path::{Path, PathBuf};
 use std::ptr::NonNull;
+use std::{io, iter};
 
 use libloading::os::unix as dl;
 use once_cell::sync::OnceCell;
 
 use error::Attempt;
 pub use error::LoadError;
-use places::{Host, Place};
 pub use symbol::Symbol;
+
+use crate::machine::{Machine, Place};
 
 /// A shared library that is found and opened on first use.
 #[derive(Debug)]
@@ -47,6 +53,8 @@ pub struct Library {
 struct Opened {
     handle: dl::Library,
     path: PathBuf,
+    /// Where the libraries that belong to it must come from; `None` if it was in the process.
+    home: Option<Place>,
 }
 
 impl Library {
@@ -74,7 +82,7 @@ impl Library {
         self
     }
 
-    /// Opens `runtime` first, so that this library binds to that copy, and looks beside it.
+    /// Opens `runtime` first, so that this library binds to that copy, and keeps to its install.
     #[must_use]
     pub const fn belongs_to(mut self, runtime: &'static Library) -> Self {
         self.runtime = Some(runtime);
@@ -118,24 +126,25 @@ impl Library {
     }
 
     fn open(&self) -> Result<&Opened, LoadError> {
-        self.opened.get_or_try_init(|| self.search(&Host::current()))
+        self.opened.get_or_try_init(|| self.search(&trusted_machine()))
     }
 
-    fn search(&self, host: &Host) -> Result<Opened, LoadError> {
+    fn search(&self, machine: &Machine) -> Result<Opened, LoadError> {
         if let Some(opened) = self.in_process() {
             return Ok(opened);
         }
         let mut attempts = vec![Attempt::new("this process", "no copy is loaded")];
-        let runtime = self.runtime.and_then(|runtime| runtime.load().ok()?.parent());
-        let places = match self.remedy {
-            Some(_) => vec![Place::System],
-            None => host.places(self.built_prefix.map(Path::new), runtime),
-        };
+        let runtime = self.runtime.and_then(|runtime| runtime.open().ok());
+        let home = runtime.and_then(|runtime| runtime.home.as_ref());
+        let (places, is_confined) = self.places(machine, runtime);
         for place in places {
-            match self.open_in(&place) {
-                Ok(opened) => return Ok(opened),
+            match self.open_in(machine, &place) {
+                Ok(opened) => return Ok(Opened { home: home.cloned().or(Some(place)), ..opened }),
                 Err(reason) => attempts.push(Attempt::new(&place, reason)),
             }
+        }
+        if is_confined {
+            attempts.push(Attempt::new("other installs", "not tried, so that releases never mix"));
         }
         if let Some((other, symbol)) = self.inside {
             let reason = match other.load().map(|path| Opened::new(path.as_os_str(), 0)) {
@@ -148,6 +157,52 @@ impl Library {
         Err(LoadError::no_library(self.name, self.sonames, attempts, self.remedy))
     }
 
+    /// The places to try, and whether others were left out for being another install's.
+    fn places(&self, machine: &Machine, runtime: Option<&Opened>) -> (Vec<Place>, bool) {
+        if self.remedy.is_some() {
+            return (vec![Place::System], false);
+        }
+        let at = |path: &Path, origin| {
+            Place::Install(machine.install(&machine.own_path(path), Some(origin)))
+        };
+        let mut places = Vec::new();
+        places.extend(self.built_prefix.map(|it| at(it.as_ref(), "built by the feature `source`")));
+        places.extend(runtime.and_then(|it| Some(at(it.path.parent()?, "beside the runtime"))));
+        if let Some(home) = runtime.and_then(|runtime| runtime.home.clone()) {
+            places.push(home);
+            return (places, true);
+        }
+        let base = iter::successors(self.runtime, |library| library.runtime).last();
+        let base = base.filter(|_| runtime.is_some());
+        for place in machine.places() {
+            let has =
+                |base: &Library| base.candidates(machine, &place).is_ok_and(|f| !f.is_empty());
+            let is_last = matches!(place, Place::Install(_)) && base.is_some_and(has);
+            places.push(place);
+            if is_last {
+                return (places, true);
+            }
+        }
+        (places, false)
+    }
+
+    /// What to hand to `dlopen`, or why there is nothing.
+    fn candidates(&self, machine: &Machine, place: &Place) -> Result<Vec<PathBuf>, String> {
+        let install = match place {
+            Place::System => return Ok(self.sonames.iter().map(PathBuf::from).collect()),
+            Place::Absent { reason, .. } => return Err((*reason).to_owned()),
+            Place::Install(install) => install,
+        };
+        machine.names(&install.prefix).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => "no such folder".to_owned(),
+            _ => error.to_string(),
+        })?;
+        let folders = install.folders.iter().map(|folder| machine.outer(folder));
+        let files = folders.flat_map(|folder| self.sonames.iter().map(move |s| folder.join(s)));
+        // A dangling link stays a candidate, so that the error names it.
+        Ok(files.filter(|file| file.symlink_metadata().is_ok()).collect())
+    }
+
     fn in_process(&self) -> Option<Opened> {
         let resident = |name: &OsStr| Opened::new(name, libc::RTLD_NOLOAD).ok();
         self.sonames.iter().find_map(|soname| resident(soname.as_ref())).or_else(|| {
@@ -157,9 +212,9 @@ impl Library {
         })
     }
 
-    fn open_in(&self, place: &Place) -> Result<Opened, String> {
+    fn open_in(&self, machine: &Machine, place: &Place) -> Result<Opened, String> {
         let mut failures = Vec::new();
-        for candidate in place.candidates(self.sonames)? {
+        for candidate in self.candidates(machine, place)? {
             match Opened::new(candidate.as_os_str(), 0) {
                 Ok(opened) => return Ok(opened),
                 // A soname that the system lacks is the usual case; a missing dependency is news.
@@ -172,6 +227,17 @@ impl Library {
         }
         Err(if failures.is_empty() { "not there".to_owned() } else { failures.join("; ") })
     }
+}
+
+/// As with `LD_LIBRARY_PATH`, the caller of a setuid program must not choose its code.
+fn trusted_machine() -> Machine {
+    let mut machine = Machine::this();
+    // SAFETY: `getauxval` only reads the process's auxiliary vector.
+    if unsafe { libc::getauxval(libc::AT_SECURE) } != 0 {
+        machine = machine.with_variables::<&str, &str>([]);
+        machine.program = None;
+    }
+    machine
 }
 
 fn is_absence(reason: &str, candidate: &Path) -> bool {
@@ -192,7 +258,7 @@ impl Opened {
             .into_raw();
         // SAFETY: `raw` has just come from `dlopen`, and is wrapped again exactly once.
         let (path, handle) = unsafe { (process::file_of(raw), dl::Library::from_raw(raw)) };
-        Ok(Self { handle, path: path.unwrap_or_else(|| name.into()) })
+        Ok(Self { handle, path: path.unwrap_or_else(|| name.into()), home: None })
     }
 
     fn address(&self, symbol: &CStr) -> Option<NonNull<c_void>> {

@@ -90,28 +90,40 @@ pub fn status(library: &Path, target: &str) -> io::Result<Status> {
 
 /// [`status`] for a library of another machine.
 pub fn status_on(machine: &Machine, library: &Path, target: &str) -> io::Result<Status> {
-    if !holds_a_mark(machine.open(library)?)? {
-        return Ok(Status::Unused);
-    }
-    let target = target.split(':').next().unwrap_or(target).trim().to_ascii_lowercase();
-    let chosen = machine.variable(VARIABLE);
-    let mut folder = match chosen {
-        Some(folder) if folder.is_empty() => PathBuf::new(),
-        Some(folder) => machine.own_path(folder.as_ref()),
-        None => own_folder(machine, library),
-    };
-    if chosen.is_none_or(|folder| !folder.is_empty()) && machine.has(folder.join(&target)) {
-        folder.push(&target);
-    }
-    let files = lacking(machine, &folder, &target);
-    Ok(match files.is_empty() {
-        true => Status::Ready(folder),
-        false => Status::Missing(Missing { target, folder, overridden: chosen.is_some(), files }),
-    })
+    Ok(if is_used(machine, library)? { files(machine, library, target) } else { Status::Unused })
 }
 
-fn holds_a_mark(mut library: impl Read) -> io::Result<bool> {
+/// The status of a library that uses Tensile.
+pub(crate) fn files(machine: &Machine, library: &Path, target: &str) -> Status {
+    let target = target.split(':').next().unwrap_or(target).trim().to_ascii_lowercase();
+    let folder = folder(machine, library, &target);
+    let (files, overridden) =
+        (lacking(machine, &folder, &target), machine.variable(VARIABLE).is_some());
+    match files.is_empty() {
+        true => Status::Ready(folder),
+        false => Status::Missing(Missing { target, folder, overridden, files }),
+    }
+}
+
+/// Whether the library's folder has any file of the target's.
+#[cfg(feature = "audit")]
+pub(crate) fn has_any(machine: &Machine, library: &Path, target: &str) -> bool {
+    let names = machine.names(folder(machine, library, target)).unwrap_or_default();
+    names.iter().any(|name| name.split(['_', '-', '.']).any(|word| word == target))
+}
+
+fn folder(machine: &Machine, library: &Path, target: &str) -> PathBuf {
+    let folder = match machine.variable(VARIABLE) {
+        Some(chosen) if chosen.is_empty() => return "/".into(),
+        Some(chosen) => machine.own_path(chosen.as_ref()),
+        None => own_folder(machine, library),
+    };
+    Some(folder.join(target)).filter(|own| machine.has(own)).unwrap_or(folder)
+}
+
+pub(crate) fn is_used(machine: &Machine, library: &Path) -> io::Result<bool> {
     const CHUNK: u64 = 1 << 18;
+    let mut library = machine.open(library)?;
     let mut window = Vec::new();
     while library.by_ref().take(CHUNK).read_to_end(&mut window)? > 0 {
         if MARKS.iter().any(|mark| find(&window, mark).is_some()) {

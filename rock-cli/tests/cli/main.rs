@@ -1,6 +1,7 @@
 //! The `rock` program, run as a user runs it.
 
 mod audit;
+mod doctor;
 mod run;
 mod targets;
 

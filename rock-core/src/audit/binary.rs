@@ -21,6 +21,7 @@ const REGISTER: &str = "__hipRegisterFatBinary";
 pub(super) struct Binary<'a> {
     pub(super) path: &'a Path,
     bytes: Mmap,
+    is_sampled: bool,
 }
 
 impl<'a> Binary<'a> {
@@ -39,7 +40,12 @@ impl<'a> Binary<'a> {
         // SAFETY: the map is only read. It relies on the file not being rewritten in place
         // meanwhile, as the dynamic loader does for the same files.
         let bytes = unsafe { Mmap::map(&file)? };
-        Ok(Some(Self { path, bytes }))
+        Ok(Some(Self { path, bytes, is_sampled: false }))
+    }
+
+    /// Makes its checks stop at the first bundle that has kernels.
+    pub(super) fn sampled(self) -> Self {
+        Self { is_sampled: true, ..self }
     }
 
     /// The file as a host's ELF file; `None` if it is device code and nothing else.
@@ -122,9 +128,19 @@ impl<'a> Binary<'a> {
     ) -> Vec<Finding> {
         let bundles: Vec<_> =
             sections.iter().flat_map(|section| fatbin::bundles(section)).collect();
-        let contents = parallel::map(&bundles, |found| bundle::summarise(&found.clone()?));
+        let read = |found: &Result<_, FormatError>| bundle::summarise(&found.clone()?);
         let no_kernels =
             |codes: &Vec<bundle::Code>| codes.iter().all(|code| code.kernels == Some(0));
+        let contents = if self.is_sampled {
+            bundles
+                .iter()
+                .map(read)
+                .find(|it| !it.as_ref().is_ok_and(no_kernels))
+                .into_iter()
+                .collect()
+        } else {
+            parallel::map(&bundles, read)
+        };
         if role == Role::Host && contents.iter().all(|read| read.as_ref().is_ok_and(no_kernels)) {
             return Vec::new();
         }

@@ -18,6 +18,7 @@ mod listing;
 mod parallel;
 mod report;
 mod roles;
+mod tensile;
 mod tree;
 
 use std::io;
@@ -74,6 +75,18 @@ pub fn library(path: &Path, targets: &TargetSet) -> Result<Report, AuditError> {
     file(path, Some(targets), Role::DeviceCode, None)?.into_result()
 }
 
+/// Tells quickly whether a library was built for the targets, by its first bundle with kernels.
+///
+/// The counts in the report are that bundle's, and nothing outside the file is checked.
+pub fn sample(path: &Path, targets: &TargetSet) -> Result<Report, AuditError> {
+    let binary = Binary::open(path).map_err(|error| AuditError::Unreadable(path.into(), error))?;
+    let findings = match binary {
+        Some(binary) => binary.sampled().check_device_code(Some(targets), Role::DeviceCode),
+        None => vec![Verdict::Failed.of(path, binary::NOT_A_BINARY)],
+    };
+    Ok(Report::new(findings, 1, Some(targets)))
+}
+
 /// `changed` is what the manifest of the file's dist has to say against it.
 fn file(
     path: &Path,
@@ -89,6 +102,7 @@ fn file(
         }
         None => return Err(AuditError::NoLibrary(path.into())),
     };
+    findings.extend(tensile::check(path, targets));
     findings.extend(changed);
     let none_needed = || vec![Verdict::Passed.of(path, "holds no device code, and needs none")];
     Ok(Report::new(if findings.is_empty() { none_needed() } else { findings }, 1, targets))

@@ -63,6 +63,10 @@ pub fn is_system_library(soname: &str) -> bool {
     !soname.contains('/') && (soname.starts_with("ld-linux") || is_one_of(SYSTEM, soname.as_ref()))
 }
 
+pub(super) fn is_rocblas(path: &Path) -> bool {
+    is_one_of(&["librocblas"], path)
+}
+
 pub(super) fn is_rocm_library(soname: &str) -> bool {
     ROCM_PREFIXES.iter().any(|prefix| soname.starts_with(prefix))
 }

@@ -9,7 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::binary::{self, Binary};
 use super::report::{counted, joined};
 use super::roles::{self, Role};
-use super::{AuditError, Finding, Report, Verdict, linking, listing};
+use super::{AuditError, Finding, Report, Verdict, linking, listing, tensile};
 use crate::elf::Elf;
 use crate::manifest::{self, Manifest, ManifestError};
 use crate::{FormatError, TargetSet};
@@ -126,6 +126,7 @@ impl Audit<'_> {
         }
         self.binaries += 1;
         self.findings.extend(binary.check_device_code(self.targets, role));
+        self.findings.extend(tensile::check(binary.path, self.targets));
         if self.manifest.is_some() && !self.listed.contains_key(binary.path) {
             self.findings.push(Verdict::Warning.of(binary.path, "is not in the manifest"));
         }

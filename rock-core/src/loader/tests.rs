@@ -37,8 +37,20 @@ impl Tree {
         path
     }
 
-    fn host(&self) -> Host {
-        Host { opt: self.path("opt"), home: Some(self.path("home")), ..Host::default() }
+    fn host(&self, variables: &[(&str, &str)]) -> Machine {
+        let variables = [("HOME", "/home")].iter().chain(variables).copied();
+        Machine::at(self.0.path()).unwrap().with_variables(variables)
+    }
+
+    /// Copies of one library, each of which loads as a library of its own.
+    fn copies(&self, files: impl IntoIterator<Item = impl AsRef<str>>) {
+        let original = self.path("original.so");
+        if !original.exists() {
+            self.library("original.so", &[]);
+        }
+        for file in files {
+            fs::copy(&original, self.write(file.as_ref(), "")).unwrap();
+        }
     }
 }
 
@@ -48,7 +60,7 @@ fn declare(sonames: &[&str]) -> Library {
     unsafe { Library::new("the test library", sonames.leak()) }
 }
 
-fn forever(library: Library, host: &Host) -> &'static Library {
+fn forever(library: Library, host: &Machine) -> &'static Library {
     library.opened.set(library.search(host).unwrap()).unwrap();
     Box::leak(Box::new(library))
 }
@@ -58,41 +70,107 @@ fn each_place_wins_over_those_after_it() {
     let tree = Tree::new();
     let folders = [
         "built/lib",
-        "runtime/lib",
         "home/rocm/lib64",
         "hip",
         "dist/lib",
+        "asked",
+        "usual",
         "opt/rocm/lib",
         "opt/rocm/core-10.0/lib",
         "opt/rocm-10.0.0/lib",
         "opt/rocm-6.4.3/lib",
+        "venv/lib/python3.12/site-packages/_rocm_sdk_core/lib",
+        "venv/lib/python3.12/site-packages/torch/lib",
+        "conda/lib",
+        "conda/lib/python3.9/site-packages/torch/lib",
+        "home/.local/lib/python3.11/site-packages/torch/lib",
+        "opt/venv/lib64/python3.13/site-packages/_rocm_sdk_core/lib",
+        "usr/local/lib/python3.10/dist-packages/torch/lib",
     ];
     tree.write("dist/share/rock/manifest.json", "{}");
-    let host = Host {
-        prefixes: [Some("~/rocm".into()), Some(tree.path("hip"))],
-        program: Some(tree.path("dist/bin/rock")),
-        ..tree.host()
-    };
-    tree.library("runtime/lib/liborder_runtime.so", &[]);
-    let built = tree.path("built").into_os_string().into_string().unwrap().leak();
-    let only_runtime = Host { prefixes: [Some(tree.path("runtime")), None], ..tree.host() };
-    let runtime = forever(declare(&["liborder_runtime.so"]), &only_runtime);
-    let original = fs::read(tree.library("original.so", &[])).unwrap();
+    tree.write("pc/hip.pc", "libdir=/asked");
+    tree.write("usr/share/pkgconfig/libhsakmt.pc", "Libs: -L/usual -lhsakmt");
+    let mut host = tree.host(&[
+        ("ROCM_PATH", "~/rocm"),
+        ("HIP_PATH", "/hip"),
+        ("PKG_CONFIG_PATH", ":/none:/pc"),
+        ("VIRTUAL_ENV", "/venv"),
+        ("CONDA_PREFIX", "/conda"),
+    ]);
+    host.program = Some("/dist/bin/rock".into());
     for first in 0..folders.len() {
         let soname = format!("liborder{first}.so.1");
-        for folder in &folders[first..] {
-            fs::write(tree.write(&format!("{folder}/{soname}"), ""), &original).unwrap();
-        }
-        let library =
-            declare(&["libother.so.2", &soname]).built_in(Some(built)).belongs_to(runtime);
+        tree.copies(folders[first..].iter().map(|folder| format!("{folder}/{soname}")));
+        let library = declare(&["libother.so.2", &soname]).built_in(Some("/built"));
         assert_eq!(library.search(&host).unwrap().path, tree.path(folders[first]).join(soname));
     }
 }
 
 #[test]
+fn rocm_path_alone_is_enough_whichever_folder_of_an_install_it_names() {
+    let site = "venv/lib/python3.12/site-packages";
+    let (core, libraries) = ("_rocm_sdk_core/lib", "_rocm_sdk_libraries_gfx110X_all/lib");
+    let wheel = [core, libraries].map(|folder| format!("{site}/{folder}"));
+    let both = |folder: &str| [folder.to_owned(), folder.to_owned()];
+    let cases = [
+        ("rocm", both("rocm/lib")),
+        ("rocm/lib/", both("rocm/lib")),
+        ("rocm", both("rocm/core-10.0/lib")),
+        ("usr", both("usr/lib64")),
+        ("usr", both(&format!("usr/lib/{}-linux-gnu", std::env::consts::ARCH))),
+        ("torch", both("torch/lib")),
+        ("venv", wheel.clone()),
+        (site, wheel.clone()),
+        (&wheel[0], wheel.clone()),
+        (&format!("{site}/_rocm_sdk_core"), wheel.clone()),
+    ];
+    for (at, (named, folders)) in cases.iter().enumerate() {
+        let tree = Tree::new();
+        let sonames = ["runtime", "blas"].map(|name| format!("libalone_{name}{at}.so.7"));
+        let files = [0, 1].map(|n| format!("{}/{}", folders[n], sonames[n]));
+        tree.copies(&files);
+        let host = tree.host(&[("ROCM_PATH", &format!("/{named}"))]);
+        let runtime = forever(declare(&[&sonames[0]]), &host);
+        let blas = forever(declare(&[&sonames[1]]).belongs_to(runtime), &host);
+        let loaded = [runtime, blas].map(|library| library.load().unwrap().to_owned());
+        assert_eq!(loaded, files.map(|file| tree.path(&file)));
+    }
+}
+
+#[test]
+fn a_library_is_never_taken_from_another_install_than_its_runtimes() {
+    let tree = Tree::new();
+    tree.copies(["partial/lib/libone_blas.so", "whole/lib/libone_blas.so"]);
+    tree.copies(["whole/lib/libone_runtime.so", "opt/rocm/lib/libone_solver.so"]);
+    let host = tree.host(&[("ROCM_PATH", "/partial"), ("HIP_PATH", "/whole")]);
+    let runtime = forever(declare(&["libone_runtime.so"]), &host);
+    let blas = forever(declare(&["libone_blas.so"]).belongs_to(runtime), &host);
+    assert_eq!(blas.load().unwrap(), tree.path("whole/lib/libone_blas.so"));
+    let error = declare(&["libone_solver.so"]).belongs_to(blas).search(&host).unwrap_err();
+    assert!(error.to_string().contains("other installs: not tried"), "{error}");
+}
+
+#[test]
+fn beside_an_emulator_the_first_install_serves_every_library() {
+    let tree = Tree::new();
+    let emulator = tree.library("emu/emulator.so", &["-Wl,-soname,libemu_runtime.so"]);
+    Opened::new(emulator.as_os_str(), 0).unwrap();
+    tree.copies(["dist/lib/libemu_runtime.so", "dist/lib/libemu_rtc.so"]);
+    tree.copies(["opt/rocm/lib/libemu_blas.so"]);
+    let host = tree.host(&[("ROCM_PATH", "/dist")]);
+    let runtime = forever(declare(&["libemu_runtime.so"]), &host);
+    assert_eq!(runtime.load().unwrap(), emulator);
+    let search = |soname, host| declare(&[soname]).belongs_to(runtime).search(host);
+    assert_eq!(search("libemu_rtc.so", &host).unwrap().path, tree.path("dist/lib/libemu_rtc.so"));
+    assert!(search("libemu_blas.so", &host).unwrap_err().to_string().contains("never mix"));
+    // A dist of only the emulator is no install, so the search goes on.
+    assert!(search("libemu_blas.so", &tree.host(&[("ROCM_PATH", "/emu")])).is_ok());
+}
+
+#[test]
 fn a_copy_in_the_process_wins_by_soname_or_by_file_name() {
     let tree = Tree::new();
-    let host = Host { prefixes: [Some(tree.path("rocm")), None], ..tree.host() };
+    let host = tree.host(&[("ROCM_PATH", "/rocm")]);
     let cases = [
         ("libresident.so.6", "emulator.so", &["-Wl,-soname,libresident.so.6"][..]),
         ("libwheel.so.6", "torch/libwheel-0a1b2c3d.so", &[]),
@@ -113,7 +191,7 @@ fn the_real_folder_is_found_beside_a_dangling_link() {
     let tree = Tree::new();
     let real = tree.library("opt/rocm/core-10.0/lib/libdangling.so.7", &[]);
     symlink(tree.path("etc/alternatives/rocm-lib"), tree.path("opt/rocm/lib")).unwrap();
-    assert_eq!(declare(&["libdangling.so.7"]).search(&tree.host()).unwrap().path, real);
+    assert_eq!(declare(&["libdangling.so.7"]).search(&tree.host(&[])).unwrap().path, real);
 }
 
 #[test]
@@ -124,7 +202,7 @@ fn a_missing_library_is_an_error_that_gives_each_place_its_reason() {
     tree.library("rocm/lib/libbroken.so.2", &needy);
     tree.write("opt/rocm-6.4/lib/libbroken.so.1", "text");
     tree.write("opt/rocm-5.7/lib/unrelated", "");
-    let host = Host { prefixes: [Some(tree.path("rocm")), None], ..tree.host() };
+    let host = tree.host(&[("ROCM_PATH", "/rocm")]);
     let error = declare(&["libbroken.so.2", "libbroken.so.1"]).search(&host).unwrap_err();
     assert_eq!(error.symbol(), None);
     let message = error.to_string().replace(tree.0.path().to_str().unwrap(), "");
@@ -150,7 +228,7 @@ fn a_missing_library_is_an_error_that_gives_each_place_its_reason() {
 fn a_missing_symbol_is_an_error_that_names_it_and_the_file() {
     let tree = Tree::new();
     let file = tree.library("opt/rocm/lib/libsymbols.so.1", &[]);
-    let library = forever(declare(&["libsymbols.so.1"]), &tree.host());
+    let library = forever(declare(&["libsymbols.so.1"]), &tree.host(&[]));
     assert!(library.has(c"present").unwrap() && !library.has(c"absent").unwrap());
     let present = Symbol::new(library, "present\0");
     assert_eq!(present.address().unwrap(), present.address().unwrap());
@@ -163,8 +241,9 @@ fn a_missing_symbol_is_an_error_that_names_it_and_the_file() {
 fn an_api_is_taken_from_another_library_only_if_it_is_there() {
     let tree = Tree::new();
     let file = tree.library("opt/rocm/lib/libouter.so.1", &[]);
-    let outer = forever(declare(&["libouter.so.1"]), &tree.host());
-    let inside = |symbol| declare(&["libinner.so.1"]).or_inside(outer, symbol).search(&tree.host());
+    let outer = forever(declare(&["libouter.so.1"]), &tree.host(&[]));
+    let inside =
+        |symbol| declare(&["libinner.so.1"]).or_inside(outer, symbol).search(&tree.host(&[]));
     assert_eq!(inside(c"present").unwrap().path, file);
     assert!(inside(c"absent").unwrap_err().to_string().contains("it has no absent"));
 }

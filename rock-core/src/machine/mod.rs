@@ -1,6 +1,8 @@
 //! A machine as its files and variables show it: this one, or another's file tree.
 
 mod obstacle;
+mod pkg_config;
+mod places;
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -9,6 +11,9 @@ use std::path::{self, Component, Path, PathBuf};
 use std::{env, fs, io};
 
 pub use obstacle::{Obstacle, ObstacleKind};
+pub use places::Install;
+#[cfg(feature = "loader")]
+pub(crate) use places::Place;
 
 /// As many links as Linux follows in one path.
 const LINK_LIMIT: usize = 40;
@@ -33,19 +38,24 @@ pub struct Machine {
     /// `None` for the machine that this process runs on.
     root: Option<PathBuf>,
     variables: BTreeMap<OsString, OsString>,
+    /// The running program, if it is one of this machine's.
+    pub(crate) program: Option<PathBuf>,
 }
 
 impl Machine {
     /// The machine that this process runs on, with this process's environment.
     pub fn this() -> Self {
-        Self { root: None, variables: env::vars_os().collect() }
+        Self { root: None, variables: env::vars_os().collect(), program: env::current_exe().ok() }
     }
 
     /// The machine whose `/` is the folder `root`, with this process's environment.
     pub fn at(root: &Path) -> io::Result<Self> {
         let root = root.canonicalize()?;
         root.read_dir()?;
-        Ok(Self { root: Some(root).filter(|root| root.parent().is_some()), ..Self::this() })
+        Ok(match root.parent() {
+            Some(_) => Self { root: Some(root), program: None, ..Self::this() },
+            None => Self::this(),
+        })
     }
 
     /// Replaces its environment.
@@ -101,11 +111,15 @@ impl Machine {
 
     /// The path by which this process reaches that machine's file. It must exist.
     pub fn locate(&self, path: impl AsRef<Path>) -> io::Result<PathBuf> {
-        let canonical = self.canonical(path)?;
-        Ok(match &self.root {
-            Some(root) => root.join(canonical.strip_prefix("/").unwrap_or(&canonical)),
-            None => canonical,
-        })
+        Ok(self.outer(&self.canonical(path)?))
+    }
+
+    /// An absolute path, with the tree's folder put before it. No link is followed.
+    pub(crate) fn outer(&self, path: &Path) -> PathBuf {
+        match (&self.root, path.strip_prefix("/")) {
+            (Some(root), Ok(relative)) => root.join(relative),
+            _ => path.to_owned(),
+        }
     }
 
     /// Whether the path leads to anything.

@@ -1,0 +1,163 @@
+//! Environment variables that disguise a GPU, hide it, or lead to the wrong ROCm.
+
+use rock_core::kfd::Gpu;
+use rock_core::machine::Machine;
+use rock_core::{Target, tensile};
+
+use super::installs::{Code, Install};
+use super::replace_install;
+use super::report::{Area, Finding, Verdict};
+
+const GFX_VERSION: &str = "HSA_OVERRIDE_GFX_VERSION";
+
+pub(super) fn examine(machine: &Machine, gpus: &[Gpu], installs: &[Install]) -> Vec<Finding> {
+    let mut findings: Vec<_> =
+        gpus.iter().filter_map(|gpu| disguise(machine, gpu, installs)).collect();
+    if let Some(value) = value(machine, GFX_VERSION).filter(|_| gpus.is_empty()) {
+        let problem = format!("{GFX_VERSION}={value} will disguise any GPU, and hide its own code");
+        findings.push(Area::Overrides.problem(Verdict::Warning, problem, unset(GFX_VERSION)));
+    }
+    findings.extend(visibility(machine, gpus.len()));
+    findings.extend(paths(machine, installs));
+    if findings.is_empty() {
+        findings.push(Area::Overrides.fine("no variable disguises or hides a GPU"));
+    }
+    findings
+}
+
+/// The other target that the runtime will take a GPU for.
+pub(super) fn posing_as(machine: &Machine, gpu: &Gpu) -> Option<String> {
+    target_of(&override_of(machine, gpu)?.1).filter(|target| *target != gpu.target_name())
+}
+
+fn value(machine: &Machine, name: &str) -> Option<String> {
+    Some(machine.variable(name)?.to_string_lossy().into_owned())
+}
+
+fn unset(name: &str) -> String {
+    format!("Run `unset {name}`, and remove it from wherever it is set.")
+}
+
+/// The variable that applies to a GPU, and its value. One for its node comes first.
+fn override_of(machine: &Machine, gpu: &Gpu) -> Option<(String, String)> {
+    let names = [format!("{GFX_VERSION}_{}", gpu.node), GFX_VERSION.to_owned()];
+    names.into_iter().find_map(|name| value(machine, &name).map(|value| (name, value)))
+}
+
+/// As strict as the runtime, which takes blanks before a number and nothing after the last.
+fn target_of(version: &str) -> Option<String> {
+    let numbers = version.split('.').map(|number| number.trim_start().parse::<u8>().ok());
+    match numbers.collect::<Option<Vec<_>>>()?[..] {
+        [major @ ..64, minor, stepping] => Some(format!("gfx{major}{minor:x}{stepping:x}")),
+        _ => None,
+    }
+}
+
+fn disguise(machine: &Machine, gpu: &Gpu, installs: &[Install]) -> Option<Finding> {
+    let (name, value) = override_of(machine, gpu)?;
+    let own = gpu.target_name();
+    let problem =
+        |verdict, text: String, remedy| Some(Area::Overrides.problem(verdict, text, remedy));
+    let Some(other) = target_of(&value) else {
+        let text =
+            format!("{name} is {value:?}, not three numbers such as 10.3.0, so HIP will not start");
+        return problem(Verdict::Failed, text, unset(&name));
+    };
+    if other == own {
+        return Some(Area::Overrides.fine(format!("{name}={value} names {own} itself")));
+    }
+    let posing = format!("{name}={value} makes {own} pose as {other}");
+    let Some(posed) = Target::named(&other) else {
+        return problem(
+            Verdict::Warning,
+            format!("{posing}, which rock does not know"),
+            unset(&name),
+        );
+    };
+    let major = |target: &Target| target.version().map(|(major, ..)| major);
+    let is_kin = |own: &Target| {
+        own.generation() == posed.generation() || major(own) == Some(11) && major(posed) == Some(11)
+    };
+    if gpu.target().is_some_and(|own| !is_kin(own)) {
+        let text = format!("{posing}, whose instructions differ: kernels may fault or miscompute");
+        return problem(
+            Verdict::Failed,
+            text,
+            format!("{} {}", unset(&name), replace_install(gpu)),
+        );
+    }
+    match installs.iter().find(|install| install.code.get(&own) == Some(&Code::Present)) {
+        Some(install) => {
+            let text =
+                format!("{posing}: the override hides the card's own code in {}", install.path);
+            problem(Verdict::Warning, text, unset(&name))
+        }
+        None => {
+            let text = format!("{posing}: the override hides any code that is the card's own");
+            problem(Verdict::Warning, text, format!("{} Then unset {name}.", replace_install(gpu)))
+        }
+    }
+}
+
+/// ROCr's list chooses among the driver's GPUs, and then HIP's among those.
+fn visibility(machine: &Machine, gpus: usize) -> Vec<Finding> {
+    let hips = ["HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"];
+    let hips = hips.into_iter().find(|name| machine.variable(name).is_some());
+    let (mut findings, mut left) = (Vec::new(), gpus);
+    for name in ["ROCR_VISIBLE_DEVICES"].into_iter().chain(hips) {
+        let Some(list) = value(machine, name).filter(|_| left > 0) else { continue };
+        // A list ends at its first entry that names no device. A UUID is taken on trust.
+        let names_one = |entry: &&str| {
+            entry.starts_with("GPU-") || entry.parse().is_ok_and(|index: usize| index < left)
+        };
+        let mut entries: Vec<_> = list.split(',').map(str::trim).take_while(names_one).collect();
+        entries.sort_unstable();
+        entries.dedup();
+        let remedy = format!("Unset {name}, or list numbers from 0 to {}.", left - 1);
+        findings.push(match entries.len() {
+            0 => Area::Overrides.problem(
+                Verdict::Failed,
+                format!("{name}={list} hides every GPU"),
+                remedy,
+            ),
+            count => Area::Overrides.fine(format!("{name}={list} selects {count} of {left}")),
+        });
+        left = entries.len();
+    }
+    findings
+}
+
+fn paths(machine: &Machine, installs: &[Install]) -> Vec<Finding> {
+    let warning = |problem: String, remedy: String| {
+        Area::Overrides.problem(Verdict::Warning, problem, remedy)
+    };
+    let default = installs.iter().find(|install| install.default);
+    let mut findings = Vec::new();
+    for name in ["ROCM_PATH", "HIP_PATH", "LD_LIBRARY_PATH"] {
+        let Some(value) = value(machine, name).filter(|value| !value.is_empty()) else { continue };
+        match (installs.iter().find(|install| install.found_by.contains(&name)), default) {
+            (None, _) if name != "LD_LIBRARY_PATH" => findings.push(warning(
+                format!("{name}={value} holds no ROCm"),
+                format!("Set {name} to the folder that holds lib/libamdhip64.so, or unset it."),
+            )),
+            (Some(other), Some(default)) if !other.default => findings.push(warning(
+                format!(
+                    "{name} leads to {}, but the crates load {}; two releases in one process crash",
+                    other.path, default.path
+                ),
+                format!("Make {name} lead to {}, or unset it.", default.path),
+            )),
+            _ => {}
+        }
+    }
+    if let Some(folder) = value(machine, tensile::VARIABLE) {
+        let name = tensile::VARIABLE;
+        findings.push(warning(
+            format!(
+                "{name}={folder} replaces the kernels of every stock rocBLAS, whatever its release"
+            ),
+            format!("Unset {name}, unless those files were built for the rocBLAS that you load."),
+        ));
+    }
+    findings
+}
