@@ -6,7 +6,9 @@ pub(crate) mod hip;
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 
-use crate::{Arch, Error, ErrorKind, Grid, Limits, Platform, Resources, Result};
+use rock_hip_sys::{hipMemAllocationType, hipMemLocation, hipMemLocationType, hipMemPoolProps};
+
+use crate::{Arch, Error, ErrorKind, Grid, Limits, Platform, Priority, Resources, Result};
 
 /// The platforms that this build can drive.
 pub(crate) const PLATFORMS: &[Platform] = &[
@@ -49,15 +51,46 @@ pub(crate) struct Properties {
     pub(crate) compute_units: u32,
     pub(crate) wave_size: u32,
     pub(crate) is_integrated: bool,
+    pub(crate) has_pools: bool,
+    /// Whether the host may touch managed memory while kernels use other memory.
+    pub(crate) has_managed: bool,
     pub(crate) limits: Limits,
 }
 
+/// The two ends of a copy.
 #[derive(Clone, Copy)]
-pub(crate) enum Transfer {
-    ToDevice { from: *const c_void, to: u64 },
-    ToHost { from: u64, to: *mut c_void },
-    OnDevice { from: u64, to: u64 },
+pub(crate) struct Route {
+    pub(crate) direction: Direction,
+    pub(crate) from: u64,
+    pub(crate) to: u64,
 }
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Direction {
+    ToDevice,
+    ToHost,
+    OnDevice,
+}
+
+/// The shape of a 2-D copy, in bytes but for its height.
+#[derive(Clone, Copy)]
+pub(crate) struct Rows {
+    pub(crate) width: usize,
+    pub(crate) height: usize,
+    pub(crate) from_pitch: usize,
+    pub(crate) to_pitch: usize,
+}
+
+/// Where memory lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Space {
+    Device,
+    Managed,
+    Pinned,
+}
+
+/// Takes a stream, its status and a value of ours. It must not call the runtime.
+pub(crate) type Callback = unsafe extern "C" fn(*mut c_void, u32, *mut c_void);
 
 /// One method for each call of a runtime.
 ///
@@ -72,26 +105,58 @@ pub(crate) trait Backend: Sync {
     unsafe fn current(&self) -> Result<Context>;
     unsafe fn set_current(&self, context: Context) -> Result<()>;
     unsafe fn synchronize_device(&self) -> Result<()>;
+    unsafe fn free_memory(&self) -> Result<usize>;
 
-    unsafe fn create_stream(&self) -> Result<Handle>;
+    unsafe fn create_stream(&self, priority: Priority) -> Result<Handle>;
+    /// Negative above normal, and positive below.
+    unsafe fn priority(&self, stream: Handle) -> Result<c_int>;
+    unsafe fn is_idle(&self, stream: Handle) -> Result<bool>;
+    /// The callback runs once, even after a fault, unless this fails.
+    unsafe fn call_back(&self, stream: Handle, callback: Callback, data: *mut c_void)
+    -> Result<()>;
     unsafe fn destroy_stream(&self, stream: Handle) -> Result<()>;
     unsafe fn synchronize_stream(&self, stream: Handle) -> Result<()>;
     unsafe fn is_capturing(&self, stream: Handle) -> Result<bool>;
     unsafe fn wait_event(&self, stream: Handle, event: Handle) -> Result<()>;
 
-    unsafe fn create_event(&self) -> Result<Handle>;
+    /// In the relaxed mode, which forbids nothing on other streams.
+    unsafe fn begin_capture(&self, stream: Handle) -> Result<()>;
+    /// Returns an executable graph.
+    unsafe fn end_capture(&self, stream: Handle) -> Result<Handle>;
+    unsafe fn launch_graph(&self, graph: Handle, stream: Handle) -> Result<()>;
+    unsafe fn destroy_graph(&self, graph: Handle) -> Result<()>;
+
+    unsafe fn create_event(&self, is_timed: bool) -> Result<Handle>;
+    unsafe fn is_done(&self, event: Handle) -> Result<bool>;
     unsafe fn destroy_event(&self, event: Handle) -> Result<()>;
     unsafe fn record_event(&self, event: Handle, stream: Handle) -> Result<()>;
     unsafe fn synchronize_event(&self, event: Handle) -> Result<()>;
     unsafe fn elapsed_ms(&self, start: Handle, end: Handle) -> Result<f32>;
 
-    unsafe fn allocate(&self, bytes: usize) -> Result<u64>;
-    unsafe fn free(&self, address: u64) -> Result<()>;
-    unsafe fn copy(&self, transfer: Transfer, bytes: usize, stream: Handle) -> Result<()>;
+    unsafe fn allocate(&self, space: Space, bytes: usize) -> Result<u64>;
+    /// Also takes a pool's memory, once no work uses it.
+    unsafe fn free(&self, space: Space, address: u64) -> Result<()>;
+    /// A pool that holds on to `reserve` unused bytes.
+    unsafe fn create_pool(&self, ordinal: usize, reserve: u64) -> Result<Handle>;
+    unsafe fn trim_pool(&self, pool: Handle) -> Result<()>;
+    unsafe fn allocate_in_order(&self, pool: Handle, bytes: usize, stream: Handle) -> Result<u64>;
+    unsafe fn free_in_order(&self, address: u64, stream: Handle) -> Result<()>;
+
+    unsafe fn copy(&self, route: Route, bytes: usize, stream: Handle) -> Result<()>;
+    unsafe fn copy_rows(&self, route: Route, rows: Rows, stream: Handle) -> Result<()>;
+    unsafe fn copy_peer(
+        &self,
+        from: (Context, u64),
+        to: (Context, u64),
+        bytes: usize,
+        stream: Handle,
+    ) -> Result<()>;
     unsafe fn zero(&self, address: u64, bytes: usize, stream: Handle) -> Result<()>;
 
     unsafe fn load_module(&self, image: &[u8]) -> Result<Handle>;
     unsafe fn unload_module(&self, module: Handle) -> Result<()>;
+    /// A variable's address and size, or `None` if there is no such variable.
+    unsafe fn global(&self, module: Handle, name: &CStr) -> Result<Option<(u64, usize)>>;
     /// `None` if there is no such kernel. It may then use all the shared memory in `limits`.
     unsafe fn function(
         &self,
@@ -103,6 +168,7 @@ pub(crate) trait Backend: Sync {
     unsafe fn parameters(&self, function: Handle) -> Result<Option<Vec<usize>>>;
     unsafe fn resources(&self, function: Handle) -> Result<Resources>;
     unsafe fn resident_blocks(&self, function: Handle, threads: u32, shared: usize) -> Result<u32>;
+    unsafe fn best_block(&self, function: Handle, shared: usize) -> Result<u32>;
     unsafe fn launch(
         &self,
         function: Handle,
@@ -114,7 +180,7 @@ pub(crate) trait Backend: Sync {
 
 /// The error for a failed call. HIP took these numbers from CUDA, so one table serves both.
 #[cold]
-fn failure(call: &str, status: u32, name: Option<&CStr>) -> Error {
+pub(crate) fn failure(call: &str, status: u32, name: Option<&CStr>) -> Error {
     let (kind, advice) = match status {
         2 => (ErrorKind::OutOfMemory, ""),
         100 => (ErrorKind::NoDevice, ""),
@@ -126,6 +192,16 @@ fn failure(call: &str, status: u32, name: Option<&CStr>) -> Error {
     };
     let name = name.map_or("an unknown status".into(), CStr::to_string_lossy);
     Error::new(kind, format!("{call} failed with {name} ({status}){advice}")).with_status(status)
+}
+
+/// A pool in one device's own memory. HIP took this layout from CUDA too.
+fn pool_on(ordinal: usize) -> hipMemPoolProps {
+    let type_ = hipMemLocationType::hipMemLocationTypeDevice;
+    hipMemPoolProps {
+        allocType: hipMemAllocationType::hipMemAllocationTypePinned,
+        location: hipMemLocation { type_, id: ordinal as c_int },
+        ..hipMemPoolProps::default()
+    }
 }
 
 /// The text in a fixed C array, which may fill it to the end.

@@ -2,13 +2,17 @@
 
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
+use std::sync::Arc;
 
+use crate::allocation::{Allocation, Kind, Request};
 use crate::slice::Region;
-use crate::{Error, ErrorKind, Pod, Result, Slice, SliceMut, Stream};
+use crate::{Error, ErrorKind, Frozen, Pod, Result, Slice, SliceMut, Stream};
 
 /// An array in device memory that belongs to one [`Stream`].
 ///
-/// Dropping it waits for that stream, then frees it.
+/// It is allocated and freed in the order of that stream's work, from a pool, so neither makes the
+/// host wait. Dropping it does wait where the runtime has no pools (HIP 5), on a borrowed stream,
+/// and on HIP once it has moved to another stream.
 ///
 /// ```no_run
 /// use rock_hip::{Buffer, Device};
@@ -28,9 +32,8 @@ use crate::{Error, ErrorKind, Pod, Result, Slice, SliceMut, Stream};
 /// ```
 #[derive(Debug)]
 pub struct Buffer<T: Pod> {
-    stream: Stream,
-    /// Zero when there are no bytes.
-    address: u64,
+    /// Shared only with the graphs that use it.
+    pub(crate) memory: Arc<Allocation>,
     len: usize,
     element: PhantomData<T>,
 }
@@ -38,10 +41,24 @@ pub struct Buffer<T: Pod> {
 impl<T: Pod> Buffer<T> {
     /// A buffer of `len` zeroed elements.
     pub fn zeroed(stream: &Stream, len: usize) -> Result<Self> {
-        // SAFETY: every element is written before the buffer is returned.
-        let mut buffer = unsafe { Self::uninit(stream, len)? };
+        Self::zeroed_in(Kind::Pooled, stream, len)
+    }
+
+    /// A buffer of `len` zeroed elements that is an allocation of its own, outside the pool, as
+    /// sharing with other processes and devices needs. Dropping it waits for its stream.
+    pub fn unpooled(stream: &Stream, len: usize) -> Result<Self> {
+        Self::zeroed_in(Kind::Plain, stream, len)
+    }
+
+    pub(crate) fn zeroed_in(kind: Kind, stream: &Stream, len: usize) -> Result<Self> {
+        let memory = Allocation::new(kind, stream, Request::of::<T>(len))?;
+        let mut buffer = Self::from_allocation(memory, len);
         buffer.as_slice_mut().zero()?;
         Ok(buffer)
+    }
+
+    pub(crate) fn from_allocation(memory: Allocation, len: usize) -> Self {
+        Self { memory: Arc::new(memory), len, element: PhantomData }
     }
 
     /// A buffer that holds a copy of `host`.
@@ -58,32 +75,8 @@ impl<T: Pod> Buffer<T> {
     ///
     /// Each element is written before it is read.
     pub unsafe fn uninit(stream: &Stream, len: usize) -> Result<Self> {
-        // Both runtimes align an allocation to 256 bytes.
-        const { assert!(align_of::<T>() <= 256, "device memory is aligned to 256 bytes at most") };
-        let device = stream.device();
-        let too_large = || {
-            let (size, memory) = (size_of::<T>(), device.limits().memory);
-            let message = format!(
-                "cannot allocate {len} elements of {size} bytes on {device}, which has {memory} \
-                 bytes in all"
-            );
-            Error::new(ErrorKind::OutOfMemory, message)
-        };
-        // Runtimes round a size up, which must not wrap.
-        let address = match std::alloc::Layout::array::<T>(len).map_err(|_| too_large())?.size() {
-            0 => 0,
-            bytes => {
-                stream.check_can_wait("allocate device memory")?;
-                // SAFETY: the device is current.
-                device.call(|backend| unsafe { backend.allocate(bytes) }).map_err(
-                    |error| match (error.kind(), error.status()) {
-                        (ErrorKind::OutOfMemory, Some(status)) => too_large().with_status(status),
-                        _ => error,
-                    },
-                )?
-            }
-        };
-        Ok(Self { stream: stream.clone(), address, len, element: PhantomData })
+        let memory = Allocation::new(Kind::Pooled, stream, Request::of::<T>(len))?;
+        Ok(Self::from_allocation(memory, len))
     }
 
     /// The number of elements.
@@ -98,22 +91,29 @@ impl<T: Pod> Buffer<T> {
 
     /// The stream that it belongs to.
     pub fn stream(&self) -> &Stream {
-        &self.stream
+        &self.memory.stream
     }
 
     /// Hands it to another stream of the same device, whose later work waits for the work queued
-    /// so far on the old one.
+    /// so far on the old one. Fails while a [`Graph`](crate::Graph) uses it.
     pub fn move_to(&mut self, stream: &Stream) -> Result<()> {
-        let (from, to) = (self.stream.device(), stream.device());
+        let (from, to) = (self.stream().device(), stream.device());
         if from != to {
-            let message = format!("a buffer on {from} cannot move to a stream of {to}; copy it");
+            let message =
+                format!("a buffer on {from} cannot move to a stream of {to}; use `copy_from_peer`");
             return Err(Error::new(ErrorKind::WrongOwner, message));
         }
-        if self.stream != *stream {
-            stream.wait(&self.stream.record()?)?;
-            self.stream = stream.clone();
+        if self.stream() != stream {
+            Allocation::exclusive(&mut self.memory, "move")?.move_to(stream)?;
         }
         Ok(())
+    }
+
+    /// Ends all writing, so that any stream of the device may read it. Fails while a
+    /// [`Graph`](crate::Graph) uses it.
+    pub fn freeze(mut self) -> Result<Frozen<T>> {
+        Allocation::exclusive(&mut self.memory, "freeze")?.share()?;
+        Ok(Frozen::new(self.memory, self.len))
     }
 
     /// The whole buffer, to read.
@@ -161,24 +161,7 @@ impl<T: Pod> Buffer<T> {
         self.as_slice_mut().as_mut_ptr()
     }
 
-    pub(crate) fn address(&self) -> &u64 {
-        &self.address
-    }
-
     fn region(&self) -> Region<'_, T> {
-        Region { stream: &self.stream, address: self.address, len: self.len, element: PhantomData }
-    }
-}
-
-impl<T: Pod> Drop for Buffer<T> {
-    fn drop(&mut self) {
-        // If the stream cannot be waited for, its work may yet run, and leaking is the safe choice.
-        if self.address != 0
-            && self.stream.check_can_wait("free device memory").is_ok()
-            && self.stream.synchronize().is_ok()
-        {
-            // SAFETY: the memory is ours, and all work on it was on the stream, which is idle.
-            let _ = self.stream.device().call(|backend| unsafe { backend.free(self.address) });
-        }
+        Region::whole(self.stream(), &self.memory, self.len)
     }
 }

@@ -8,7 +8,8 @@ use std::{fmt, ptr};
 use once_cell::sync::OnceCell;
 
 use crate::backend::{self, Backend, Context, Handle, Properties};
-use crate::{Arch, Error, ErrorKind, Platform, Result, Stream};
+use crate::parking::Parking;
+use crate::{Arch, Error, ErrorKind, Platform, Priority, Result, Stream, graph};
 
 /// A GPU. This is a handle that is cheap to copy, compare and hash.
 #[derive(Clone, Copy)]
@@ -22,6 +23,9 @@ struct Entry {
     properties: Properties,
     /// Made on first use: a CUDA context costs time and device memory.
     context: OnceCell<Context>,
+    /// Our own, so that its settings change nothing for other libraries.
+    pool: OnceCell<Option<Handle>>,
+    parking: Parking,
 }
 
 /// How much a device, and one block of threads on it, can hold.
@@ -96,7 +100,12 @@ impl Device {
 
     /// A new stream on this device, which never waits for the null stream.
     pub fn stream(self) -> Result<Stream> {
-        Stream::new(self)
+        self.stream_with(Priority::Normal)
+    }
+
+    /// A new stream whose work goes before or after that of the device's other streams.
+    pub fn stream_with(self, priority: Priority) -> Result<Stream> {
+        Stream::new(self, priority)
     }
 
     /// The marketing name.
@@ -105,6 +114,7 @@ impl Device {
     }
 
     /// The runtime that drives it.
+    #[inline]
     pub fn platform(self) -> Platform {
         self.arch().platform()
     }
@@ -115,6 +125,7 @@ impl Device {
     }
 
     /// What to compile for.
+    #[inline]
     pub fn arch(self) -> &'static Arch {
         &self.0.properties.arch
     }
@@ -136,28 +147,40 @@ impl Device {
     }
 
     /// Its sizes and limits.
+    #[inline]
     pub fn limits(self) -> &'static Limits {
         &self.0.properties.limits
     }
 
-    /// Waits for all work on the device, whoever queued it.
-    pub fn synchronize(self) -> Result<()> {
+    /// The bytes of its memory that no program has taken. What dropped buffers have left in this
+    /// crate's pool counts as taken, and still serves new ones.
+    pub fn free_memory(self) -> Result<usize> {
         // SAFETY: the device is current.
-        self.call(|backend| unsafe { backend.synchronize_device() })
+        self.call(|backend| unsafe { backend.free_memory() })
+    }
+
+    /// Waits for all work on the device, whoever queued it, and unloads dropped modules.
+    ///
+    /// Fails while any thread has a [`Capture`](crate::Capture), which the wait would spoil.
+    pub fn synchronize(self) -> Result<()> {
+        let _no_capture = graph::exclude_captures()?;
+        // SAFETY: the device is current.
+        self.call(|b| self.parking().release(b, None, || unsafe { b.synchronize_device() }))
     }
 
     /// Makes this the thread's current device until the guard drops.
     ///
     /// Only calls into other libraries need this. On NVIDIA it binds the primary context.
+    #[inline]
     pub fn make_current(self) -> Result<CurrentDevice> {
-        let Entry { backend, ordinal, is_alone, context, .. } = self.0;
+        let Entry { backend, is_alone, .. } = self.0;
         let mut guard = CurrentDevice { device: self, previous: None, thread: PhantomData };
         if *is_alone && self.platform() == Platform::Hip {
             return Ok(guard);
         }
-        // SAFETY: the ordinal was listed, and its context lives as long as the process.
+        let wanted = self.context()?;
+        // SAFETY: the context lives as long as the process.
         unsafe {
-            let wanted = *context.get_or_try_init(|| backend.context(*ordinal))?;
             let current = backend.current()?;
             if current != wanted {
                 backend.set_current(wanted)?;
@@ -166,6 +189,45 @@ impl Device {
             }
         }
         Ok(guard)
+    }
+
+    #[inline]
+    pub(crate) fn context(self) -> Result<Context> {
+        // SAFETY: the ordinal was listed.
+        self.0
+            .context
+            .get_or_try_init(|| unsafe { self.0.backend.context(self.0.ordinal) })
+            .copied()
+    }
+
+    /// The source of stream-ordered memory, where the runtime has one.
+    pub(crate) fn pool(self) -> Option<Handle> {
+        // Without a reserve, each wait would hand all unused memory back to the driver.
+        let reserve = (self.limits().memory as u64 / 16).min(1 << 30);
+        // SAFETY: the device is current.
+        let create = || self.call(|b| unsafe { b.create_pool(self.ordinal(), reserve) });
+        let pool = || match self.0.properties.has_pools.then(create).transpose() {
+            // HIP 7 makes none during a capture, so a later call tries again.
+            Err(error) if error.kind() == ErrorKind::Capturing => Err(error),
+            made => Ok(made.unwrap_or(None)),
+        };
+        *self.0.pool.get_or_try_init(pool).ok()?
+    }
+
+    /// Hands the pool's unused memory back to the driver.
+    pub(crate) fn trim_pool(self) {
+        if let Some(&Some(pool)) = self.0.pool.get() {
+            // SAFETY: the pool lives as long as the process.
+            let _ = self.call(|backend| unsafe { backend.trim_pool(pool) });
+        }
+    }
+
+    pub(crate) fn has_managed(self) -> bool {
+        self.0.properties.has_managed
+    }
+
+    pub(crate) fn parking(self) -> &'static Parking {
+        &self.0.parking
     }
 
     /// Calls the back end with this device current.
@@ -215,6 +277,8 @@ fn entries(platform: Platform) -> Result<&'static [Entry]> {
             is_alone,
             properties,
             context: OnceCell::new(),
+            pool: OnceCell::new(),
+            parking: Parking::default(),
         };
         Ok(all.into_iter().enumerate().map(entry).collect())
     };
@@ -234,6 +298,7 @@ fn merge(errors: Vec<Error>) -> Error {
 }
 
 impl PartialEq for Device {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         ptr::eq(self.0, other.0)
     }

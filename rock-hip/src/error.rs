@@ -44,6 +44,8 @@ pub enum ErrorKind {
     Compile,
     /// The runtime reported some other failure, possibly one of earlier work.
     Runtime,
+    /// Something else holds the memory: a graph, the host, or another buffer.
+    InUse,
 }
 
 impl Error {

@@ -22,20 +22,31 @@ pub struct Event {
 }
 
 impl Event {
-    pub(crate) fn new(stream: &Stream) -> Result<Self> {
+    /// An event after the work that `stream` runs, whether or not it is also being recorded.
+    pub(crate) fn new(stream: &Stream, is_timed: bool) -> Result<Self> {
         let device = stream.device();
         // SAFETY: the device is current.
-        let handle = device.call(|backend| unsafe { backend.create_event() })?;
-        let mut event = Self { device, handle };
-        event.record(stream)?;
-        Ok(event)
+        let handle = device.call(|backend| unsafe { backend.create_event(is_timed) })?;
+        let event = Self { device, handle };
+        event.place(stream).map(|()| event)
     }
 
     /// Moves the event to the end of the work queued on `stream`, which saves making a new one.
     pub fn record(&mut self, stream: &Stream) -> Result<()> {
         self.check_device(stream.device())?;
+        stream.check_not_recording("record an event")?;
+        self.place(stream)
+    }
+
+    fn place(&self, stream: &Stream) -> Result<()> {
         // SAFETY: both are alive, and of one device.
         self.device.call(|backend| unsafe { backend.record_event(self.handle, stream.handle) })
+    }
+
+    /// Whether the work before the event is done. This does not wait.
+    pub fn is_done(&self) -> Result<bool> {
+        // SAFETY: the event is alive.
+        self.device.call(|backend| unsafe { backend.is_done(self.handle) })
     }
 
     /// Waits until the work before the event is done.

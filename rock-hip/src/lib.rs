@@ -30,32 +30,56 @@
 //!
 //! - A [`Buffer`] holds plain data, and its slices are checked once, when they are made.
 //! - A buffer belongs to one [`Stream`], so all work on it is ordered. [`Buffer::move_to`] hands
-//!   it to another.
-//! - A copy that borrows host memory has finished when it returns.
+//!   it to another, and a [`Frozen`] one is read by many.
+//! - A copy that borrows host memory has finished when it returns. One that has not, a
+//!   [`Transfer`], owns its [`Pinned`] memory. The host reaches [`Managed`] memory after a wait.
+//! - A [`Graph`] keeps its memory and modules, and is replayed on the stream that owns them.
 //! - Memory and modules are released only after the work that was queued on them.
 //! - Every call leaves the thread's current device as it found it.
 
+mod allocation;
 mod arch;
+#[cfg(feature = "ndarray")]
+mod array;
 mod backend;
 mod buffer;
 mod compile;
+mod completion;
+mod copy;
 mod cubin;
 mod device;
 mod error;
 mod event;
+mod frozen;
+mod graph;
 mod launch;
+mod managed;
 mod module;
+mod parking;
+mod pinned;
 mod slice;
 mod stream;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use arch::{Arch, Platform};
 pub use buffer::Buffer;
 pub use bytemuck::Pod;
 pub use compile::{Code, Source};
+pub use completion::Completion;
 pub use device::{CurrentDevice, Device, Limits};
 pub use error::{Error, ErrorKind, Result};
 pub use event::Event;
+pub use frozen::Frozen;
+pub use graph::{Capture, Graph};
 pub use launch::{Argument, Dim3, Grid};
+pub use managed::{HostAccess, Managed};
 pub use module::{Function, Module, Resources};
+pub use pinned::{Pinned, Transfer};
 pub use slice::{Slice, SliceMut};
-pub use stream::Stream;
+pub use stream::{Priority, Stream};
+
+/// No lock here guards a state that a panic can leave half changed, and `Drop` must not panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,17 +1,25 @@
 //! Code loaded on a device, and the kernels in it.
 
-use std::collections::HashMap;
+mod image;
+
+use std::collections::HashSet;
 use std::ffi::{CString, c_void};
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use rock_core::code_object::{CodeObject, Kernel};
-use rock_core::fatbin::{self, Bundle};
+use self::image::Signatures;
+use crate::allocation::Allocation;
+use crate::backend::Handle;
+use crate::{Buffer, Device, Error, ErrorKind, Pod, Result, Stream, lock};
 
-use crate::backend::{Backend, Handle};
-use crate::{Device, Error, ErrorKind, Result};
+/// With this many dropped modules and buffers parked on a device, loading waits to release them.
+const MOST_PARKED: usize = 32;
 
 /// Code that is loaded on one device. It stays loaded while a clone or a [`Function`] lives.
+///
+/// Dropping it waits for nothing. Its kernels may be queued on any stream, so the code is unloaded
+/// when the whole device is next waited for: by [`Device::synchronize`], when memory runs out, or
+/// by a [`load`](Self::load) after dozens have been dropped.
 #[derive(Clone)]
 pub struct Module(Arc<Loaded>);
 
@@ -21,19 +29,19 @@ struct Loaded {
     /// HIP reads the image again after loading it. A NUL follows, which PTX needs.
     image: Vec<u8>,
     signatures: Signatures,
+    /// The addresses of the variables that have a buffer.
+    lent: Mutex<HashSet<u64>>,
 }
-
-/// The size of each parameter, by kernel.
-type Signatures = HashMap<String, Arc<[usize]>>;
 
 /// A kernel, ready to [`launch`](Self::launch).
 #[derive(Clone, Debug)]
 pub struct Function {
-    module: Module,
+    pub(crate) module: Module,
     name: Arc<str>,
     pub(crate) handle: Handle,
     /// The size of each parameter, where the code states them.
     pub(crate) parameters: Option<Arc<[usize]>>,
+    pub(crate) resources: Option<Resources>,
 }
 
 /// What one kernel takes from the device.
@@ -53,16 +61,24 @@ pub struct Resources {
 impl Module {
     /// Loads a code object or an offload bundle; on NVIDIA, a cubin or PTX.
     ///
+    /// Of a bundle, which may be compressed, the code that fits the device best is loaded. If none
+    /// fits, the error names the targets that it has.
+    ///
     /// # Safety
     ///
     /// `image` is a compiler's whole and undamaged output, since the runtime parses it without
     /// knowing its length. Any initialisers of its device variables are sound to run.
     pub unsafe fn load(device: Device, image: &[u8]) -> Result<Self> {
-        let signatures = signatures(device, image).unwrap_or_default();
-        let image = [image, &[0]].concat();
+        let mut image = image::code_for(device, image)?;
+        let signatures = image::signatures(&image).unwrap_or_default();
+        image.push(0);
+        if device.parking().len() >= MOST_PARKED {
+            // During a capture they stay for the next time.
+            let _ = device.synchronize();
+        }
         // SAFETY: the caller vouches for the image, and it outlives the module.
         let handle = device.call(|backend| unsafe { backend.load_module(&image) })?;
-        Ok(Self(Arc::new(Loaded { device, handle, image, signatures })))
+        Ok(Self(Arc::new(Loaded { device, handle, image, signatures, lent: Mutex::default() })))
     }
 
     /// The kernel of this symbol name, which is its own name if it is `extern "C"`.
@@ -81,34 +97,72 @@ impl Module {
             // SAFETY: the function has just been found.
             None => device.call(|backend| unsafe { backend.parameters(handle) })?.map(Arc::from),
         };
-        Ok(Function { module: self.clone(), name: name.into(), handle, parameters })
+        // SAFETY: the function has just been found.
+        let resources = device.call(|backend| unsafe { backend.resources(handle) }).ok();
+        Ok(Function { module: self.clone(), name: name.into(), handle, parameters, resources })
+    }
+
+    /// A `__device__` or `__constant__` variable, as a buffer of `stream` that keeps the module
+    /// loaded. A variable has one buffer at a time, and dropping that waits for its stream.
+    ///
+    /// ```no_run
+    /// # fn f(module: rock_hip::Module, stream: rock_hip::Stream) -> rock_hip::Result<()> {
+    /// // __constant__ float weights[3];
+    /// module.global::<f32>(&stream, "weights")?.copy_from_host(&[0.25, 0.5, 0.25])?;
+    /// # Ok(()) }
+    /// ```
+    pub fn global<T: Pod>(&self, stream: &Stream, name: &str) -> Result<Buffer<T>> {
+        let (memory, len) = self.lend(stream, name, size_of::<T>(), align_of::<T>())?;
+        Ok(Buffer::from_allocation(memory, len))
+    }
+
+    fn lend(
+        &self,
+        stream: &Stream,
+        name: &str,
+        size: usize,
+        align: usize,
+    ) -> Result<(Allocation, usize)> {
+        let Loaded { device, handle, .. } = *self.0;
+        let refusal = |kind, reason: &dyn fmt::Display| {
+            Error::new(kind, format!("cannot use the variable {name:?} on {device}: {reason}"))
+        };
+        if stream.device() != device {
+            let reason = format_args!("the stream is one of {}", stream.device());
+            return Err(refusal(ErrorKind::WrongOwner, &reason));
+        }
+        let missing = || refusal(ErrorKind::InvalidInput, &"the module has none of that name");
+        let symbol = CString::new(name).map_err(|_| missing())?;
+        // SAFETY: the module is loaded.
+        let found = device.call(|backend| unsafe { backend.global(handle, &symbol) })?;
+        let (address, bytes) = found.ok_or_else(missing)?;
+        if bytes.checked_rem(size) != Some(0) || !address.is_multiple_of(align as u64) {
+            let reason = format_args!(
+                "its {bytes} bytes at {address:#x} are no array of {size}-byte elements"
+            );
+            return Err(refusal(ErrorKind::InvalidInput, &reason));
+        }
+        if !lock(&self.0.lent).insert(address) {
+            return Err(refusal(ErrorKind::InUse, &"drop the buffer or graph that has it"));
+        }
+        Ok((Allocation::of_variable(stream, self.clone(), address), bytes / size))
+    }
+
+    /// Lets the variable at `address` have a buffer again.
+    pub(crate) fn take_back(&self, address: u64) {
+        lock(&self.0.lent).remove(&address);
+    }
+
+    /// Equal for clones.
+    pub(crate) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
     }
 
     /// The device that it is loaded on.
+    #[inline]
     pub fn device(&self) -> Device {
         self.0.device
     }
-}
-
-/// Reads the metadata of the code that `device` will run, which HIP has no call for.
-/// `None` for a format that only the runtime knows: its launches go unchecked, not refused.
-fn signatures(device: Device, image: &[u8]) -> Option<Signatures> {
-    if let Some(kernels) = crate::cubin::signatures(image) {
-        return Some(kernels.into_iter().map(|(name, sizes)| (name, sizes.into())).collect());
-    }
-    let bundle;
-    let code = if fatbin::is_bundle(image) {
-        bundle = Bundle::parse(image).ok()?.unpack().ok()?;
-        bundle.best_for(&device.arch().target_id()?)?.data
-    } else {
-        image
-    };
-    let kernels = CodeObject::parse(code).ok()?.kernels().ok()?;
-    let signature = |kernel: Kernel| {
-        let sizes = kernel.explicit_arguments().map(|argument| argument.size as usize).collect();
-        (kernel.name, sizes)
-    };
-    Some(kernels.into_iter().map(signature).collect())
 }
 
 impl Function {
@@ -118,6 +172,7 @@ impl Function {
     }
 
     /// The device that it is loaded on.
+    #[inline]
     pub fn device(&self) -> Device {
         self.module.device()
     }
@@ -141,6 +196,23 @@ impl Function {
         self.device().call(|b| unsafe { b.resident_blocks(self.handle, threads, shared_memory) })
     }
 
+    /// The threads for a block that keep most threads resident, given each block's bytes of
+    /// dynamic shared memory.
+    pub fn best_block_size(&self, shared_memory: usize) -> Result<u32> {
+        let most = self.device().limits().shared_memory_per_block;
+        let fixed = self.resources.as_ref().map_or(0, |own| own.shared_memory);
+        if shared_memory.saturating_add(fixed) > most {
+            let message = format!(
+                "no block of {} fits: {shared_memory} bytes of shared memory and its own {fixed} \
+                 exceed {most}",
+                self.name
+            );
+            return Err(Error::new(ErrorKind::InvalidLaunch, message));
+        }
+        // SAFETY: its module is loaded.
+        self.device().call(|backend| unsafe { backend.best_block(self.handle, shared_memory) })
+    }
+
     /// The `hipFunction_t` or `CUfunction`, by the device's platform.
     pub fn as_raw(&self) -> *mut c_void {
         self.handle.0
@@ -149,15 +221,13 @@ impl Function {
 
 impl Drop for Loaded {
     fn drop(&mut self) {
-        // Its kernels may be queued on any stream. If they cannot be waited for, the code stays.
-        // SAFETY: no `Function` is left, and the device is idle.
-        let unload = |backend: &dyn Backend| unsafe {
-            backend.synchronize_device()?;
-            backend.unload_module(self.handle)
-        };
-        if self.device.call(unload).is_err() {
-            std::mem::take(&mut self.image).leak();
-        }
+        let (handle, image) = (self.handle, std::mem::take(&mut self.image));
+        self.device.parking().park(None, move |backend| {
+            // SAFETY: no `Function` or graph is left, and the device has run their work.
+            if unsafe { backend.unload_module(handle) }.is_err() {
+                image.leak();
+            }
+        });
     }
 }
 

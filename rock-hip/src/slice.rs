@@ -1,10 +1,11 @@
-//! Borrowed parts of a buffer, and the copies between them and the host.
+//! Borrowed parts of a buffer.
 
 use std::marker::PhantomData;
 use std::ops::{Bound, Range, RangeBounds};
 use std::ptr;
+use std::sync::Arc;
 
-use crate::backend::Transfer;
+use crate::allocation::Allocation;
 use crate::{Buffer, Error, ErrorKind, Pod, Result, Stream};
 
 /// A part of a [`Buffer`] that may be read.
@@ -43,57 +44,33 @@ pub struct Slice<'a, T: Pod>(pub(crate) Region<'a, T>);
 #[derive(Debug)]
 pub struct SliceMut<'a, T: Pod>(pub(crate) Region<'a, T>);
 
-/// Elements that lie inside one live buffer of `stream`.
+/// Elements inside `memory`, which outlives the work that is queued on them on `stream`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Region<'a, T> {
     pub(crate) stream: &'a Stream,
+    pub(crate) memory: &'a Arc<Allocation>,
     pub(crate) address: u64,
     pub(crate) len: usize,
     pub(crate) element: PhantomData<T>,
 }
 
-impl<T: Pod> Region<'_, T> {
+impl<'a, T: Pod> Region<'a, T> {
+    pub(crate) fn whole(stream: &'a Stream, memory: &'a Arc<Allocation>, len: usize) -> Self {
+        Self { stream, memory, address: memory.address, len, element: PhantomData }
+    }
+
+    /// The address, for work on the stream. A graph that is being recorded keeps the memory.
+    pub(crate) fn lend(self) -> u64 {
+        if let Some(recorder) = self.stream.recorder() {
+            recorder.keep_memory(self.memory);
+        }
+        self.address
+    }
+
     pub(crate) fn part(self, range: impl RangeBounds<usize>) -> Result<Self> {
         let Range { start, end } = resolve(range, self.len)?;
         let address = self.address + (start * size_of::<T>()) as u64;
         Ok(Self { address, len: end - start, ..self })
-    }
-
-    /// Queues a copy of `other_len` elements, which must be all of this region.
-    ///
-    /// # Safety
-    ///
-    /// The other end of `transfer` holds `other_len` elements until the stream has run the copy.
-    unsafe fn queue(self, transfer: Transfer, other_len: usize) -> Result<()> {
-        if self.len != other_len {
-            let (from, to) = match transfer {
-                Transfer::ToHost { .. } => (self.len, other_len),
-                _ => (other_len, self.len),
-            };
-            let message =
-                format!("cannot copy {from} elements into {to}; the lengths must be equal");
-            return Err(Error::new(ErrorKind::OutOfBounds, message));
-        }
-        match self.len * size_of::<T>() {
-            0 => Ok(()),
-            // SAFETY: this end is inside a buffer of the stream, and the caller vouches for the other.
-            bytes => self
-                .stream
-                .device()
-                .call(|backend| unsafe { backend.copy(transfer, bytes, self.stream.handle) }),
-        }
-    }
-
-    /// Runs a copy to its end.
-    ///
-    /// # Safety
-    ///
-    /// The host's end of `transfer` holds `host_len` elements during this call.
-    unsafe fn copy_now(self, transfer: Transfer, host_len: usize) -> Result<()> {
-        self.stream.check_can_wait("copy borrowed host memory")?;
-        // SAFETY: the stream is waited for below, even if queueing failed part of the way.
-        let queued = unsafe { self.queue(transfer, host_len) };
-        queued.and(self.stream.synchronize())
     }
 }
 
@@ -137,23 +114,12 @@ impl<'a, T: Pod> Slice<'a, T> {
         self.0.part(range).map(Self)
     }
 
-    /// Waits for the stream, and returns the elements.
-    pub fn download(&self) -> Result<Vec<T>> {
-        let mut host = vec![T::zeroed(); self.len()];
-        self.copy_to_host(&mut host)?;
-        Ok(host)
-    }
-
-    /// Waits for the stream, and copies the elements to `host`, which must be as long.
-    pub fn copy_to_host(&self, host: &mut [T]) -> Result<()> {
-        let transfer = Transfer::ToHost { from: self.0.address, to: host.as_mut_ptr().cast() };
-        // SAFETY: `host` is borrowed for the call, and any bits are a `T`.
-        unsafe { self.0.copy_now(transfer, host.len()) }
-    }
-
     /// The device's address of the first element. The host must not read through it.
+    ///
+    /// Take it anew for each piece of work: a [`Capture`](crate::Capture) learns from this call
+    /// which memory its graph must keep.
     pub fn as_ptr(&self) -> *const T {
-        ptr::with_exposed_provenance(self.0.address as usize)
+        ptr::with_exposed_provenance(self.0.lend() as usize)
     }
 }
 
@@ -188,33 +154,8 @@ impl<'a, T: Pod> SliceMut<'a, T> {
         Ok((Self(self.0.part(..middle)?), Self(self.0.part(middle..)?)))
     }
 
-    /// Copies `host`, which must be as long, and waits for the stream.
-    pub fn copy_from_host(&mut self, host: &[T]) -> Result<()> {
-        let transfer = Transfer::ToDevice { from: host.as_ptr().cast(), to: self.0.address };
-        // SAFETY: `host` is borrowed for the call.
-        unsafe { self.0.copy_now(transfer, host.len()) }
-    }
-
-    /// Queues a copy of `source`, which must be as long and belong to the same stream.
-    pub fn copy_from<'s>(&mut self, source: impl Into<Slice<'s, T>>) -> Result<()> {
-        let Slice(source) = source.into();
-        self.0.stream.check_owns(source.stream, "the copy's source")?;
-        let transfer = Transfer::OnDevice { from: source.address, to: self.0.address };
-        // SAFETY: the source's buffer is freed or moved only after this stream's work.
-        unsafe { self.0.queue(transfer, source.len) }
-    }
-
-    /// Queues the zeroing of every element.
-    pub fn zero(&mut self) -> Result<()> {
-        let Region { stream, address, len, .. } = self.0;
-        match len * size_of::<T>() {
-            0 => Ok(()),
-            // SAFETY: the bytes lie inside a buffer of this stream.
-            bytes => stream.device().call(|b| unsafe { b.zero(address, bytes, stream.handle) }),
-        }
-    }
-
-    /// The device's address of the first element. The host must not use it as memory.
+    /// The device's address of the first element. The host must not use it as memory. See
+    /// [`Slice::as_ptr`].
     pub fn as_mut_ptr(&mut self) -> *mut T {
         self.as_slice().as_ptr().cast_mut()
     }

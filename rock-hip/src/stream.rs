@@ -1,32 +1,71 @@
 //! A queue of work on one device.
 
-use std::ffi::c_void;
+use std::ffi::{c_int, c_void};
+use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use crate::backend::Handle;
-use crate::{Device, Error, ErrorKind, Event, Result};
+use crate::graph::Recorder;
+use crate::{Device, Error, ErrorKind, Event, Result, lock};
 
 /// A queue of work that one device runs in order. A clone is the same queue.
-#[derive(Clone, Debug)]
+///
+/// A reference to it can be awaited; see [`Completion`](crate::Completion).
+#[derive(Clone)]
 pub struct Stream {
     device: Device,
+    /// The queue that runs work. What a capture should record goes to [`Self::target`].
     pub(crate) handle: Handle,
     /// `None` for a borrowed stream.
-    _owner: Option<Arc<Owner>>,
+    pub(crate) owner: Option<Arc<Owner>>,
 }
 
-#[derive(Debug)]
-struct Owner {
+/// What the clones of a stream that we made share.
+pub(crate) struct Owner {
     device: Device,
     handle: Handle,
+    pub(crate) recorder: Recorder,
+    /// Held to replay a graph, the one way to write memory without borrowing it.
+    replay: Mutex<()>,
+    /// Set as the stream ends, to whether it was seen to finish its work.
+    pub(crate) drained: Arc<OnceLock<bool>>,
+}
+
+/// Which stream's work a device starts first, when several have some.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Priority {
+    /// After the others. NVIDIA has no such level, and gives a normal stream.
+    Low,
+    /// That of [`Device::stream`].
+    #[default]
+    Normal,
+    /// Before the others.
+    High,
+}
+
+impl Priority {
+    /// Both runtimes count downwards, and clamp a level to their range.
+    pub(crate) fn level(self) -> c_int {
+        match self {
+            Self::Low => 1,
+            Self::Normal => 0,
+            Self::High => -1,
+        }
+    }
 }
 
 impl Stream {
-    pub(crate) fn new(device: Device) -> Result<Self> {
+    pub(crate) fn new(device: Device, priority: Priority) -> Result<Self> {
         // SAFETY: the device is current.
-        let handle = device.call(|backend| unsafe { backend.create_stream() })?;
-        Ok(Self { device, handle, _owner: Some(Arc::new(Owner { device, handle })) })
+        let handle = device.call(|backend| unsafe { backend.create_stream(priority) })?;
+        let (recorder, replay, drained) = Default::default();
+        Ok(Self::of(Arc::new(Owner { device, handle, recorder, replay, drained })))
+    }
+
+    pub(crate) fn of(owner: Arc<Owner>) -> Self {
+        Self { device: owner.device, handle: owner.handle, owner: Some(owner) }
     }
 
     /// Borrows another library's `hipStream_t`. The null stream is that of the current device.
@@ -41,38 +80,65 @@ impl Stream {
     pub unsafe fn borrow_hip(raw: *mut c_void) -> Result<Self> {
         let handle = Handle(raw);
         // SAFETY: the caller's promise.
-        Ok(Self { device: unsafe { Device::of_hip_stream(handle)? }, handle, _owner: None })
+        Ok(Self { device: unsafe { Device::of_hip_stream(handle)? }, handle, owner: None })
     }
 
     /// The device that runs its work.
+    #[inline]
     pub fn device(&self) -> Device {
         self.device
     }
 
     /// The `hipStream_t` or `CUstream`, by the device's platform. It lives as long as any clone.
+    ///
+    /// A thread that holds a [`Capture`](crate::Capture) of the stream gets the handle that
+    /// records, so ask again before each call into another library.
+    #[inline]
     pub fn as_raw(&self) -> *mut c_void {
-        self.handle.0
+        self.target().0
+    }
+
+    /// The priority that the runtime gave it.
+    pub fn priority(&self) -> Result<Priority> {
+        // SAFETY: the stream is alive.
+        Ok(match self.device.call(|backend| unsafe { backend.priority(self.handle) })? {
+            ..0 => Priority::High,
+            0 => Priority::Normal,
+            1.. => Priority::Low,
+        })
     }
 
     /// Waits for the work queued so far, and reports a failure of it.
     pub fn synchronize(&self) -> Result<()> {
-        // SAFETY: the stream is alive.
-        self.device.call(|backend| unsafe { backend.synchronize_stream(self.handle) })
+        self.check_not_recording("wait")?;
+        self.wait_for_queue()
     }
 
-    /// Whether its work is being recorded into a graph instead of run.
-    pub fn is_capturing(&self) -> Result<bool> {
+    /// Whether all the work queued so far is done. This does not wait.
+    pub fn is_idle(&self) -> Result<bool> {
+        self.check_not_recording("ask for progress")?;
         // SAFETY: the stream is alive.
-        self.device.call(|backend| unsafe { backend.is_capturing(self.handle) })
+        self.device.call(|backend| unsafe { backend.is_idle(self.handle) })
+    }
+
+    /// Whether this thread's work on it is being recorded into a graph instead of run.
+    pub fn is_capturing(&self) -> Result<bool> {
+        Ok(self.recorder().is_some() || self.is_captured_elsewhere()?)
     }
 
     /// An event that completes with the work queued so far.
     pub fn record(&self) -> Result<Event> {
-        Event::new(self)
+        self.check_not_recording("record an event")?;
+        Event::new(self, true)
     }
 
     /// Makes later work on this stream wait for `event`. The host does not wait.
     pub fn wait(&self, event: &Event) -> Result<()> {
+        self.check_not_recording("wait for an event")?;
+        self.queue_wait(event)
+    }
+
+    pub(crate) fn queue_wait(&self, event: &Event) -> Result<()> {
         let (here, there) = (self.device, event.device());
         if here.platform() != there.platform() {
             let message = format!("a stream of {here} cannot wait for an event of {there}");
@@ -82,33 +148,102 @@ impl Stream {
         here.call(|backend| unsafe { backend.wait_event(self.handle, event.handle) })
     }
 
-    /// Fails unless `owner`, the stream of `what`, is this stream.
-    #[inline]
-    pub(crate) fn check_owns(&self, owner: &Stream, what: impl std::fmt::Display) -> Result<()> {
-        if self == owner {
-            return Ok(());
-        }
-        let message = format_args!(
-            "{what} belongs to another stream, on {}; hand it over with `Buffer::move_to`",
-            owner.device
-        );
-        Err(Error::new(ErrorKind::WrongOwner, message))
+    /// Makes later work on this stream wait for the work queued so far on `other`.
+    pub(crate) fn follow(&self, other: &Stream) -> Result<()> {
+        self.queue_wait(&Event::new(other, false)?)
     }
 
-    /// Fails during capture, when a graph would keep what `action` only borrows.
-    pub(crate) fn check_can_wait(&self, action: &str) -> Result<()> {
-        if self.is_capturing()? {
-            let message = format!("cannot {action} while the stream is captured into a graph");
-            return Err(Error::new(ErrorKind::Capturing, message));
-        }
-        Ok(())
+    /// Waits for the queue, which a [`Capture`](crate::Capture) does not mind.
+    pub(crate) fn drain(&self) -> Result<()> {
+        self.check_runs("wait")?;
+        self.wait_for_queue()
     }
+
+    fn wait_for_queue(&self) -> Result<()> {
+        wait_for(self.device, self.handle)
+    }
+
+    /// The stream's recorder, if this thread is capturing it.
+    #[inline]
+    pub(crate) fn recorder(&self) -> Option<&Recorder> {
+        self.owner.as_ref().map(|owner| &owner.recorder).filter(|recorder| recorder.is_ours())
+    }
+
+    /// Where this thread's work goes.
+    #[inline]
+    pub(crate) fn target(&self) -> Handle {
+        self.recorder().map_or(self.handle, Recorder::twin)
+    }
+
+    /// Keeps graphs from being replayed on it. A borrowed stream has none.
+    pub(crate) fn hold_replays(&self) -> Option<MutexGuard<'_, ()>> {
+        self.owner.as_ref().map(|owner| lock(&owner.replay))
+    }
+
+    /// The error for using `what`, which belongs to this stream, on another.
+    #[cold]
+    pub(crate) fn owns(&self, what: impl fmt::Display) -> Error {
+        let message = format_args!(
+            "{what} belongs to another stream, on {}; hand it over with `Buffer::move_to`",
+            self.device
+        );
+        Error::new(ErrorKind::WrongOwner, message)
+    }
+
+    /// Fails during any capture, when a graph would keep what `action` only borrows.
+    pub(crate) fn check_can_wait(&self, action: &str) -> Result<()> {
+        self.check_not_recording(action)?;
+        self.check_runs(action)
+    }
+
+    /// Fails while this thread holds a [`Capture`](crate::Capture) of the stream.
+    #[inline]
+    pub(crate) fn check_not_recording(&self, action: &str) -> Result<()> {
+        self.recorder().map_or(Ok(()), |_| Err(captured(action)))
+    }
+
+    /// Fails while other code captures the queue itself, through its raw handle.
+    pub(crate) fn check_runs(&self, action: &str) -> Result<()> {
+        if self.is_captured_elsewhere()? { Err(captured(action)) } else { Ok(()) }
+    }
+
+    fn is_captured_elsewhere(&self) -> Result<bool> {
+        // SAFETY: the stream is alive.
+        self.device.call(|backend| unsafe { backend.is_capturing(self.handle) })
+    }
+}
+
+#[cold]
+fn captured(action: &str) -> Error {
+    let message = format!("cannot {action} while the stream is captured into a graph");
+    Error::new(ErrorKind::Capturing, message)
+}
+
+/// Waits for a live stream, and releases what was parked until then.
+fn wait_for(device: Device, stream: Handle) -> Result<()> {
+    device.call(|backend| {
+        // SAFETY: the stream is alive.
+        let wait = || unsafe { backend.synchronize_stream(stream) };
+        device.parking().release(backend, Some(stream), wait)
+    })
 }
 
 impl Drop for Owner {
     fn drop(&mut self) {
-        // SAFETY: this was the last user. The runtime lets queued work finish.
-        let _ = self.device.call(|backend| unsafe { backend.destroy_stream(self.handle) });
+        let Self { device, handle, .. } = *self;
+        if Arc::strong_count(&self.drained) > 1 || device.parking().awaits(handle) {
+            let _ = self.drained.set(wait_for(device, handle).is_ok());
+        }
+        for stream in self.recorder.twins().into_iter().chain([handle]) {
+            // SAFETY: this was the last user. The runtime lets queued work finish.
+            let _ = device.call(|backend| unsafe { backend.destroy_stream(stream) });
+        }
+    }
+}
+
+impl fmt::Debug for Stream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stream").field("device", &self.device).field("raw", &self.handle.0).finish()
     }
 }
 

@@ -3,45 +3,60 @@
 // Each body is one call, whose preconditions are those that `Backend` states.
 #![allow(unsafe_op_in_unsafe_fn)]
 
-use std::ffi::{CStr, c_int, c_void};
+mod driver;
+
+use std::ffi::{CStr, c_int, c_uint, c_void};
 use std::ptr::{null, null_mut};
 
-use cudarc::driver::sys::*;
-use rock_core::loader::{Library, Symbol};
+use rock_core::loader::LoadError;
 
-use super::{Backend, Context, Handle, Properties, Transfer, count, failure, text};
-use crate::{Arch, Error, ErrorKind, Grid, Limits, Resources, Result};
+use self::driver::*;
+use super::{
+    Backend, Callback, Context, Direction, Handle, Properties, Route, Rows, Space, count, failure,
+    pool_on, text,
+};
+use crate::{Arch, Error, ErrorKind, Grid, Limits, Priority, Resources, Result};
 
 pub(super) struct Cuda;
 
-// SAFETY: the driver is made to be loaded.
-static DRIVER: Library = unsafe { Library::new("the CUDA driver", &["libcuda.so.1"]) }
-    .outside_rocm("Install NVIDIA's driver, for CUDA 12.8 or later.");
-
-/// cudarc panics on a missing library or symbol, so the newest one that we call is tried first.
-static NEWEST: Symbol = Symbol::new(&DRIVER, "cuEventElapsedTime_v2\0");
+type Status = Result<c_uint, LoadError>;
 
 #[inline]
-fn check(call: &str, status: CUresult) -> Result<()> {
-    if status == CUresult::CUDA_SUCCESS {
+fn check(call: &str, status: Status) -> Result<()> {
+    let status = status?;
+    if status == SUCCESS {
         return Ok(());
     }
     let mut name = null();
-    // SAFETY: the driver is loaded, and leaves null or a static string.
+    // SAFETY: the driver leaves null or a static string.
     let name = unsafe {
-        cuGetErrorName(status, &mut name);
+        let _ = cuGetErrorName(status, &mut name);
         (!name.is_null()).then(|| CStr::from_ptr(name))
     };
-    Err(failure(call, status as u32, name))
+    Err(failure(call, status, name))
 }
 
-unsafe fn device(ordinal: c_int) -> Result<CUdevice> {
+/// False if the call gave `answer`, a status that is no failure of it.
+fn unless(answer: c_uint, call: &str, status: Status) -> Result<bool> {
+    match status {
+        Ok(status) if status == answer => Ok(false),
+        status => check(call, status).map(|()| true),
+    }
+}
+
+/// The handle that a call writes.
+fn create(call: &str, make: impl FnOnce(*mut *mut c_void) -> Status) -> Result<Handle> {
+    let mut raw = null_mut();
+    check(call, make(&mut raw)).map(|()| Handle(raw))
+}
+
+unsafe fn device(ordinal: c_int) -> Result<c_int> {
     let mut device = 0;
     check("cuDeviceGet", cuDeviceGet(&mut device, ordinal)).map(|()| device)
 }
 
 unsafe fn properties(ordinal: c_int) -> Result<Properties> {
-    use CUdevice_attribute::*;
+    use OfDevice::*;
     let device = device(ordinal)?;
     let get = |attribute| {
         let mut value = 0;
@@ -51,47 +66,37 @@ unsafe fn properties(ordinal: c_int) -> Result<Properties> {
     let (mut name, mut memory) = ([0; 256], 0);
     check("cuDeviceGetName", cuDeviceGetName(name.as_mut_ptr(), name.len() as c_int, device))?;
     check("cuDeviceTotalMem", cuDeviceTotalMem_v2(&mut memory, device))?;
-    let major = get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
-    let per_block = get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
-    let per_unit = get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?;
     Ok(Properties {
         name: text(&name),
-        arch: Arch::from_sm(major * 10 + get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?),
-        compute_units: get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
-        wave_size: get(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?,
-        is_integrated: get(CU_DEVICE_ATTRIBUTE_INTEGRATED)? != 0,
+        arch: Arch::from_sm(get(Major)? * 10 + get(Minor)?),
+        compute_units: get(Multiprocessors)?,
+        wave_size: get(WarpSize)?,
+        is_integrated: get(Integrated)? != 0,
+        has_pools: get(MemoryPools)? != 0,
+        has_managed: get(ConcurrentManagedAccess)? != 0,
         limits: Limits {
             memory,
-            l2_cache: get(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)? as usize,
-            threads_per_block: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
-            threads_per_compute_unit: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
-            block: [
-                get(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X)?,
-                get(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y)?,
-                get(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)?,
-            ],
-            grid: [
-                get(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)?,
-                get(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y)?,
-                get(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)?,
-            ],
-            shared_memory_per_block: per_block as usize,
-            shared_memory_per_compute_unit: per_unit as usize,
+            l2_cache: get(L2Cache)? as usize,
+            threads_per_block: get(ThreadsPerBlock)?,
+            threads_per_compute_unit: get(ThreadsPerMultiprocessor)?,
+            block: [get(BlockX)?, get(BlockY)?, get(BlockZ)?],
+            grid: [get(GridX)?, get(GridY)?, get(GridZ)?],
+            shared_memory_per_block: get(SharedPerBlockOptIn)? as usize,
+            shared_memory_per_compute_unit: get(SharedPerMultiprocessor)? as usize,
         },
     })
 }
 
-unsafe fn attribute(function: CUfunction, attribute: CUfunction_attribute) -> Result<u32> {
+unsafe fn attribute(function: Handle, which: OfFunction) -> Result<u32> {
     let mut value = 0;
-    check("cuFuncGetAttribute", cuFuncGetAttribute(&mut value, attribute, function))?;
+    check("cuFuncGetAttribute", cuFuncGetAttribute(&mut value, which, function.0))?;
     Ok(count(value))
 }
 
 impl Backend for Cuda {
     fn devices(&self) -> Result<Vec<Properties>> {
-        NEWEST.address()?;
         let mut devices = 0;
-        // SAFETY: the driver is loaded, and is started before any other call.
+        // SAFETY: the driver is started before any other call.
         unsafe {
             check("cuInit", cuInit(0))?;
             check("cuDeviceGetCount", cuDeviceGetCount(&mut devices))?;
@@ -103,14 +108,13 @@ impl Backend for Cuda {
     }
 
     unsafe fn context(&self, ordinal: usize) -> Result<Context> {
-        let mut context = null_mut();
-        let status = cuDevicePrimaryCtxRetain(&mut context, device(ordinal as c_int)?);
-        check("cuDevicePrimaryCtxRetain", status).map(|()| Context(context as usize))
+        let device = device(ordinal as c_int)?;
+        let raw = create("cuDevicePrimaryCtxRetain", |out| cuDevicePrimaryCtxRetain(out, device))?;
+        Ok(Context(raw.0 as usize))
     }
 
     unsafe fn current(&self) -> Result<Context> {
-        let mut context = null_mut();
-        check("cuCtxGetCurrent", cuCtxGetCurrent(&mut context)).map(|()| Context(context as usize))
+        create("cuCtxGetCurrent", |out| cuCtxGetCurrent(out)).map(|raw| Context(raw.0 as usize))
     }
 
     unsafe fn set_current(&self, Context(context): Context) -> Result<()> {
@@ -121,84 +125,183 @@ impl Backend for Cuda {
         check("cuCtxSynchronize", cuCtxSynchronize())
     }
 
-    unsafe fn create_stream(&self) -> Result<Handle> {
-        let mut stream = null_mut();
-        let flags = CUstream_flags::CU_STREAM_NON_BLOCKING as _;
-        check("cuStreamCreate", cuStreamCreate(&mut stream, flags)).map(|()| Handle(stream.cast()))
+    unsafe fn free_memory(&self) -> Result<usize> {
+        let (mut free, mut total) = (0, 0);
+        check("cuMemGetInfo", cuMemGetInfo_v2(&mut free, &mut total)).map(|()| free)
+    }
+
+    unsafe fn create_stream(&self, priority: Priority) -> Result<Handle> {
+        let level = priority.level();
+        create("cuStreamCreate", |out| cuStreamCreateWithPriority(out, STREAM_NON_BLOCKING, level))
+    }
+
+    unsafe fn priority(&self, stream: Handle) -> Result<c_int> {
+        let mut level = 0;
+        check("cuStreamGetPriority", cuStreamGetPriority(stream.0, &mut level)).map(|()| level)
+    }
+
+    unsafe fn is_idle(&self, stream: Handle) -> Result<bool> {
+        unless(NOT_READY, "cuStreamQuery", cuStreamQuery(stream.0))
+    }
+
+    unsafe fn call_back(
+        &self,
+        stream: Handle,
+        callback: Callback,
+        data: *mut c_void,
+    ) -> Result<()> {
+        check("cuStreamAddCallback", cuStreamAddCallback(stream.0, callback, data, 0))
     }
 
     unsafe fn destroy_stream(&self, stream: Handle) -> Result<()> {
-        check("cuStreamDestroy", cuStreamDestroy_v2(stream.0.cast()))
+        check("cuStreamDestroy", cuStreamDestroy_v2(stream.0))
     }
 
     unsafe fn synchronize_stream(&self, stream: Handle) -> Result<()> {
-        check("cuStreamSynchronize", cuStreamSynchronize(stream.0.cast()))
+        check("cuStreamSynchronize", cuStreamSynchronize(stream.0))
     }
 
     unsafe fn is_capturing(&self, stream: Handle) -> Result<bool> {
-        let mut status = CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
-        check("cuStreamIsCapturing", cuStreamIsCapturing(stream.0.cast(), &mut status))?;
-        Ok(status != CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE)
+        let mut status = 0;
+        check("cuStreamIsCapturing", cuStreamIsCapturing(stream.0, &mut status))?;
+        Ok(status != 0)
     }
 
     unsafe fn wait_event(&self, stream: Handle, event: Handle) -> Result<()> {
-        check("cuStreamWaitEvent", cuStreamWaitEvent(stream.0.cast(), event.0.cast(), 0))
+        check("cuStreamWaitEvent", cuStreamWaitEvent(stream.0, event.0, 0))
     }
 
-    unsafe fn create_event(&self) -> Result<Handle> {
-        let mut event = null_mut();
-        check("cuEventCreate", cuEventCreate(&mut event, 0)).map(|()| Handle(event.cast()))
+    unsafe fn begin_capture(&self, stream: Handle) -> Result<()> {
+        check("cuStreamBeginCapture", cuStreamBeginCapture_v2(stream.0, CAPTURE_RELAXED))
+    }
+
+    unsafe fn end_capture(&self, stream: Handle) -> Result<Handle> {
+        let graph = create("cuStreamEndCapture", |out| cuStreamEndCapture(stream.0, out))?;
+        let made = create("cuGraphInstantiate", |out| cuGraphInstantiateWithFlags(out, graph.0, 0));
+        let _ = cuGraphDestroy(graph.0);
+        made
+    }
+
+    unsafe fn launch_graph(&self, graph: Handle, stream: Handle) -> Result<()> {
+        check("cuGraphLaunch", cuGraphLaunch(graph.0, stream.0))
+    }
+
+    unsafe fn destroy_graph(&self, graph: Handle) -> Result<()> {
+        check("cuGraphExecDestroy", cuGraphExecDestroy(graph.0))
+    }
+
+    unsafe fn create_event(&self, is_timed: bool) -> Result<Handle> {
+        let flags = if is_timed { 0 } else { EVENT_DISABLE_TIMING };
+        create("cuEventCreate", |out| cuEventCreate(out, flags))
+    }
+
+    unsafe fn is_done(&self, event: Handle) -> Result<bool> {
+        unless(NOT_READY, "cuEventQuery", cuEventQuery(event.0))
     }
 
     unsafe fn destroy_event(&self, event: Handle) -> Result<()> {
-        check("cuEventDestroy", cuEventDestroy_v2(event.0.cast()))
+        check("cuEventDestroy", cuEventDestroy_v2(event.0))
     }
 
     unsafe fn record_event(&self, event: Handle, stream: Handle) -> Result<()> {
-        check("cuEventRecord", cuEventRecord(event.0.cast(), stream.0.cast()))
+        check("cuEventRecord", cuEventRecord(event.0, stream.0))
     }
 
     unsafe fn synchronize_event(&self, event: Handle) -> Result<()> {
-        check("cuEventSynchronize", cuEventSynchronize(event.0.cast()))
+        check("cuEventSynchronize", cuEventSynchronize(event.0))
     }
 
     unsafe fn elapsed_ms(&self, start: Handle, end: Handle) -> Result<f32> {
         let mut ms = 0.0;
-        check("cuEventElapsedTime", cuEventElapsedTime_v2(&mut ms, start.0.cast(), end.0.cast()))?;
-        Ok(ms)
+        check("cuEventElapsedTime", cuEventElapsedTime_v2(&mut ms, start.0, end.0)).map(|()| ms)
     }
 
-    unsafe fn allocate(&self, bytes: usize) -> Result<u64> {
+    unsafe fn allocate(&self, space: Space, bytes: usize) -> Result<u64> {
         let mut address = 0;
-        check("cuMemAlloc", cuMemAlloc_v2(&mut address, bytes)).map(|()| address)
+        match space {
+            Space::Device => check("cuMemAlloc", cuMemAlloc_v2(&mut address, bytes)),
+            Space::Managed => {
+                check("cuMemAllocManaged", cuMemAllocManaged(&mut address, bytes, ATTACH_GLOBAL))
+            }
+            Space::Pinned => {
+                check("cuMemHostAlloc", cuMemHostAlloc(&mut address, bytes, HOST_PORTABLE))
+            }
+        }
+        .map(|()| address)
     }
 
-    unsafe fn free(&self, address: u64) -> Result<()> {
-        check("cuMemFree", cuMemFree_v2(address))
+    unsafe fn free(&self, space: Space, address: u64) -> Result<()> {
+        match space {
+            Space::Device | Space::Managed => check("cuMemFree", cuMemFree_v2(address)),
+            Space::Pinned => check("cuMemFreeHost", cuMemFreeHost(address)),
+        }
     }
 
-    unsafe fn copy(&self, transfer: Transfer, bytes: usize, stream: Handle) -> Result<()> {
-        let stream = stream.0.cast();
-        let status = match transfer {
-            Transfer::ToDevice { from, to } => cuMemcpyHtoDAsync_v2(to, from, bytes, stream),
-            Transfer::ToHost { from, to } => cuMemcpyDtoHAsync_v2(to, from, bytes, stream),
-            Transfer::OnDevice { from, to } => cuMemcpyDtoDAsync_v2(to, from, bytes, stream),
+    unsafe fn create_pool(&self, ordinal: usize, mut reserve: u64) -> Result<Handle> {
+        let pool = create("cuMemPoolCreate", |out| cuMemPoolCreate(out, &pool_on(ordinal)))?;
+        let status = cuMemPoolSetAttribute(pool.0, POOL_RELEASE_THRESHOLD, &mut reserve);
+        check("cuMemPoolSetAttribute", status).map(|()| pool)
+    }
+
+    unsafe fn trim_pool(&self, pool: Handle) -> Result<()> {
+        check("cuMemPoolTrimTo", cuMemPoolTrimTo(pool.0, 0))
+    }
+
+    unsafe fn allocate_in_order(&self, pool: Handle, bytes: usize, stream: Handle) -> Result<u64> {
+        let mut address = 0;
+        let status = cuMemAllocFromPoolAsync(&mut address, bytes, pool.0, stream.0);
+        check("cuMemAllocFromPoolAsync", status).map(|()| address)
+    }
+
+    unsafe fn free_in_order(&self, address: u64, stream: Handle) -> Result<()> {
+        check("cuMemFreeAsync", cuMemFreeAsync(address, stream.0))
+    }
+
+    unsafe fn copy(&self, route: Route, bytes: usize, stream: Handle) -> Result<()> {
+        let Route { direction, from, to } = route;
+        let status = match direction {
+            Direction::ToDevice => cuMemcpyHtoDAsync_v2(to, from, bytes, stream.0),
+            Direction::ToHost => cuMemcpyDtoHAsync_v2(to, from, bytes, stream.0),
+            Direction::OnDevice => cuMemcpyDtoDAsync_v2(to, from, bytes, stream.0),
         };
         check("cuMemcpyAsync", status)
     }
 
+    unsafe fn copy_rows(&self, route: Route, rows: Rows, stream: Handle) -> Result<()> {
+        let from = End::new(route.direction == Direction::ToDevice, route.from, rows.from_pitch);
+        let to = End::new(route.direction == Direction::ToHost, route.to, rows.to_pitch);
+        let copy = Copy2d { from, to, width: rows.width, height: rows.height };
+        check("cuMemcpy2DAsync", cuMemcpy2DAsync_v2(&copy, stream.0))
+    }
+
+    unsafe fn copy_peer(
+        &self,
+        from: (Context, u64),
+        to: (Context, u64),
+        bytes: usize,
+        stream: Handle,
+    ) -> Result<()> {
+        let ((Context(source), from), (Context(target), to)) = (from, to);
+        let status = cuMemcpyPeerAsync(to, target as _, from, source as _, bytes, stream.0);
+        check("cuMemcpyPeerAsync", status)
+    }
+
     unsafe fn zero(&self, address: u64, bytes: usize, stream: Handle) -> Result<()> {
-        check("cuMemsetD8Async", cuMemsetD8Async(address, 0, bytes, stream.0.cast()))
+        check("cuMemsetD8Async", cuMemsetD8Async(address, 0, bytes, stream.0))
     }
 
     unsafe fn load_module(&self, image: &[u8]) -> Result<Handle> {
-        let mut module = null_mut();
-        check("cuModuleLoadData", cuModuleLoadData(&mut module, image.as_ptr().cast()))?;
-        Ok(Handle(module.cast()))
+        create("cuModuleLoadData", |out| cuModuleLoadData(out, image.as_ptr()))
     }
 
     unsafe fn unload_module(&self, module: Handle) -> Result<()> {
-        check("cuModuleUnload", cuModuleUnload(module.0.cast()))
+        check("cuModuleUnload", cuModuleUnload(module.0))
+    }
+
+    unsafe fn global(&self, module: Handle, name: &CStr) -> Result<Option<(u64, usize)>> {
+        let (mut address, mut bytes) = (0, 0);
+        let status = cuModuleGetGlobal_v2(&mut address, &mut bytes, module.0, name.as_ptr());
+        Ok(unless(NOT_FOUND, "cuModuleGetGlobal", status)?.then_some((address, bytes)))
     }
 
     unsafe fn function(
@@ -207,49 +310,52 @@ impl Backend for Cuda {
         name: &CStr,
         limits: &Limits,
     ) -> Result<Option<Handle>> {
-        use CUfunction_attribute::*;
-        let mut function = null_mut();
-        match cuModuleGetFunction(&mut function, module.0.cast(), name.as_ptr()) {
-            CUresult::CUDA_ERROR_NOT_FOUND => return Ok(None),
-            status => check("cuModuleGetFunction", status)?,
+        let mut function = Handle(null_mut());
+        let status = cuModuleGetFunction(&mut function.0, module.0, name.as_ptr());
+        if !unless(NOT_FOUND, "cuModuleGetFunction", status)? {
+            return Ok(None);
         }
         // CUDA allows a kernel 48 KiB unless asked; HIP allows the device's limit.
-        let fixed = attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)? as usize;
+        let fixed = attribute(function, OfFunction::StaticShared)? as usize;
         let rest = limits.shared_memory_per_block.saturating_sub(fixed) as c_int;
-        let status =
-            cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, rest);
-        check("cuFuncSetAttribute", status).map(|()| Some(Handle(function.cast())))
+        let status = cuFuncSetAttribute(function.0, OfFunction::DynamicShared, rest);
+        check("cuFuncSetAttribute", status).map(|()| Some(function))
     }
 
     unsafe fn parameters(&self, function: Handle) -> Result<Option<Vec<usize>>> {
         let mut sizes = Vec::new();
         loop {
             let (mut offset, mut size) = (0, 0);
-            match cuFuncGetParamInfo(function.0.cast(), sizes.len(), &mut offset, &mut size) {
-                // The driver has no call for the count; this marks the end.
-                CUresult::CUDA_ERROR_INVALID_VALUE => return Ok(Some(sizes)),
-                status => check("cuFuncGetParamInfo", status)?,
+            let status = cuFuncGetParamInfo(function.0, sizes.len(), &mut offset, &mut size);
+            // The driver has no call for the count; this status marks the end.
+            if !unless(INVALID_VALUE, "cuFuncGetParamInfo", status)? {
+                return Ok(Some(sizes));
             }
             sizes.push(size);
         }
     }
 
     unsafe fn resources(&self, function: Handle) -> Result<Resources> {
-        use CUfunction_attribute::*;
-        let get = |which| attribute(function.0.cast(), which);
         Ok(Resources {
-            registers: get(CU_FUNC_ATTRIBUTE_NUM_REGS)?,
-            scratch: get(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)? as usize,
-            shared_memory: get(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)? as usize,
-            threads_per_block: get(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
+            registers: attribute(function, OfFunction::Registers)?,
+            scratch: attribute(function, OfFunction::Local)? as usize,
+            shared_memory: attribute(function, OfFunction::StaticShared)? as usize,
+            threads_per_block: attribute(function, OfFunction::ThreadsPerBlock)?,
         })
     }
 
     unsafe fn resident_blocks(&self, function: Handle, threads: u32, shared: usize) -> Result<u32> {
-        let (mut blocks, function, threads) = (0, function.0.cast(), threads.cast_signed());
+        let (mut blocks, threads) = (0, threads.cast_signed());
         let status =
-            cuOccupancyMaxActiveBlocksPerMultiprocessor(&mut blocks, function, threads, shared);
+            cuOccupancyMaxActiveBlocksPerMultiprocessor(&mut blocks, function.0, threads, shared);
         check("cuOccupancyMaxActiveBlocksPerMultiprocessor", status).map(|()| count(blocks))
+    }
+
+    unsafe fn best_block(&self, function: Handle, shared: usize) -> Result<u32> {
+        let (mut blocks, mut threads, f) = (0, 0, function.0);
+        let status =
+            cuOccupancyMaxPotentialBlockSize(&mut blocks, &mut threads, f, null_mut(), shared, 0);
+        check("cuOccupancyMaxPotentialBlockSize", status).map(|()| count(threads))
     }
 
     unsafe fn launch(
@@ -260,7 +366,7 @@ impl Backend for Cuda {
         arguments: &mut [*mut c_void],
     ) -> Result<()> {
         let Grid { blocks: [x, y, z], threads: [i, j, k], shared_memory: shared } = *grid;
-        let (f, stream, arguments) = (function.0.cast(), stream.0.cast(), arguments.as_mut_ptr());
+        let (f, stream, arguments) = (function.0, stream.0, arguments.as_mut_ptr());
         let status = cuLaunchKernel(f, x, y, z, i, j, k, shared, stream, arguments, null_mut());
         check("cuLaunchKernel", status)
     }

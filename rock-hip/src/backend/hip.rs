@@ -3,90 +3,70 @@
 // Each body is one call, whose preconditions are those that `Backend` states.
 #![allow(unsafe_op_in_unsafe_fn)]
 
+mod devices;
+
 use std::ffi::{CStr, c_int, c_void};
+use std::mem::transmute;
 use std::ptr::null_mut;
 
 use rock_hip_sys::*;
 
-use super::{Backend, Context, Handle, Properties, Transfer, count, failure, text};
-use crate::{Arch, Error, ErrorKind, Grid, Limits, Resources, Result};
+use super::{
+    Backend, Callback, Context, Direction, Handle, Properties, Route, Rows, Space, count, failure,
+    pool_on,
+};
+use crate::{Error, Grid, Limits, Priority, Resources, Result};
 
 pub(super) struct Hip;
 
+type Status = Result<hipError_t, LoadError>;
+
 #[inline]
-fn check(call: &str, status: Result<hipError_t, LoadError>) -> Result<()> {
-    let status = status?;
-    if status == hipError_t::hipSuccess {
-        return Ok(());
+fn check(call: &str, status: Status) -> Result<()> {
+    match status? {
+        hipError_t::hipSuccess => Ok(()),
+        status => Err(take_failure(call, status)),
     }
+}
+
+#[cold]
+fn take_failure(call: &str, status: hipError_t) -> Error {
+    forget_failure();
     // SAFETY: any status has a name, which is null or a static string.
     let name = unsafe {
         hipGetErrorName(status).ok().filter(|name| !name.is_null()).map(|name| CStr::from_ptr(name))
     };
-    Err(failure(call, status.0, name))
+    failure(call, status.0, name)
 }
 
-fn no_device() -> Result<Error> {
-    let message = format!(
-        "HIP, loaded from {}, finds no AMD GPU. Check that this user may open /dev/kfd and \
-         /dev/dri, and that HIP_VISIBLE_DEVICES hides nothing; or run without a GPU under \
-         `rock run --emulate gfx1036 --`.",
-        RUNTIME.load()?.display()
-    );
-    Ok(Error::new(ErrorKind::NoDevice, message).with_status(hipError_t::hipErrorNoDevice.0))
+/// HIP 7 keeps a thread's last failure until it is asked for, and the next library to ask would
+/// take ours for its own.
+fn forget_failure() {
+    // SAFETY: it has no precondition.
+    let _ = unsafe { hipGetLastError() };
 }
 
-/// HIP 6 changed the layout and gave the new one a new symbol.
-fn raw_properties(ordinal: c_int) -> Result<hipDeviceProp_tR0600> {
-    let mut new = hipDeviceProp_tR0600::default();
-    if RUNTIME.has(c"hipGetDevicePropertiesR0600")? {
-        // SAFETY: the symbol fills this layout.
-        check("hipGetDeviceProperties", unsafe { hipGetDevicePropertiesR0600(&mut new, ordinal) })?;
-        return Ok(new);
+fn is_ready(call: &str, status: Status) -> Result<bool> {
+    match status {
+        Ok(hipError_t::hipErrorNotReady) => Ok(false),
+        status => check(call, status).map(|()| true),
     }
-    let mut old = hipDeviceProp_tR0000::default();
-    // SAFETY: the symbol fills this layout.
-    check("hipGetDeviceProperties", unsafe { hipGetDeviceProperties(&mut old, ordinal) })?;
-    Ok(hipDeviceProp_tR0600 {
-        name: old.name,
-        gcnArchName: old.gcnArchName,
-        multiProcessorCount: old.multiProcessorCount,
-        warpSize: old.warpSize,
-        integrated: old.integrated,
-        totalGlobalMem: old.totalGlobalMem,
-        l2CacheSize: old.l2CacheSize,
-        maxThreadsPerBlock: old.maxThreadsPerBlock,
-        maxThreadsPerMultiProcessor: old.maxThreadsPerMultiProcessor,
-        maxThreadsDim: old.maxThreadsDim,
-        maxGridSize: old.maxGridSize,
-        sharedMemPerBlock: old.sharedMemPerBlock,
-        maxSharedMemoryPerMultiProcessor: old.maxSharedMemoryPerMultiProcessor,
-        ..new
-    })
 }
 
-fn properties(ordinal: c_int) -> Result<Properties> {
-    let raw = raw_properties(ordinal)?;
-    let arch = Arch::reported_by_hip(&text(&raw.gcnArchName));
-    // A target that exists only in APUs settles it, whatever the runtime says.
-    let is_apu = arch.target_id().is_some_and(|id| id.target().is_integrated());
-    Ok(Properties {
-        name: text(&raw.name),
-        arch,
-        compute_units: count(raw.multiProcessorCount),
-        wave_size: count(raw.warpSize),
-        is_integrated: raw.integrated != 0 || is_apu,
-        limits: Limits {
-            memory: raw.totalGlobalMem,
-            l2_cache: count(raw.l2CacheSize) as usize,
-            threads_per_block: count(raw.maxThreadsPerBlock),
-            threads_per_compute_unit: count(raw.maxThreadsPerMultiProcessor),
-            block: raw.maxThreadsDim.map(count),
-            grid: raw.maxGridSize.map(count),
-            shared_memory_per_block: raw.sharedMemPerBlock,
-            shared_memory_per_compute_unit: raw.maxSharedMemoryPerMultiProcessor,
-        },
-    })
+fn is_found(call: &str, status: Status) -> Result<bool> {
+    if let Ok(hipError_t::hipErrorNotFound) = status {
+        forget_failure();
+        return Ok(false);
+    }
+    check(call, status).map(|()| true)
+}
+
+fn kind(direction: Direction) -> hipMemcpyKind {
+    match direction {
+        Direction::ToDevice => hipMemcpyKind::hipMemcpyHostToDevice,
+        Direction::ToHost => hipMemcpyKind::hipMemcpyDeviceToHost,
+        Direction::OnDevice => hipMemcpyKind::hipMemcpyDeviceToDevice,
+    }
 }
 
 /// The device that a live stream belongs to; negative if HIP does not know the stream.
@@ -100,14 +80,7 @@ pub(crate) unsafe fn ordinal_of(stream: Handle) -> Result<c_int> {
 
 impl Backend for Hip {
     fn devices(&self) -> Result<Vec<Properties>> {
-        let mut devices = 0;
-        // SAFETY: the pointer is to a live integer.
-        match check("hipGetDeviceCount", unsafe { hipGetDeviceCount(&mut devices) }) {
-            Ok(()) if devices > 0 => (0..devices).map(properties).collect(),
-            // A runtime that cannot open the driver calls the device invalid.
-            Err(error) if !matches!(error.status(), Some(100 | 101)) => Err(error),
-            _ => Err(no_device()?),
-        }
+        devices::list()
     }
 
     unsafe fn context(&self, ordinal: usize) -> Result<Context> {
@@ -128,10 +101,39 @@ impl Backend for Hip {
         check("hipDeviceSynchronize", hipDeviceSynchronize())
     }
 
-    unsafe fn create_stream(&self) -> Result<Handle> {
-        let mut stream = null_mut();
-        check("hipStreamCreate", hipStreamCreateWithFlags(&mut stream, hipStreamNonBlocking))?;
-        Ok(Handle(stream.cast()))
+    unsafe fn free_memory(&self) -> Result<usize> {
+        let (mut free, mut total) = (0, 0);
+        check("hipMemGetInfo", hipMemGetInfo(&mut free, &mut total)).map(|()| free)
+    }
+
+    unsafe fn create_stream(&self, priority: Priority) -> Result<Handle> {
+        let (mut stream, flags) = (null_mut(), hipStreamNonBlocking);
+        let status = match priority {
+            Priority::Normal => hipStreamCreateWithFlags(&mut stream, flags),
+            _ => hipStreamCreateWithPriority(&mut stream, flags, priority.level()),
+        };
+        check("hipStreamCreate", status).map(|()| Handle(stream.cast()))
+    }
+
+    unsafe fn priority(&self, stream: Handle) -> Result<c_int> {
+        let mut level = 0;
+        check("hipStreamGetPriority", hipStreamGetPriority(stream.0.cast(), &mut level))?;
+        Ok(level)
+    }
+
+    unsafe fn is_idle(&self, stream: Handle) -> Result<bool> {
+        is_ready("hipStreamQuery", hipStreamQuery(stream.0.cast()))
+    }
+
+    unsafe fn call_back(
+        &self,
+        stream: Handle,
+        callback: Callback,
+        data: *mut c_void,
+    ) -> Result<()> {
+        // The two differ only in a pointer's type and in a transparent wrapper.
+        let callback = transmute::<Callback, hipStreamCallback_t>(callback);
+        check("hipStreamAddCallback", hipStreamAddCallback(stream.0.cast(), callback, data, 0))
     }
 
     unsafe fn destroy_stream(&self, stream: Handle) -> Result<()> {
@@ -152,10 +154,36 @@ impl Backend for Hip {
         check("hipStreamWaitEvent", hipStreamWaitEvent(stream.0.cast(), event.0.cast(), 0))
     }
 
-    unsafe fn create_event(&self) -> Result<Handle> {
+    unsafe fn begin_capture(&self, stream: Handle) -> Result<()> {
+        let mode = hipStreamCaptureMode::hipStreamCaptureModeRelaxed;
+        check("hipStreamBeginCapture", hipStreamBeginCapture(stream.0.cast(), mode))
+    }
+
+    unsafe fn end_capture(&self, stream: Handle) -> Result<Handle> {
+        let (mut graph, mut executable) = (null_mut(), null_mut());
+        check("hipStreamEndCapture", hipStreamEndCapture(stream.0.cast(), &mut graph))?;
+        let made = hipGraphInstantiate(&mut executable, graph, null_mut(), null_mut(), 0);
+        let _ = hipGraphDestroy(graph);
+        check("hipGraphInstantiate", made).map(|()| Handle(executable.cast()))
+    }
+
+    unsafe fn launch_graph(&self, graph: Handle, stream: Handle) -> Result<()> {
+        check("hipGraphLaunch", hipGraphLaunch(graph.0.cast(), stream.0.cast()))
+    }
+
+    unsafe fn destroy_graph(&self, graph: Handle) -> Result<()> {
+        check("hipGraphExecDestroy", hipGraphExecDestroy(graph.0.cast()))
+    }
+
+    unsafe fn create_event(&self, is_timed: bool) -> Result<Handle> {
         let mut event = null_mut();
-        check("hipEventCreate", hipEventCreateWithFlags(&mut event, hipEventDefault))?;
+        let flags = if is_timed { hipEventDefault } else { hipEventDisableTiming };
+        check("hipEventCreate", hipEventCreateWithFlags(&mut event, flags))?;
         Ok(Handle(event.cast()))
+    }
+
+    unsafe fn is_done(&self, event: Handle) -> Result<bool> {
+        is_ready("hipEventQuery", hipEventQuery(event.0.cast()))
     }
 
     unsafe fn destroy_event(&self, event: Handle) -> Result<()> {
@@ -176,24 +204,83 @@ impl Backend for Hip {
         Ok(ms)
     }
 
-    unsafe fn allocate(&self, bytes: usize) -> Result<u64> {
+    unsafe fn allocate(&self, space: Space, bytes: usize) -> Result<u64> {
         let mut address = null_mut();
-        check("hipMalloc", hipMalloc(&mut address, bytes))?;
-        Ok(address as u64)
+        match space {
+            Space::Device => check("hipMalloc", hipMalloc(&mut address, bytes)),
+            Space::Managed => {
+                check("hipMallocManaged", hipMallocManaged(&mut address, bytes, hipMemAttachGlobal))
+            }
+            Space::Pinned => {
+                check("hipHostMalloc", hipHostMalloc(&mut address, bytes, hipHostMallocPortable))
+            }
+        }
+        .map(|()| address as u64)
     }
 
-    unsafe fn free(&self, address: u64) -> Result<()> {
-        check("hipFree", hipFree(address as _))
+    unsafe fn free(&self, space: Space, address: u64) -> Result<()> {
+        match space {
+            Space::Device | Space::Managed => check("hipFree", hipFree(address as _)),
+            Space::Pinned => check("hipHostFree", hipHostFree(address as _)),
+        }
     }
 
-    unsafe fn copy(&self, transfer: Transfer, bytes: usize, stream: Handle) -> Result<()> {
-        use hipMemcpyKind as Kind;
-        let (to, from, kind) = match transfer {
-            Transfer::ToDevice { from, to } => (to as _, from, Kind::hipMemcpyHostToDevice),
-            Transfer::ToHost { from, to } => (to, from as _, Kind::hipMemcpyDeviceToHost),
-            Transfer::OnDevice { from, to } => (to as _, from as _, Kind::hipMemcpyDeviceToDevice),
-        };
+    unsafe fn create_pool(&self, ordinal: usize, mut reserve: u64) -> Result<Handle> {
+        let mut pool = null_mut();
+        check("hipMemPoolCreate", hipMemPoolCreate(&mut pool, &pool_on(ordinal)))?;
+        let threshold = hipMemPoolAttr::hipMemPoolAttrReleaseThreshold;
+        let status = hipMemPoolSetAttribute(pool, threshold, (&raw mut reserve).cast());
+        check("hipMemPoolSetAttribute", status)?;
+        // HIP 6.4 lets a stream that waits for an event reuse even what was freed after the event.
+        let (policy, mut off) = (hipMemPoolAttr::hipMemPoolReuseFollowEventDependencies, 0i32);
+        let status = hipMemPoolSetAttribute(pool, policy, (&raw mut off).cast());
+        check("hipMemPoolSetAttribute", status).map(|()| Handle(pool.cast()))
+    }
+
+    unsafe fn trim_pool(&self, pool: Handle) -> Result<()> {
+        check("hipMemPoolTrimTo", hipMemPoolTrimTo(pool.0.cast(), 0))
+    }
+
+    unsafe fn allocate_in_order(&self, pool: Handle, bytes: usize, stream: Handle) -> Result<u64> {
+        let mut address = null_mut();
+        let status = hipMallocFromPoolAsync(&mut address, bytes, pool.0.cast(), stream.0.cast());
+        check("hipMallocFromPoolAsync", status).map(|()| address as u64)
+    }
+
+    unsafe fn free_in_order(&self, address: u64, stream: Handle) -> Result<()> {
+        check("hipFreeAsync", hipFreeAsync(address as _, stream.0.cast()))
+    }
+
+    unsafe fn copy(&self, route: Route, bytes: usize, stream: Handle) -> Result<()> {
+        let (to, from, kind) = (route.to as _, route.from as _, kind(route.direction));
         check("hipMemcpyAsync", hipMemcpyAsync(to, from, bytes, kind, stream.0.cast()))
+    }
+
+    unsafe fn copy_rows(&self, route: Route, rows: Rows, stream: Handle) -> Result<()> {
+        let (to, from, kind) = (route.to as _, route.from as _, kind(route.direction));
+        let Rows { width, height, from_pitch, to_pitch } = rows;
+        let status =
+            hipMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind, stream.0.cast());
+        check("hipMemcpy2DAsync", status)
+    }
+
+    unsafe fn copy_peer(
+        &self,
+        from: (Context, u64),
+        to: (Context, u64),
+        bytes: usize,
+        stream: Handle,
+    ) -> Result<()> {
+        let ((Context(source), from), (Context(target), to)) = (from, to);
+        let status = hipMemcpyPeerAsync(
+            to as _,
+            target as _,
+            from as _,
+            source as _,
+            bytes,
+            stream.0.cast(),
+        );
+        check("hipMemcpyPeerAsync", status)
     }
 
     unsafe fn zero(&self, address: u64, bytes: usize, stream: Handle) -> Result<()> {
@@ -210,12 +297,16 @@ impl Backend for Hip {
         check("hipModuleUnload", hipModuleUnload(module.0.cast()))
     }
 
+    unsafe fn global(&self, module: Handle, name: &CStr) -> Result<Option<(u64, usize)>> {
+        let (mut address, mut bytes) = (null_mut(), 0);
+        let status = hipModuleGetGlobal(&mut address, &mut bytes, module.0.cast(), name.as_ptr());
+        Ok(is_found("hipModuleGetGlobal", status)?.then_some((address as u64, bytes)))
+    }
+
     unsafe fn function(&self, module: Handle, name: &CStr, _: &Limits) -> Result<Option<Handle>> {
         let mut function = null_mut();
-        match hipModuleGetFunction(&mut function, module.0.cast(), name.as_ptr()) {
-            Ok(hipError_t::hipErrorNotFound) => Ok(None),
-            status => check("hipModuleGetFunction", status).map(|()| Some(Handle(function.cast()))),
-        }
+        let status = hipModuleGetFunction(&mut function, module.0.cast(), name.as_ptr());
+        Ok(is_found("hipModuleGetFunction", status)?.then_some(Handle(function.cast())))
     }
 
     unsafe fn parameters(&self, _: Handle) -> Result<Option<Vec<usize>>> {
@@ -246,6 +337,13 @@ impl Backend for Hip {
             shared,
         );
         check("hipModuleOccupancyMaxActiveBlocksPerMultiprocessor", status).map(|()| count(blocks))
+    }
+
+    unsafe fn best_block(&self, function: Handle, shared: usize) -> Result<u32> {
+        let (mut blocks, mut threads, function) = (0, 0, function.0.cast());
+        let status =
+            hipModuleOccupancyMaxPotentialBlockSize(&mut blocks, &mut threads, function, shared, 0);
+        check("hipModuleOccupancyMaxPotentialBlockSize", status).map(|()| count(threads))
     }
 
     unsafe fn launch(

@@ -1,31 +1,44 @@
 //! NVIDIA's run-time compiler.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::path::Path;
 use std::ptr::null_mut;
 
-use cudarc::nvrtc::sys::*;
-use rock_core::loader::Library;
+use rock_core::loader::{Library, LoadError};
 
 use super::{Compiler, Input, with_array};
 use crate::{Arch, Error, ErrorKind, Result};
 
 pub(super) struct Nvrtc;
 
-/// cudarc panics if it finds none of these names, so they are tried first, in its order.
 // SAFETY: NVRTC is made to be loaded.
 static NVRTC: Library =
     unsafe { Library::new("NVRTC", &["libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12"]) }
         .outside_rocm("Install NVRTC 12 or 13, and put its folder on LD_LIBRARY_PATH.");
 
-struct Program(nvrtcProgram);
+rock_core::c_functions! {
+    in NVRTC;
+    fn nvrtcGetErrorString(status: c_uint) -> *const c_char;
+    fn nvrtcCreateProgram(program: *mut *mut c_void, text: *const c_char, name: *const c_char, headers: c_int, texts: *const *const c_char, names: *const *const c_char) -> c_uint;
+    fn nvrtcDestroyProgram(program: *mut *mut c_void) -> c_uint;
+    fn nvrtcCompileProgram(program: *mut c_void, count: c_int, options: *const *const c_char) -> c_uint;
+    fn nvrtcGetProgramLogSize(program: *mut c_void, bytes: *mut usize) -> c_uint;
+    fn nvrtcGetProgramLog(program: *mut c_void, log: *mut c_char) -> c_uint;
+    fn nvrtcGetCUBINSize(program: *mut c_void, bytes: *mut usize) -> c_uint;
+    fn nvrtcGetCUBIN(program: *mut c_void, code: *mut c_char) -> c_uint;
+}
+
+/// Zero for success.
+type Status = Result<c_uint, LoadError>;
+
+struct Program(*mut c_void);
 
 impl Program {
     /// Reads the log or the code, given the pair of functions for it.
     fn read(
         &self,
-        size: unsafe fn(nvrtcProgram, *mut usize) -> nvrtcResult,
-        get: unsafe fn(nvrtcProgram, *mut c_char) -> nvrtcResult,
+        size: unsafe fn(*mut c_void, *mut usize) -> Status,
+        get: unsafe fn(*mut c_void, *mut c_char) -> Status,
     ) -> Result<Vec<u8>> {
         let mut len = 0;
         // SAFETY: the program is alive, and `get` writes `len` bytes.
@@ -41,32 +54,28 @@ impl Program {
 impl Drop for Program {
     fn drop(&mut self) {
         // SAFETY: the program was created, and this is its only owner.
-        unsafe { nvrtcDestroyProgram(&mut self.0) };
+        let _ = unsafe { nvrtcDestroyProgram(&mut self.0) };
     }
 }
 
-fn name_of(status: nvrtcResult) -> &'static CStr {
+fn name_of(status: c_uint) -> Result<&'static CStr> {
     // SAFETY: NVRTC names every status, known or not, with a static string.
-    unsafe { CStr::from_ptr(nvrtcGetErrorString(status)) }
+    Ok(unsafe { CStr::from_ptr(nvrtcGetErrorString(status)?) })
 }
 
-fn check(status: nvrtcResult) -> Result<()> {
-    if status == nvrtcResult::NVRTC_SUCCESS {
-        return Ok(());
+fn check(status: Status) -> Result<()> {
+    match status? {
+        0 => Ok(()),
+        status => {
+            let message = format!("NVRTC failed with {}", name_of(status)?.to_string_lossy());
+            Err(Error::new(ErrorKind::Runtime, message))
+        }
     }
-    let message = format!("NVRTC failed with {}", name_of(status).to_string_lossy());
-    Err(Error::new(ErrorKind::Runtime, message))
 }
 
 impl Compiler for Nvrtc {
     fn library(&self) -> Result<&'static Path> {
-        let path = NVRTC.load()?;
-        // SAFETY: this only opens the library again.
-        if unsafe { is_culib_present() } {
-            return Ok(path);
-        }
-        let message = format!("{} is loaded, but is neither NVRTC 12 nor 13", path.display());
-        Err(Error::new(ErrorKind::NotInstalled, message))
+        Ok(NVRTC.load()?)
     }
 
     fn compile(&self, input: &Input, arch: &Arch) -> Result<Vec<u8>> {
@@ -82,10 +91,10 @@ impl Compiler for Nvrtc {
         // SAFETY: the program is alive, and the array holds `count` C strings.
         let status = with_array(&input.options, |count, options| unsafe {
             nvrtcCompileProgram(program.0, count, options)
-        });
-        if status != nvrtcResult::NVRTC_SUCCESS {
+        })?;
+        if status != 0 {
             let log = program.read(nvrtcGetProgramLogSize, nvrtcGetProgramLog).unwrap_or_default();
-            return Err(input.failure(arch, name_of(status), &log));
+            return Err(input.failure(arch, name_of(status)?, &log));
         }
         program.read(nvrtcGetCUBINSize, nvrtcGetCUBIN)
     }

@@ -93,7 +93,9 @@ fn work_goes_to_its_own_device_and_ends_before_its_resources() {
         drop(stream);
         assert_eq!(calls(), "copy@1 wait@1 launch@1");
         drop((kernel, buffer));
-        assert_eq!(calls(), "idle@1 unload@1 wait@1 free@1 destroy@1");
+        assert_eq!(calls(), "wait@1 free@1 destroy@1");
+        device.synchronize().unwrap();
+        assert_eq!(calls(), "idle@1 unload@1");
         assert_eq!(Device::current_hip().unwrap().ordinal(), 0);
     });
 }

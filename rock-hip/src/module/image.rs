@@ -1,0 +1,52 @@
+//! Finding a device's code in an image, and reading its kernels' signatures.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use rock_core::code_object::{CodeObject, Kernel};
+use rock_core::fatbin::{self, Bundle};
+
+use crate::{Device, Error, ErrorKind, Platform, Result};
+
+/// The size of each parameter, by kernel.
+pub(super) type Signatures = HashMap<String, Arc<[usize]>>;
+
+/// What to give the runtime. A bundle is opened here, because older runtimes cannot read a
+/// compressed one, and none says which targets it found.
+pub(super) fn code_for(device: Device, image: &[u8]) -> Result<Vec<u8>> {
+    let opened = fatbin::is_bundle(image).then(|| Bundle::parse(image)?.unpack());
+    let Some(Ok(bundle)) = opened else { return Ok(image.to_vec()) };
+    let target = device.arch().target_id();
+    if let Some(entry) = target.and_then(|target| bundle.best_for(&target)) {
+        return Ok(entry.data.to_vec());
+    }
+    let entries = || bundle.entries().filter(|entry| !entry.is_host());
+    // A device or a kind of code that is newer than this crate is for the runtime to judge.
+    let is_new = target.is_none() || entries().any(|entry| entry.target_id().is_none());
+    let remedy = match device.platform() {
+        Platform::Hip if is_new => return Ok(image.to_vec()),
+        Platform::Hip => {
+            let name = device.arch().to_string();
+            format!("build it with ROCK_GFX={}", name.split(':').next().unwrap_or(&name))
+        }
+        Platform::Cuda => "compile its source at run time, with `Source`".to_owned(),
+    };
+    let names: Vec<_> = entries().filter_map(|entry| entry.target_name()).collect();
+    let found = if names.is_empty() { "no target".to_owned() } else { names.join(", ") };
+    let message = format!("cannot load a module on {device}: it has code for {found}; {remedy}");
+    Err(Error::new(ErrorKind::InvalidInput, message))
+}
+
+/// Reads the metadata that HIP has no call for.
+/// `None` for a format that only the runtime knows: its launches go unchecked, not refused.
+pub(super) fn signatures(code: &[u8]) -> Option<Signatures> {
+    if let Some(kernels) = crate::cubin::signatures(code) {
+        return Some(kernels.into_iter().map(|(name, sizes)| (name, sizes.into())).collect());
+    }
+    let kernels = CodeObject::parse(code).ok()?.kernels().ok()?;
+    let signature = |kernel: Kernel| {
+        let sizes = kernel.explicit_arguments().map(|argument| argument.size as usize).collect();
+        (kernel.name, sizes)
+    };
+    Some(kernels.into_iter().map(signature).collect())
+}
