@@ -1,0 +1,121 @@
+//! The handle through which every routine is called.
+
+use std::cell::Cell;
+
+use rock_blas_sys::{LoadError, rocblas_handle, rocblas_status};
+use rock_hip::{Platform, Stream};
+
+use crate::handle::{Handle, Tensile};
+use crate::scalar::Place;
+use crate::{Error, ErrorKind, GemmBackend, Result};
+
+/// Queues BLAS routines on one stream.
+///
+/// A routine returns without waiting, unless its result goes to the host. Its operands must belong
+/// to that stream. Shapes are checked before anything is written.
+///
+/// It may move to another thread, but not be shared:
+///
+/// ```compile_fail,E0277
+/// # fn share(blas: rock_blas::Blas) {
+/// std::thread::scope(|scope| drop(scope.spawn(|| blas.stream().synchronize())));
+/// # }
+/// ```
+#[derive(Debug)]
+pub struct Blas {
+    stream: Stream,
+    /// `None` on an NVIDIA GPU.
+    pub(crate) handle: Option<Handle>,
+    pub(crate) chosen_backend: Cell<Option<GemmBackend>>,
+    pub(crate) last_backend: Cell<Option<GemmBackend>>,
+}
+
+impl Blas {
+    /// A handle for `stream`. This loads rocBLAS and allocates, so do it before capturing a graph.
+    ///
+    /// On an NVIDIA GPU it offers matrix products, and every other routine is an error.
+    pub fn new(stream: &Stream) -> Result<Self> {
+        if stream.is_capturing()? {
+            return Err(capturing("Blas::new", "make the handle before the capture begins"));
+        }
+        let is_hip = stream.device().platform() == Platform::Hip;
+        Ok(Self {
+            stream: stream.clone(),
+            handle: is_hip.then(|| Handle::new(stream)).transpose()?,
+            chosen_backend: Cell::new(None),
+            last_backend: Cell::new(None),
+        })
+    }
+
+    /// The stream that its work goes to.
+    pub fn stream(&self) -> &Stream {
+        &self.stream
+    }
+
+    /// Fails unless `owner`, the stream of the operand `name` of `routine`, is this handle's.
+    #[inline]
+    pub fn check_stream(
+        &self,
+        routine: &str,
+        name: impl std::fmt::Display,
+        owner: &Stream,
+    ) -> Result<()> {
+        if *owner == self.stream {
+            return Ok(());
+        }
+        let message = format_args!(
+            "{routine}: {name} belongs to another stream than the handle; hand it over with \
+             `move_to`"
+        );
+        Err(Error::new(ErrorKind::WrongStream, message))
+    }
+
+    /// Calls a C function that takes a `rocblas_handle`, such as one of rocSOLVER's.
+    ///
+    /// The device is current, and scalars are on the host. If `call` lacks workspace, it is
+    /// repeated as a size query and then with enough. During capture the query comes first. A bad
+    /// status is an error that names `routine`.
+    ///
+    /// Any such function may multiply matrices, so this fails without calling it if rocBLAS would
+    /// abort for want of Tensile files.
+    ///
+    /// # Safety
+    ///
+    /// `call` is sound each time, touches only memory of this stream, does not panic, and leaves
+    /// the handle's settings as they were.
+    pub unsafe fn with_handle(
+        &self,
+        routine: &'static str,
+        mut call: impl FnMut(rocblas_handle) -> Result<rocblas_status, LoadError>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.handle_with_gemm(routine)?.run(routine, Place::Host, &mut call) }
+    }
+
+    #[inline]
+    pub(crate) fn handle(&self, routine: &str) -> Result<&Handle> {
+        self.handle.as_ref().ok_or_else(|| {
+            let message = format_args!(
+                "{routine} needs rocBLAS, which does not run on {}; only `matmul`, `gemm` and \
+                 `gemm_mixed` do, on our own engine",
+                self.stream.device()
+            );
+            Error::new(ErrorKind::Unsupported, message)
+        })
+    }
+
+    /// The handle, for a routine that may reach rocBLAS's GEMM.
+    #[inline]
+    pub(crate) fn handle_with_gemm(&self, routine: &str) -> Result<&Handle> {
+        let handle = self.handle(routine)?;
+        let Tensile::Missing(reason) = &handle.tensile else { return Ok(handle) };
+        let message =
+            format_args!("{routine} was not run, since rocBLAS could abort the process: {reason}");
+        Err(Error::new(ErrorKind::Unsupported, message))
+    }
+}
+
+pub(crate) fn capturing(routine: &str, advice: &str) -> Error {
+    let message = format_args!("{routine} cannot be captured into a graph; {advice}");
+    Error::new(ErrorKind::Device(rock_hip::ErrorKind::Capturing), message)
+}

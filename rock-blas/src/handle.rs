@@ -1,0 +1,225 @@
+//! A `rocblas_handle`, its workspace, and what the loaded library can do on its device.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::{CStr, c_void};
+use std::ptr;
+use std::sync::{Mutex, PoisonError};
+
+use rock_blas_sys::{self as sys, LoadError, rocblas_handle, rocblas_status as Status};
+use rock_core::tensile;
+use rock_hip::{Buffer, Device, Stream};
+
+use crate::scalar::Place;
+use crate::{Error, ErrorKind, Result};
+
+/// Bytes of workspace at first. A routine that needs more says so.
+const WORKSPACE: usize = 1 << 20;
+/// Tensile says nothing, and picks its kernels by what is there. This is rocBLAS's own default.
+const TENSILE_WORKSPACE: usize = 32 << 20;
+
+/// One call into C.
+pub(crate) type Work<'a> = &'a mut dyn FnMut(rocblas_handle) -> Result<Status, LoadError>;
+
+/// How the loaded rocBLAS multiplies matrices on one device.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Tensile {
+    /// It was built without Tensile, as ours is.
+    Unused,
+    Ready,
+    /// It would abort the process, for this reason.
+    Missing(String),
+}
+
+#[derive(Debug)]
+pub(crate) struct Handle {
+    raw: Owned,
+    stream: Stream,
+    /// The raw stream outside a capture, and the one that the library was last given.
+    streams: (*mut c_void, Cell<*mut c_void>),
+    place: Cell<Place>,
+    workspace: RefCell<Buffer<u8>>,
+    pub(crate) tensile: Tensile,
+    /// Whether it is from before ROCm 6, which changed `trmm`'s arguments and the layout of `i8`.
+    pub(crate) is_legacy: bool,
+}
+
+#[derive(Debug)]
+struct Owned(rocblas_handle, Device);
+
+// SAFETY: a handle may be used from any thread, one at a time, and the cells keep this from `Sync`.
+unsafe impl Send for Handle {}
+
+impl Handle {
+    pub(crate) fn new(stream: &Stream) -> Result<Self> {
+        let device = stream.device();
+        let tensile = tensile_for(device)?;
+        let is_legacy = sys::LIBRARY.has(c"rocblas_gemm_ext2")?
+            || sys::LIBRARY.has(c"rocblas_query_int8_layout_flag")?;
+        let size = if tensile == Tensile::Ready { TENSILE_WORKSPACE } else { WORKSPACE };
+        let workspace = RefCell::new(Buffer::zeroed(stream, size)?);
+        let _current = device.make_current()?;
+        let mut raw = ptr::null_mut();
+        // SAFETY: the pointer is to a live handle variable.
+        check("creating a handle", unsafe { sys::rocblas_create_handle(&mut raw)? })?;
+        let handle = Self {
+            raw: Owned(raw, device),
+            stream: stream.clone(),
+            streams: (stream.as_raw(), Cell::new(ptr::null_mut())),
+            place: Cell::new(Place::Host),
+            workspace,
+            tensile,
+            is_legacy,
+        };
+        handle.lend(&mut handle.workspace.borrow_mut())?;
+        Ok(handle)
+    }
+
+    /// Whether this thread's work goes into a graph. Asking the runtime would cost more than all
+    /// of a call's checks.
+    #[inline]
+    pub(crate) fn is_recording(&self) -> bool {
+        self.stream.as_raw() != self.streams.0
+    }
+
+    /// Runs `work` on this device and stream, with all the workspace that it asks for.
+    ///
+    /// # Safety
+    ///
+    /// `work` is sound with its scalars in `place`, and keeps the handle's settings.
+    #[inline]
+    pub(crate) unsafe fn run(&self, routine: &str, place: Place, work: Work<'_>) -> Result<()> {
+        let _current = self.stream.device().make_current()?;
+        let (raw, stream) = (self.raw.0, self.stream.as_raw());
+        if self.streams.1.get() != stream {
+            // SAFETY: both are alive, and the stream is set anew before any later use.
+            check(routine, unsafe { sys::rocblas_set_stream(raw, stream.cast())? })?;
+            self.streams.1.set(stream);
+        }
+        if self.place.get() != place {
+            let mode = match place {
+                Place::Host => sys::rocblas_pointer_mode::rocblas_pointer_mode_host,
+                Place::Device => sys::rocblas_pointer_mode::rocblas_pointer_mode_device,
+            };
+            // SAFETY: the handle is alive.
+            check(routine, unsafe { sys::rocblas_set_pointer_mode(raw, mode)? })?;
+            self.place.set(place);
+        }
+        if stream != self.streams.0 {
+            return self.record(routine, work);
+        }
+        match work(raw)? {
+            Status::rocblas_status_success => Ok(()),
+            status => self.recover(routine, status, work),
+        }
+    }
+
+    /// A routine claims its workspace before it writes anything, so it can be run again.
+    #[cold]
+    fn recover(&self, routine: &str, status: Status, work: Work<'_>) -> Result<()> {
+        match status {
+            Status::rocblas_status_memory_error => {
+                self.grow(self.size_for(routine, work)?)?;
+                check(routine, work(self.raw.0)?)
+            }
+            // The result is right, so failing to make the next call faster is no error.
+            Status::rocblas_status_perf_degraded => {
+                let _ = self.size_for(routine, work).and_then(|size| self.grow(size));
+                Ok(())
+            }
+            _ => check(routine, status),
+        }
+    }
+
+    /// A graph may outlive the handle, or be replayed between two kernels of another call, so each
+    /// recorded call gets a workspace of its own. Taking its address makes the graph keep it.
+    #[cold]
+    fn record(&self, routine: &str, work: Work<'_>) -> Result<()> {
+        // With no bytes at all, rocBLAS would go back to allocating for itself.
+        let mut own = Buffer::zeroed(&self.stream, self.size_for(routine, work)?.max(1))?;
+        self.lend(&mut own)?;
+        let status = work(self.raw.0);
+        self.lend(&mut self.workspace.borrow_mut())?;
+        check(routine, status?)
+    }
+
+    fn size_for(&self, routine: &str, work: Work<'_>) -> Result<usize> {
+        let (raw, mut size) = (self.raw.0, 0);
+        // SAFETY: the handle is alive. Between these calls a routine only notes what it needs.
+        unsafe {
+            check(routine, sys::rocblas_start_device_memory_size_query(raw)?)?;
+            let status = work(raw);
+            check(routine, sys::rocblas_stop_device_memory_size_query(raw, &mut size)?)?;
+            check(routine, status?)?;
+        }
+        Ok(size)
+    }
+
+    fn grow(&self, size: usize) -> Result<()> {
+        let mut workspace = self.workspace.borrow_mut();
+        if size > workspace.len() {
+            let mut larger = Buffer::zeroed(&self.stream, size)?;
+            self.lend(&mut larger)?;
+            *workspace = larger;
+        }
+        Ok(())
+    }
+
+    fn lend(&self, workspace: &mut Buffer<u8>) -> Result<()> {
+        let (address, size) = (workspace.as_mut_ptr().cast(), workspace.len());
+        // SAFETY: callers keep the buffer until they lend another, and it is freed in stream order.
+        check("setting a workspace", unsafe {
+            sys::rocblas_set_workspace(self.raw.0, address, size)?
+        })
+    }
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        if let Ok(_current) = self.1.make_current() {
+            // SAFETY: the handle is ours, and queued kernels do not refer to it.
+            let _ = unsafe { sys::rocblas_destroy_handle(self.0) };
+        }
+    }
+}
+
+/// Reads the library's file and folder once for each device.
+fn tensile_for(device: Device) -> Result<Tensile> {
+    static KNOWN: Mutex<Vec<(Device, Tensile)>> = Mutex::new(Vec::new());
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, found)) = known.iter().find(|(other, _)| *other == device) {
+        return Ok(found.clone());
+    }
+    let library = sys::LIBRARY.load()?;
+    let found = match tensile::status(library, &device.arch().to_string()) {
+        Ok(tensile::Status::Unused) => Tensile::Unused,
+        Ok(tensile::Status::Ready(_)) => Tensile::Ready,
+        Ok(tensile::Status::Missing(missing)) => Tensile::Missing(missing.to_string()),
+        Ok(other) => Tensile::Missing(format!("its Tensile files are {other:?}")),
+        Err(error) => Tensile::Missing(format!("cannot examine {}: {error}", library.display())),
+    };
+    known.push((device, found.clone()));
+    Ok(found)
+}
+
+fn check(routine: &str, status: Status) -> Result<()> {
+    let kind = match status {
+        Status::rocblas_status_success
+        | Status::rocblas_status_perf_degraded
+        | Status::rocblas_status_size_increased
+        | Status::rocblas_status_size_unchanged => return Ok(()),
+        Status::rocblas_status_not_implemented
+        | Status::rocblas_status_excluded_from_build
+        | Status::rocblas_status_arch_mismatch => ErrorKind::Unsupported,
+        Status::rocblas_status_memory_error => ErrorKind::Device(rock_hip::ErrorKind::OutOfMemory),
+        _ => ErrorKind::Library,
+    };
+    // SAFETY: any status may be passed, and the answer is a static C string.
+    let name = unsafe { CStr::from_ptr(sys::rocblas_status_to_string(status)?) }.to_string_lossy();
+    let advice = match status {
+        Status::rocblas_status_internal_error | Status::rocblas_status_arch_mismatch => {
+            "; `rock doctor` tells whether this library has code for the device"
+        }
+        _ => "",
+    };
+    Err(Error::new(kind, format_args!("{routine} failed with {name}{advice}")))
+}

@@ -1,0 +1,223 @@
+//! Plane rotations: making them and applying them.
+
+use std::ptr;
+
+use super::SAME_LENGTH;
+use crate::call::Call;
+use crate::element::part_of;
+use crate::operand::{Operand, Raw};
+use crate::scalar::{Number, Place};
+use crate::symbols::rocblas;
+use crate::{AsVector, AsVectorMut, Blas, ElementKind, Field, Float, Real, Result, Scalar};
+
+/// The rotation that takes `(a, b)` to `(r, 0)`. See [`Blas::rotg`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Givens<T: Field> {
+    /// The cosine.
+    pub c: T::Real,
+    /// The sine.
+    pub s: T,
+    /// What becomes of `a`.
+    pub r: T,
+}
+
+/// A rotation without square roots, and the scales that go with it. See [`Blas::rotmg`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ModifiedGivens<T: Real> {
+    /// The new squared scale of the first row.
+    pub d1: T,
+    /// The new squared scale of the second row.
+    pub d2: T,
+    /// What becomes of `x1`.
+    pub x1: T,
+    /// BLAS's flag and the matrix H by columns, as [`Blas::rotm`] takes them.
+    pub param: [T; 5],
+}
+
+impl Blas {
+    /// `(x, y) = (c x + s y, c y - conj(s) x)`.
+    #[doc(alias("rocblas_srot", "rocblas_drot", "rocblas_crot", "rocblas_zrot", "rocblas_rot_ex"))]
+    pub fn rot<'s, T: Float>(
+        &self,
+        mut x: impl AsVectorMut<T>,
+        mut y: impl AsVectorMut<T>,
+        c: impl Into<Scalar<'s, T::Magnitude>>,
+        s: impl Into<Scalar<'s, T>>,
+    ) -> Result<()> {
+        let (x, y) = (Operand::vector_out('x', &mut x), Operand::vector_out('y', &mut y));
+        rot(self, x, y, Number::new(c), Number::new(s), part_of(T::KIND).is_some())
+    }
+
+    /// [`rot`](Self::rot), for a real `s`.
+    #[doc(alias("rocblas_csrot", "rocblas_zdrot"))]
+    pub fn rot_real<'s, T: Field>(
+        &self,
+        mut x: impl AsVectorMut<T>,
+        mut y: impl AsVectorMut<T>,
+        c: impl Into<Scalar<'s, T::Real>>,
+        s: impl Into<Scalar<'s, T::Real>>,
+    ) -> Result<()> {
+        let (x, y) = (Operand::vector_out('x', &mut x), Operand::vector_out('y', &mut y));
+        rot(self, x, y, Number::new(c), Number::new(s), false)
+    }
+
+    /// The rotation that zeroes `b`, computed on the host.
+    #[doc(alias("rocblas_srotg", "rocblas_drotg", "rocblas_crotg", "rocblas_zrotg"))]
+    pub fn rotg<T: Field>(&self, a: T, mut b: T) -> Result<Givens<T>> {
+        let mut givens = Givens { c: crate::Element::ZERO, s: T::ZERO, r: a };
+        let Givens { c, s, r } = &mut givens;
+        let call = Call::new(self, "rotg", &[], &[])?;
+        // SAFETY: each is one live number of its type.
+        unsafe { rotg(&call, Place::Host, T::KIND, [host(r), host(&mut b), host(c), host(s)])? };
+        Ok(givens)
+    }
+
+    /// [`rotg`](Self::rotg) on vectors of one element. `a` becomes `r`, and `b` is overwritten.
+    pub fn rotg_into<T: Field>(
+        &self,
+        mut a: impl AsVectorMut<T>,
+        mut b: impl AsVectorMut<T>,
+        mut c: impl AsVectorMut<T::Real>,
+        mut s: impl AsVectorMut<T>,
+    ) -> Result<()> {
+        let (a, b) = (Operand::vector_out('a', &mut a), Operand::vector_out('b', &mut b));
+        let (c, s) = (Operand::vector_out('c', &mut c), Operand::vector_out('s', &mut s));
+        let call = Call::new(self, "rotg", &[&a, &b, &c, &s], &[])?;
+        let numbers = single_elements(&call, [a, b, c, s])?;
+        // SAFETY: each is an output with one element for each item.
+        unsafe { rotg(&call, Place::Device, T::KIND, numbers) }
+    }
+
+    /// `(x, y) = H (x, y)`, for the five elements of a [`ModifiedGivens::param`].
+    #[doc(alias("rocblas_srotm", "rocblas_drotm"))]
+    pub fn rotm<T: Real>(
+        &self,
+        mut x: impl AsVectorMut<T>,
+        mut y: impl AsVectorMut<T>,
+        param: impl AsVector<T>,
+    ) -> Result<()> {
+        let (x, y) = (Operand::vector_out('x', &mut x), Operand::vector_out('y', &mut y));
+        rotm(self, x, y, Operand::vector('p', &param))
+    }
+
+    /// The modified rotation that zeroes the second of `(√d1 x1, √d2 y1)`, computed on the host.
+    #[doc(alias("rocblas_srotmg", "rocblas_drotmg"))]
+    pub fn rotmg<T: Real>(&self, d1: T, d2: T, x1: T, mut y1: T) -> Result<ModifiedGivens<T>> {
+        let mut givens = ModifiedGivens { d1, d2, x1, param: [T::ZERO; 5] };
+        let ModifiedGivens { d1, d2, x1, param } = &mut givens;
+        let (call, numbers) =
+            (Call::new(self, "rotmg", &[], &[])?, [d1, d2, x1, &mut y1].map(host));
+        // SAFETY: each is one live number, and `param` is five.
+        unsafe { rotmg(&call, Place::Host, T::KIND, numbers, host(param))? };
+        Ok(givens)
+    }
+
+    /// [`rotmg`](Self::rotmg) on vectors of one element, and a `param` of five with no gaps.
+    pub fn rotmg_into<T: Real>(
+        &self,
+        mut d1: impl AsVectorMut<T>,
+        mut d2: impl AsVectorMut<T>,
+        mut x1: impl AsVectorMut<T>,
+        y1: impl AsVector<T>,
+        mut param: impl AsVectorMut<T>,
+    ) -> Result<()> {
+        let (d1, d2) = (Operand::vector_out('d', &mut d1), Operand::vector_out('d', &mut d2));
+        let (x1, y1) = (Operand::vector_out('x', &mut x1), Operand::vector('y', &y1));
+        let param = Operand::vector_out('p', &mut param);
+        let call = Call::new(self, "rotmg", &[&d1, &d2, &x1, &param], &[&y1])?;
+        let (numbers, param) = (single_elements(&call, [d1, d2, x1, y1])?, five(&call, param)?);
+        // SAFETY: each has the elements that C takes, and all but y1 are outputs.
+        unsafe { rotmg(&call, Place::Device, T::KIND, numbers, param) }
+    }
+}
+
+fn host<T>(value: &mut T) -> Raw {
+    Raw { at: ptr::from_mut(value).cast(), step: 1, stride: 0 }
+}
+
+fn single_elements(call: &Call<'_>, operands: [Operand<'_>; 4]) -> Result<[Raw; 4]> {
+    for operand in &operands {
+        call.require(operand.rows() == 1, "it must have length 1", &[operand])?;
+    }
+    Ok(operands.map(|operand| operand.raw_vector()))
+}
+
+fn five(call: &Call<'_>, param: Operand<'_>) -> Result<Raw> {
+    let (raw, rule) = (param.raw_vector(), "the parameters are five elements with a step of 1");
+    call.require(param.rows() == 5 && raw.step == 1, rule, &[&param])?;
+    Ok(raw)
+}
+
+fn rot(
+    blas: &Blas,
+    x: Operand<'_>,
+    y: Operand<'_>,
+    c: Number<'_>,
+    s: Number<'_>,
+    complex_sine: bool,
+) -> Result<()> {
+    let mut call = Call::new(blas, "rot", &[&x, &y], &[])?;
+    call.require(x.rows() == y.rows(), SAME_LENGTH, &[&x, &y])?;
+    let [c, s] = call.scalars(c, s)?;
+    let (n, kind, x, y) = (x.rows(), x.kind, x.raw_vector(), y.raw_vector());
+    let (real, sum) = (part_of(kind).unwrap_or(kind), super::accumulator(kind));
+    // SAFETY: both are outputs of this length, and the scalars are of the types that C takes.
+    unsafe {
+        if complex_sine {
+            rocblas!(call, c.place(), kind, [C32: crot, C64: zrot], (
+                n, x.at, x.step, x.stride, y.at, y.step, y.stride, c, s, call.count
+            ))
+        } else {
+            rocblas!(call, c.place(), kind, [_: rot ex], (
+                n, x.at, kind, x.step, x.stride, y.at, kind, y.step, y.stride, c, s, real,
+                call.count, sum
+            ))
+        }
+    }
+}
+
+/// # Safety
+///
+/// Each of the four may be written, and has one number in `place` for each item.
+unsafe fn rotg(call: &Call<'_>, place: Place, kind: ElementKind, numbers: [Raw; 4]) -> Result<()> {
+    let [a, b, c, s] = numbers;
+    // SAFETY: the caller's promise.
+    unsafe {
+        rocblas!(call, place, kind, [F32: srotg, F64: drotg, C32: crotg, C64: zrotg], (
+            a.at, a.stride, b.at, b.stride, c.at, c.stride, s.at, s.stride, call.count
+        ))
+    }
+}
+
+fn rotm(blas: &Blas, x: Operand<'_>, y: Operand<'_>, param: Operand<'_>) -> Result<()> {
+    let call = Call::new(blas, "rotm", &[&x, &y], &[&param])?;
+    call.require(x.rows() == y.rows(), SAME_LENGTH, &[&x, &y])?;
+    let param = five(&call, param)?;
+    let (n, kind, x, y) = (x.rows(), x.kind, x.raw_vector(), y.raw_vector());
+    // SAFETY: both are outputs of this length, and the parameters are five.
+    unsafe {
+        rocblas!(call, Place::Device, kind, [F32: srotm, F64: drotm], (
+            n, x.at, x.step, x.stride, y.at, y.step, y.stride, param.at, param.stride, call.count
+        ))
+    }
+}
+
+/// # Safety
+///
+/// For each item, the four have one number in `place` and `param` five. All but the fourth may be
+/// written.
+unsafe fn rotmg(
+    call: &Call<'_>,
+    place: Place,
+    kind: ElementKind,
+    [d1, d2, x1, y1]: [Raw; 4],
+    param: Raw,
+) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        rocblas!(call, place, kind, [F32: srotmg, F64: drotmg], (
+            d1.at, d1.stride, d2.at, d2.stride, x1.at, x1.stride, y1.at, y1.stride,
+            param.at, param.stride, call.count
+        ))
+    }
+}

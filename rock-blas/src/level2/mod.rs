@@ -1,0 +1,72 @@
+//! Level 2: a matrix and vectors.
+
+mod product;
+mod rank;
+mod triangular;
+
+use crate::call::Call;
+use crate::operand::{Operand, Raw};
+use crate::{Result, Triangle};
+
+/// How one triangle of a square matrix is stored.
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Full,
+    /// A matrix with one row for each diagonal.
+    Band,
+    /// A vector of the triangle's columns, one after the other.
+    Packed,
+}
+
+impl Format {
+    /// Fails unless `a` stores a matrix whose order is the length of `x`.
+    #[inline]
+    fn check(self, call: &Call<'_>, a: &Operand<'_>, x: &Operand<'_>) -> Result<()> {
+        let n = x.rows();
+        let (holds, rule) = match self {
+            Self::Full => (a.rows() == n && a.cols() == n, "A must be square and of that order"),
+            Self::Band => (
+                a.rows() > 0 && a.cols() == n,
+                "a band has a row for each diagonal and a column for each element",
+            ),
+            Self::Packed => (
+                a.rows() as u128 == n as u128 * (n as u128 + 1) / 2,
+                "a packed triangle of order n has n (n + 1) / 2 elements",
+            ),
+        };
+        call.require(holds, rule, &[a, x])
+    }
+
+    /// The storage of a banded or packed input, which only a copy can rearrange.
+    fn stored<'a>(self, call: &mut Call<'a>, a: Operand<'a>) -> Result<Raw> {
+        Ok(match self {
+            Self::Packed if a.is_conj() || a.raw_vector().step != 1 => {
+                call.dense_vector(a)?.raw_vector()
+            }
+            Self::Packed => a.raw_vector(),
+            _ => call.column_major(a)?.raw_matrix(),
+        })
+    }
+}
+
+/// Whether the triangle that is not stored is the other's transpose or its conjugate transpose.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Symmetry {
+    Symmetric,
+    Hermitian,
+}
+
+impl Symmetry {
+    /// The same matrix as a column-major one, perhaps conjugated, and the triangle that holds it.
+    #[inline]
+    pub(crate) fn column_major(
+        self,
+        triangle: Triangle,
+        a: Operand<'_>,
+    ) -> (Triangle, Operand<'_>) {
+        match a.is_column_major() {
+            true => (triangle, a),
+            false => (triangle.t(), a.t().conj_if(self == Self::Hermitian)),
+        }
+    }
+}

@@ -1,0 +1,293 @@
+//! `y = alpha A x + beta y`, for each way to store `A`.
+
+use super::{Format, Symmetry};
+use crate::call::Call;
+use crate::operand::Operand;
+use crate::scalar::Number;
+use crate::symbols::rocblas;
+use crate::{
+    AsMatrix, AsVector, AsVectorMut, Blas, Element, Field, Float, Op, Real, Result, Scalar,
+    Triangle,
+};
+
+impl Blas {
+    /// `y = alpha A x + beta y`. If `beta` is 0, `y` is not read.
+    #[doc(alias("rocblas_sgemv", "rocblas_dgemv", "rocblas_cgemv", "rocblas_zgemv"))]
+    #[doc(alias("rocblas_hshgemv_strided_batched", "rocblas_tstgemv_strided_batched"))]
+    pub fn gemv<'s, T: Float>(
+        &self,
+        alpha: impl Into<Scalar<'s, T::Compute>>,
+        a: impl AsMatrix<T>,
+        x: impl AsVector<T>,
+        beta: impl Into<Scalar<'s, T::Compute>>,
+        mut y: impl AsVectorMut<T>,
+    ) -> Result<()> {
+        gemv(self, Operand::matrix('A', &a), Terms::new(alpha, &x, beta, &mut y))
+    }
+
+    /// [`gemv`](Self::gemv) from `f16` or `bf16` into `f32`.
+    #[doc(alias("rocblas_hssgemv_strided_batched", "rocblas_tssgemv_strided_batched"))]
+    pub fn gemv_mixed<'s, T: Float>(
+        &self,
+        alpha: impl Into<Scalar<'s, T::Compute>>,
+        a: impl AsMatrix<T>,
+        x: impl AsVector<T>,
+        beta: impl Into<Scalar<'s, T::Compute>>,
+        mut y: impl AsVectorMut<T::Compute>,
+    ) -> Result<()> {
+        gemv(self, Operand::matrix('A', &a), Terms::new(alpha, &x, beta, &mut y))
+    }
+
+    /// `y = alpha op(A) x + beta y`, for an `A` with `lower` diagonals below the main one and the
+    /// rest above it.
+    ///
+    /// `a` has a row for each diagonal, the highest first, and each element keeps its column.
+    /// The shape of `op(A)` is that of `y` by `x`.
+    #[doc(alias("rocblas_sgbmv", "rocblas_dgbmv", "rocblas_cgbmv", "rocblas_zgbmv"))]
+    #[allow(clippy::too_many_arguments)]
+    pub fn gbmv<'s, T: Field>(
+        &self,
+        op: Op,
+        lower: usize,
+        alpha: impl Into<Scalar<'s, T>>,
+        a: impl AsMatrix<T>,
+        x: impl AsVector<T>,
+        beta: impl Into<Scalar<'s, T>>,
+        mut y: impl AsVectorMut<T>,
+    ) -> Result<()> {
+        gbmv(self, op, lower, Operand::matrix('A', &a), Terms::new(alpha, &x, beta, &mut y))
+    }
+
+    /// `y = alpha A x + beta y`, for the symmetric `A` of which `a` holds `triangle`.
+    #[doc(alias("rocblas_ssymv", "rocblas_dsymv", "rocblas_csymv", "rocblas_zsymv"))]
+    pub fn symv<'s, T: Field>(
+        &self,
+        triangle: Triangle,
+        alpha: impl Into<Scalar<'s, T>>,
+        a: impl AsMatrix<T>,
+        x: impl AsVector<T>,
+        beta: impl Into<Scalar<'s, T>>,
+        mut y: impl AsVectorMut<T>,
+    ) -> Result<()> {
+        let (a, terms) = (Operand::matrix('A', &a), Terms::new(alpha, &x, beta, &mut y));
+        symv(self, "symv", (Symmetry::Symmetric, Format::Full, triangle), a, terms)
+    }
+
+    /// [`symv`](Self::symv) for a Hermitian `A`, whose diagonal is taken to be real.
+    #[doc(alias("rocblas_chemv", "rocblas_zhemv"))]
+    pub fn hemv<'s, T: Field>(
+        &self,
+        triangle: Triangle,
+        alpha: impl Into<Scalar<'s, T>>,
+        a: impl AsMatrix<T>,
+        x: impl AsVector<T>,
+        beta: impl Into<Scalar<'s, T>>,
+        mut y: impl AsVectorMut<T>,
+    ) -> Result<()> {
+        let (a, terms) = (Operand::matrix('A', &a), Terms::new(alpha, &x, beta, &mut y));
+        symv(self, "hemv", (Symmetry::Hermitian, Format::Full, triangle), a, terms)
+    }
+
+    /// [`symv`](Self::symv) for a band: `a` has a row for each diagonal of `triangle`, the highest
+    /// first, and each element keeps its column.
+    #[doc(alias("rocblas_ssbmv", "rocblas_dsbmv"))]
+    pub fn sbmv<'s, T: Real>(
+        &self,
+        triangle: Triangle,
+        alpha: impl Into<Scalar<'s, T>>,
+        a: impl AsMatrix<T>,
+        x: impl AsVector<T>,
+        beta: impl Into<Scalar<'s, T>>,
+        mut y: impl AsVectorMut<T>,
+    ) -> Result<()> {
+        let (a, terms) = (Operand::matrix('A', &a), Terms::new(alpha, &x, beta, &mut y));
+        symv(self, "sbmv", (Symmetry::Symmetric, Format::Band, triangle), a, terms)
+    }
+
+    /// [`sbmv`](Self::sbmv) for a Hermitian `A`.
+    #[doc(alias("rocblas_chbmv", "rocblas_zhbmv"))]
+    pub fn hbmv<'s, T: Field>(
+        &self,
+        triangle: Triangle,
+        alpha: impl Into<Scalar<'s, T>>,
+        a: impl AsMatrix<T>,
+        x: impl AsVector<T>,
+        beta: impl Into<Scalar<'s, T>>,
+        mut y: impl AsVectorMut<T>,
+    ) -> Result<()> {
+        let (a, terms) = (Operand::matrix('A', &a), Terms::new(alpha, &x, beta, &mut y));
+        symv(self, "hbmv", (Symmetry::Hermitian, Format::Band, triangle), a, terms)
+    }
+
+    /// [`symv`](Self::symv) for a packed `A`: `a` has the columns of `triangle`, one after the other.
+    #[doc(alias("rocblas_sspmv", "rocblas_dspmv"))]
+    pub fn spmv<'s, T: Real>(
+        &self,
+        triangle: Triangle,
+        alpha: impl Into<Scalar<'s, T>>,
+        a: impl AsVector<T>,
+        x: impl AsVector<T>,
+        beta: impl Into<Scalar<'s, T>>,
+        mut y: impl AsVectorMut<T>,
+    ) -> Result<()> {
+        let (a, terms) = (Operand::vector('a', &a), Terms::new(alpha, &x, beta, &mut y));
+        symv(self, "spmv", (Symmetry::Symmetric, Format::Packed, triangle), a, terms)
+    }
+
+    /// [`spmv`](Self::spmv) for a Hermitian `A`.
+    #[doc(alias("rocblas_chpmv", "rocblas_zhpmv"))]
+    pub fn hpmv<'s, T: Field>(
+        &self,
+        triangle: Triangle,
+        alpha: impl Into<Scalar<'s, T>>,
+        a: impl AsVector<T>,
+        x: impl AsVector<T>,
+        beta: impl Into<Scalar<'s, T>>,
+        mut y: impl AsVectorMut<T>,
+    ) -> Result<()> {
+        let (a, terms) = (Operand::vector('a', &a), Terms::new(alpha, &x, beta, &mut y));
+        symv(self, "hpmv", (Symmetry::Hermitian, Format::Packed, triangle), a, terms)
+    }
+}
+
+/// All of the equation but its matrix.
+#[derive(Clone, Copy)]
+struct Terms<'a> {
+    alpha: Number<'a>,
+    x: Operand<'a>,
+    beta: Number<'a>,
+    y: Operand<'a>,
+}
+
+impl<'a> Terms<'a> {
+    #[inline]
+    fn new<'s: 'a, S: Element, X: Element, Y: Element>(
+        alpha: impl Into<Scalar<'s, S>>,
+        x: &'a impl AsVector<X>,
+        beta: impl Into<Scalar<'s, S>>,
+        y: &'a mut impl AsVectorMut<Y>,
+    ) -> Self {
+        let (x, y) = (Operand::vector('x', x), Operand::vector_out('y', y));
+        Self { alpha: Number::new(alpha), x, beta: Number::new(beta), y }
+    }
+
+    /// The inputs as C takes them, for this equation or its conjugate.
+    #[inline]
+    fn prepare(self, call: &mut Call<'a>, conjugate: bool) -> Result<Self> {
+        let [alpha, beta] =
+            call.scalars(self.alpha.conj_if(conjugate), self.beta.conj_if(conjugate))?;
+        Ok(Self { alpha, beta, x: call.unconjugated(self.x.conj_if(conjugate))?, y: self.y })
+    }
+}
+
+fn gemv(blas: &Blas, a: Operand<'_>, terms: Terms<'_>) -> Result<()> {
+    let Terms { x, y, .. } = terms;
+    let mut call = Call::new(blas, "gemv", &[&y], &[&a, &x])?;
+    call.require(a.cols() == x.rows(), "x needs an element for each column of A", &[&a, &x])?;
+    call.require(a.rows() == y.rows(), "y needs an element for each row of A", &[&a, &y])?;
+    general(&mut call, a, terms)
+}
+
+#[inline]
+fn general<'a>(call: &mut Call<'a>, mut a: Operand<'a>, mut terms: Terms<'a>) -> Result<()> {
+    if terms.x.rows() == 0 && !terms.y.layout.is_empty() {
+        // BLAS returns at once from an empty sum, though beta y remains. One column of zeros has it
+        // compute that.
+        a = call.zeros(a, 1, (terms.y.rows(), 1))?.0;
+        terms.x = call.zeros(terms.x, 1, (1, 1))?.0;
+    }
+    let conjugate = a.flagged().is_none();
+    let Terms { alpha, x, beta, y } = terms.prepare(call, conjugate)?;
+    let (op, raw) = call.flagged(a.conj_if(conjugate))?;
+    let (m, n) = if op == Op::None { (a.rows(), a.cols()) } else { (a.cols(), a.rows()) };
+    let (call, kind, widens) = (&*call, a.kind, a.kind != y.kind);
+    let (a, x, out) = (raw, x.raw_vector(), y.raw_vector());
+    // SAFETY: the shapes agree, y is an output, and the scalars are of the type that sums have.
+    call.conjugating(conjugate, y, || unsafe {
+        if widens {
+            rocblas!(call, alpha.place(), kind, [F16: hssgemv, Bf16: tssgemv], (
+                op, m, n, alpha, a.at, a.step, a.stride, x.at, x.step, x.stride,
+                beta, out.at, out.step, out.stride, call.count
+            ))
+        } else {
+            rocblas!(call, alpha.place(), kind, [
+                F16: hshgemv, Bf16: tstgemv, F32: sgemv, F64: dgemv, C32: cgemv, C64: zgemv
+            ], (
+                op, m, n, alpha, a.at, a.step, a.stride, x.at, x.step, x.stride,
+                beta, out.at, out.step, out.stride, call.count
+            ))
+        }
+    })
+}
+
+fn gbmv(blas: &Blas, op: Op, lower: usize, a: Operand<'_>, terms: Terms<'_>) -> Result<()> {
+    let Terms { x, y, .. } = terms;
+    let mut call = Call::new(blas, "gbmv", &[&y], &[&a, &x])?;
+    let (along_rows, along_cols) = if op == Op::None { (y, x) } else { (x, y) };
+    Format::Band.check(&call, &a, &along_cols)?;
+    if lower >= a.rows() {
+        let rule = format!("{lower} diagonals below the main one need more rows than that");
+        call.require(false, &rule, &[&a])?;
+    }
+    if x.rows() == 0 {
+        return general(&mut call, a, terms);
+    }
+    let (m, n, upper, kind) = (along_rows.rows(), a.cols(), a.rows() - 1 - lower, a.kind);
+    let Terms { alpha, x, beta, .. } = terms.prepare(&mut call, false)?;
+    let (a, x, y) = (Format::Band.stored(&mut call, a)?, x.raw_vector(), y.raw_vector());
+    // SAFETY: the band has a row for each diagonal, the lengths agree, and y is an output.
+    unsafe {
+        rocblas!(call, alpha.place(), kind, [F32: sgbmv, F64: dgbmv, C32: cgbmv, C64: zgbmv], (
+            op, m, n, lower, upper, alpha, a.at, a.step, a.stride, x.at, x.step, x.stride,
+            beta, y.at, y.step, y.stride, call.count
+        ))
+    }
+}
+
+fn symv(
+    blas: &Blas,
+    routine: &'static str,
+    (symmetry, format, triangle): (Symmetry, Format, Triangle),
+    a: Operand<'_>,
+    terms: Terms<'_>,
+) -> Result<()> {
+    let Terms { x, y, .. } = terms;
+    let mut call = Call::new(blas, routine, &[&y], &[&a, &x])?;
+    format.check(&call, &a, &x)?;
+    format.check(&call, &a, &y)?;
+    let (uplo, a) =
+        if format == Format::Full { symmetry.column_major(triangle, a) } else { (triangle, a) };
+    let (conjugate, n, k, kind) = (a.is_conj(), y.rows(), a.rows().saturating_sub(1), a.kind);
+    let Terms { alpha, x, beta, .. } = terms.prepare(&mut call, conjugate)?;
+    let a = format.stored(&mut call, a.conj_if(conjugate))?;
+    let (x, out, place) = (x.raw_vector(), y.raw_vector(), alpha.place());
+    // SAFETY: A is stored as `format` says and is of the vectors' order, and y is an output.
+    call.conjugating(conjugate, y, || unsafe {
+        match format {
+            Format::Full if symmetry == Symmetry::Symmetric => {
+                rocblas!(call, place, kind, [F32: ssymv, F64: dsymv, C32: csymv, C64: zsymv], (
+                    uplo, n, alpha, a.at, a.step, a.stride, x.at, x.step, x.stride,
+                    beta, out.at, out.step, out.stride, call.count
+                ))
+            }
+            Format::Full => rocblas!(call, place, kind, [
+                F32: ssymv, F64: dsymv, C32: chemv, C64: zhemv
+            ], (
+                uplo, n, alpha, a.at, a.step, a.stride, x.at, x.step, x.stride,
+                beta, out.at, out.step, out.stride, call.count
+            )),
+            Format::Band => {
+                rocblas!(call, place, kind, [F32: ssbmv, F64: dsbmv, C32: chbmv, C64: zhbmv], (
+                    uplo, n, k, alpha, a.at, a.step, a.stride, x.at, x.step, x.stride,
+                    beta, out.at, out.step, out.stride, call.count
+                ))
+            }
+            Format::Packed => {
+                rocblas!(call, place, kind, [F32: sspmv, F64: dspmv, C32: chpmv, C64: zhpmv], (
+                    uplo, n, alpha, a.at, a.stride, x.at, x.step, x.stride,
+                    beta, out.at, out.step, out.stride, call.count
+                ))
+            }
+        }
+    })
+}

@@ -1,0 +1,101 @@
+//! Sums, copies and scalings of matrices, which take no inner products.
+
+use super::{Terms, check_same_shape};
+use crate::call::Call;
+use crate::operand::Operand;
+use crate::scalar::Place;
+use crate::symbols::rocblas;
+use crate::{AsMatrix, AsMatrixMut, AsVector, Blas, Field, Matrix, Order, Result, Scalar, Side};
+
+impl Blas {
+    /// `C = alpha A + beta B`.
+    #[doc(alias("rocblas_sgeam", "rocblas_dgeam", "rocblas_cgeam", "rocblas_zgeam"))]
+    pub fn geam<'s, T: Field>(
+        &self,
+        alpha: impl Into<Scalar<'s, T>>,
+        a: impl AsMatrix<T>,
+        beta: impl Into<Scalar<'s, T>>,
+        b: impl AsMatrix<T>,
+        mut c: impl AsMatrixMut<T>,
+    ) -> Result<()> {
+        geam(self, Terms::new(alpha, &a, &b, beta, &mut c))
+    }
+
+    /// `C = diag(x) A`, or `A diag(x)`: scales each row, or each column.
+    #[doc(alias("rocblas_sdgmm", "rocblas_ddgmm", "rocblas_cdgmm", "rocblas_zdgmm"))]
+    pub fn dgmm<T: Field>(
+        &self,
+        side: Side,
+        a: impl AsMatrix<T>,
+        x: impl AsVector<T>,
+        mut c: impl AsMatrixMut<T>,
+    ) -> Result<()> {
+        let (a, x) = (Operand::matrix('A', &a), Operand::vector('x', &x));
+        dgmm(self, side, a, x, Operand::matrix_out('C', &mut c))
+    }
+
+    /// `C = A`, whatever their orders.
+    ///
+    /// This is [`geam`](Self::geam) with an alpha of 1, so a complex infinity may turn into NaN.
+    pub fn copy_matrix<T: Field>(
+        &self,
+        a: impl AsMatrix<T>,
+        mut c: impl AsMatrixMut<T>,
+    ) -> Result<()> {
+        copy(self, Operand::matrix('A', &a), Operand::matrix_out('C', &mut c))
+    }
+
+    /// `a` as a dense column-major matrix: itself if it is an owned one, and otherwise a copy.
+    pub fn to_column_major<T: Field, A: AsMatrix<T>>(&self, a: A) -> Result<Matrix<T, A::Batch>> {
+        let view = a.as_matrix();
+        self.check_stream("to_column_major", 'A', view.stream())?;
+        let (batch, rows, cols) = (view.batch(), view.rows(), view.cols());
+        let a = match view.order() {
+            Order::ColumnMajor => match a.into_owned() {
+                Ok(owned) => return Ok(owned),
+                Err(borrowed) => borrowed,
+            },
+            Order::RowMajor => a,
+        };
+        let mut copy = Matrix::zeros_batch(self.stream(), batch, rows, cols)?;
+        self.copy_matrix(a, &mut copy)?;
+        Ok(copy)
+    }
+}
+
+fn geam(blas: &Blas, terms: Terms<'_>) -> Result<()> {
+    let Terms { alpha, a, b, beta, c } = terms;
+    let mut call = Call::new(blas, "geam", &[&c], &[&a, &b])?;
+    check_same_shape(&call, &a, &c)?;
+    check_same_shape(&call, &b, &c)?;
+    let (a, b, c) = if c.is_column_major() { (a, b, c) } else { (a.t(), b.t(), c.t()) };
+    let [alpha, beta] = call.scalars(alpha, beta)?;
+    let (a, b) = (call.flagged(a)?, call.flagged(b)?);
+    call.add_matrices(alpha, a, beta, b, c)
+}
+
+fn dgmm(blas: &Blas, side: Side, a: Operand<'_>, x: Operand<'_>, c: Operand<'_>) -> Result<()> {
+    let mut call = Call::new(blas, "dgmm", &[&c], &[&a, &x])?;
+    check_same_shape(&call, &a, &c)?;
+    let (len, rule) = match side {
+        Side::Left => (a.rows(), "on the left, x needs an element for each row of A"),
+        Side::Right => (a.cols(), "on the right, x needs an element for each column of A"),
+    };
+    call.require(x.rows() == len, rule, &[&a, &x])?;
+    let (side, a, c) = if c.is_column_major() { (side, a, c) } else { (side.t(), a.t(), c.t()) };
+    let (a, x) = (call.column_major(a)?.raw_matrix(), call.unconjugated(x)?.raw_vector());
+    let (m, n, kind, c) = (c.rows(), c.cols(), c.kind, c.raw_matrix());
+    // SAFETY: the shapes agree, and C is an output.
+    unsafe {
+        rocblas!(call, Place::Host, kind, [F32: sdgmm, F64: ddgmm, C32: cdgmm, C64: zdgmm], (
+            side, m, n, a.at, a.step, a.stride, x.at, x.step, x.stride,
+            c.at, c.step, c.stride, call.count
+        ))
+    }
+}
+
+fn copy(blas: &Blas, a: Operand<'_>, c: Operand<'_>) -> Result<()> {
+    let call = Call::new(blas, "copy_matrix", &[&c], &[&a])?;
+    check_same_shape(&call, &a, &c)?;
+    call.copy_matrix(a, c)
+}

@@ -1,0 +1,225 @@
+//! Products with a triangular matrix or its inverse, and that inverse itself.
+
+use super::{check_same_shape, check_side, check_square};
+use crate::call::Call;
+use crate::operand::{Operand, Raw};
+use crate::scalar::{Number, Place};
+use crate::symbols::rocblas;
+use crate::{AsMatrix, AsMatrixMut, Blas, Diagonal, Field, Op, Result, Scalar, Side, Triangle};
+
+impl Blas {
+    /// `C = alpha A B`, or `alpha B A`, for the triangular `A` that is `triangle` of `a`.
+    #[doc(alias("rocblas_strmm", "rocblas_dtrmm", "rocblas_ctrmm", "rocblas_ztrmm"))]
+    #[allow(clippy::too_many_arguments)]
+    pub fn trmm<'s, T: Field>(
+        &self,
+        side: Side,
+        triangle: Triangle,
+        diagonal: Diagonal,
+        alpha: impl Into<Scalar<'s, T>>,
+        a: impl AsMatrix<T>,
+        b: impl AsMatrix<T>,
+        mut c: impl AsMatrixMut<T>,
+    ) -> Result<()> {
+        let (a, b) = (Operand::matrix('A', &a), Operand::matrix('B', &b));
+        let factor = Factor { side, triangle, diagonal, alpha: Number::new(alpha), a };
+        trmm(self, factor, Some(b), Operand::matrix_out('C', &mut c))
+    }
+
+    /// [`trmm`](Self::trmm) with the result in `B`, as the original BLAS has it.
+    pub fn trmm_in_place<'s, T: Field>(
+        &self,
+        side: Side,
+        triangle: Triangle,
+        diagonal: Diagonal,
+        alpha: impl Into<Scalar<'s, T>>,
+        a: impl AsMatrix<T>,
+        mut b: impl AsMatrixMut<T>,
+    ) -> Result<()> {
+        let (alpha, a) = (Number::new(alpha), Operand::matrix('A', &a));
+        let factor = Factor { side, triangle, diagonal, alpha, a };
+        trmm(self, factor, None, Operand::matrix_out('B', &mut b))
+    }
+
+    /// `B = alpha A⁻¹ B`, or `alpha B A⁻¹`, for the triangular `A` that is `triangle` of `a`.
+    ///
+    /// A zero on the diagonal is no error, and gives infinities or NaN.
+    ///
+    /// ```no_run
+    /// use rock_blas::{Blas, Diagonal, Matrix, Side, Triangle};
+    ///
+    /// /// Solves `L Lᵀ X = B`.
+    /// fn solve(blas: &Blas, l: &Matrix<f64>, b: &mut Matrix<f64>) -> rock_blas::Result<()> {
+    ///     blas.trsm(Side::Left, Triangle::Lower, Diagonal::NonUnit, 1.0, l, &mut *b)?;
+    ///     blas.trsm(Side::Left, Triangle::Upper, Diagonal::NonUnit, 1.0, l.t(), b)
+    /// }
+    /// ```
+    #[doc(alias("rocblas_strsm", "rocblas_dtrsm", "rocblas_ctrsm", "rocblas_ztrsm"))]
+    pub fn trsm<'s, T: Field>(
+        &self,
+        side: Side,
+        triangle: Triangle,
+        diagonal: Diagonal,
+        alpha: impl Into<Scalar<'s, T>>,
+        a: impl AsMatrix<T>,
+        mut b: impl AsMatrixMut<T>,
+    ) -> Result<()> {
+        let (alpha, a) = (Number::new(alpha), Operand::matrix('A', &a));
+        trsm(self, Factor { side, triangle, diagonal, alpha, a }, Operand::matrix_out('B', &mut b))
+    }
+
+    /// `C = A⁻¹`, for the triangular `A` that is `triangle` of `a`. The rest of `C` becomes 0.
+    #[doc(alias("rocblas_strtri", "rocblas_dtrtri", "rocblas_ctrtri", "rocblas_ztrtri"))]
+    pub fn trtri<T: Field>(
+        &self,
+        triangle: Triangle,
+        diagonal: Diagonal,
+        a: impl AsMatrix<T>,
+        mut c: impl AsMatrixMut<T>,
+    ) -> Result<()> {
+        trtri(self, triangle, diagonal, Operand::matrix('A', &a), Operand::matrix_out('C', &mut c))
+    }
+}
+
+/// `alpha A`, with how it is stored and where it stands.
+#[derive(Clone, Copy)]
+struct Factor<'a> {
+    side: Side,
+    triangle: Triangle,
+    diagonal: Diagonal,
+    alpha: Number<'a>,
+    a: Operand<'a>,
+}
+
+impl<'a> Factor<'a> {
+    /// The factor of the transposed equation.
+    #[inline]
+    fn t(self) -> Self {
+        Self { side: self.side.t(), triangle: self.triangle.t(), a: self.a.t(), ..self }
+    }
+
+    /// Alpha, the stored triangle, its flag and its memory, for this equation or its conjugate.
+    #[inline]
+    fn prepare(
+        self,
+        call: &mut Call<'a>,
+        conjugate: bool,
+    ) -> Result<(Number<'a>, Triangle, Op, Raw)> {
+        let alpha = call.scalar(self.alpha.conj_if(conjugate))?;
+        let (op, a) = call.flagged(self.a.conj_if(conjugate))?;
+        Ok((alpha, if op == Op::None { self.triangle } else { self.triangle.t() }, op, a))
+    }
+}
+
+/// Without `b`, the output is also the input.
+fn trmm(blas: &Blas, factor: Factor<'_>, b: Option<Operand<'_>>, c: Operand<'_>) -> Result<()> {
+    let input = b.unwrap_or(c);
+    let mut call = Call::new(blas, "trmm", &[&c], &[&factor.a, &input])?;
+    check_side(&call, factor.side, &factor.a, &input)?;
+    check_same_shape(&call, &input, &c)?;
+    let is_legacy = call.uses_gemm(&[factor.alpha])?.is_legacy;
+    let (factor, b, c) = match c.is_column_major() {
+        true => (factor, b, c),
+        false => (factor.t(), b.map(Operand::t), c.t()),
+    };
+    let conjugate = factor.a.flagged().is_none();
+    let (alpha, uplo, op, a) = factor.prepare(&mut call, conjugate)?;
+    // A `B` that C cannot read as it is goes into the output, which saves a scratch copy.
+    let b = match b {
+        Some(b) if conjugate || is_legacy || b.is_conj() || !b.is_column_major() => {
+            call.copy_matrix(b, c)?;
+            c.raw_matrix()
+        }
+        b => b.unwrap_or(c).raw_matrix(),
+    };
+    let (Factor { side, diagonal, .. }, out, m, n) = (factor, c.raw_matrix(), c.rows(), c.cols());
+    // SAFETY: the shapes agree, C is an output, and B is either apart from it or the same.
+    call.conjugating(conjugate, c, || unsafe {
+        if is_legacy {
+            use legacy as rock_blas_sys;
+            rocblas!(
+                call, alpha.place(), c.kind, narrow [F32: strmm, F64: dtrmm, C32: ctrmm, C64: ztrmm],
+                (
+                    side, uplo, op, diagonal, m, n, alpha, a.at, a.step, a.stride,
+                    out.at, out.step, out.stride, call.count
+                )
+            )
+        } else {
+            rocblas!(call, alpha.place(), c.kind, [F32: strmm, F64: dtrmm, C32: ctrmm, C64: ztrmm], (
+                side, uplo, op, diagonal, m, n, alpha, a.at, a.step, a.stride,
+                b.at, b.step, b.stride, out.at, out.step, out.stride, call.count
+            ))
+        }
+    })
+}
+
+/// Stands in for the bindings before ROCm 6, when these same symbols had no `C`.
+mod legacy {
+    use std::ffi::c_void;
+
+    pub(super) use rock_blas_sys::rocblas_status;
+    use rock_blas_sys::{
+        rocblas_diagonal, rocblas_fill, rocblas_handle, rocblas_operation, rocblas_side,
+    };
+
+    macro_rules! in_place {
+        ($($name:ident),*) => {
+            rock_core::c_functions! {
+                in rock_blas_sys::LIBRARY;
+                $(pub(super) fn $name(
+                    handle: rocblas_handle, side: rocblas_side, uplo: rocblas_fill,
+                    op: rocblas_operation, diagonal: rocblas_diagonal, m: i32, n: i32,
+                    alpha: *const c_void, a: *const c_void, lda: i32, stride_a: i64,
+                    b: *mut c_void, ldb: i32, stride_b: i64, count: i32,
+                ) -> rocblas_status;)*
+            }
+        };
+    }
+
+    in_place!(
+        rocblas_strmm_strided_batched,
+        rocblas_dtrmm_strided_batched,
+        rocblas_ctrmm_strided_batched,
+        rocblas_ztrmm_strided_batched
+    );
+}
+
+fn trsm(blas: &Blas, factor: Factor<'_>, b: Operand<'_>) -> Result<()> {
+    let mut call = Call::new(blas, "trsm", &[&b], &[&factor.a])?;
+    check_side(&call, factor.side, &factor.a, &b)?;
+    call.uses_gemm(&[factor.alpha])?;
+    let (factor, b) = if b.is_column_major() { (factor, b) } else { (factor.t(), b.t()) };
+    let conjugate = factor.a.flagged().is_none();
+    let (alpha, uplo, op, a) = factor.prepare(&mut call, conjugate)?;
+    let (Factor { side, diagonal, .. }, out, m, n) = (factor, b.raw_matrix(), b.rows(), b.cols());
+    // SAFETY: the shapes agree, and B is an output.
+    call.conjugating(conjugate, b, || unsafe {
+        rocblas!(call, alpha.place(), b.kind, [F32: strsm, F64: dtrsm, C32: ctrsm, C64: ztrsm], (
+            side, uplo, op, diagonal, m, n, alpha, a.at, a.step, a.stride,
+            out.at, out.step, out.stride, call.count
+        ))
+    })
+}
+
+fn trtri(
+    blas: &Blas,
+    triangle: Triangle,
+    diagonal: Diagonal,
+    a: Operand<'_>,
+    c: Operand<'_>,
+) -> Result<()> {
+    let mut call = Call::new(blas, "trtri", &[&c], &[&a])?;
+    check_square(&call, &a)?;
+    check_same_shape(&call, &a, &c)?;
+    call.uses_gemm(&[])?;
+    let (uplo, a, c) =
+        if c.is_column_major() { (triangle, a, c) } else { (triangle.t(), a.t(), c.t()) };
+    let (n, kind, a, c) = (c.rows(), c.kind, call.column_major(a)?.raw_matrix(), c.raw_matrix());
+    // SAFETY: both are square and of this order, and C is an output.
+    unsafe {
+        rocblas!(
+            call, Place::Host, kind, narrow [F32: strtri, F64: dtrtri, C32: ctrtri, C64: ztrtri],
+            (uplo, diagonal, n, a.at, a.step, a.stride, c.at, c.step, c.stride, call.count)
+        )
+    }
+}
