@@ -2,6 +2,7 @@
 //!
 //! A component takes part by having a `conformance.toml` in its `rock-NAME` folder.
 
+mod door;
 mod gtest;
 mod suite;
 
@@ -16,8 +17,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use rock_build::{Line, Recipe, Settings};
-use rock_core::TargetSet;
+use rock_core::{TargetSet, manifest};
 
+use self::door::Door;
 use self::gtest::{Case, Program, Verdict};
 use self::suite::Suite;
 use crate::display::Display;
@@ -41,31 +43,61 @@ pub(crate) struct Arguments {
     /// Preload the shim too
     #[arg(long)]
     shim: bool,
+    /// Run this set of the component's cases, such as gemm for blas, instead of the usual ones
+    #[arg(long, requires = "component", value_name = "NAME")]
+    set: Option<String>,
+    /// Send every GEMM through this door, and fail a case unless rock's kernel served it
+    #[arg(long, value_delimiter = ',', ignore_case = true, conflicts_with = "shim")]
+    door: Vec<Door>,
+    /// Test this dist as it is, instead of building one
+    #[arg(long, value_name = "DIR")]
+    dist: Option<PathBuf>,
 }
 
 pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     let suites = choose(workspace, arguments.component.as_deref())?;
+    let load =
+        |(recipe, file): (_, PathBuf)| Ok((recipe, Suite::load(&file, arguments.set.as_deref())?));
+    let suites: Vec<_> = suites.into_iter().map(load).collect::<Result<_>>()?;
     let asked = TargetSet::resolve(&arguments.gfx).map_err(|error| Usage(error.to_string()))?;
     let targets = Line::current().buildable(&asked)?;
-    let dist = dist::run(workspace, &dist::Arguments::for_targets(&arguments.gfx))?;
+    let dist = match &arguments.dist {
+        Some(dist) => existing_dist(dist)?,
+        None => dist::run(workspace, &dist::Arguments::for_targets(&arguments.gfx))?,
+    };
     let folder = workspace.target.join("conformance");
     fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
 
     let display = Display::default();
     let builder = display.builder(Settings::from_env()?);
     let mut report = Report::default();
-    let outcome = suites.iter().try_for_each(|(recipe, file)| {
-        let (suite, root) = (Suite::load(file)?, tempfile::tempdir_in(&folder)?);
+    let outcome = suites.iter().try_for_each(|(recipe, suite)| {
+        let root = tempfile::tempdir_in(&folder)?;
         suite.install(&builder, recipe, root.path())?;
-        targets.iter().try_for_each(|target| {
+        let doors = if arguments.door.is_empty() { &suite.doors } else { &arguments.door };
+        let doors = doors.iter().copied().map(Some).chain(doors.is_empty().then_some(None));
+        let mut runs =
+            targets.iter().flat_map(|target| doors.clone().map(move |door| (target, door)));
+        runs.try_for_each(|(target, door)| {
             let mut options = vec![format!("--emulate={target}")];
-            options.extend(arguments.shim.then(|| "--shim".to_owned()));
-            let command = || suite.command(root.path(), &dist, &options);
+            let preloads = door.map_or(arguments.shim, |door| door == Door::Shim);
+            options.extend(preloads.then(|| "--shim".to_owned()));
+            let command = || {
+                let mut command = suite.command(root.path(), &dist, &options);
+                door.inspect(|door| door.open_alone(&mut command));
+                command
+            };
             let program = Program { command: &command, patience: PATIENCE };
-            let title = format!("{} on {target}", recipe.name());
+            let (mut title, mut log) =
+                (format!("{} on {target}", recipe.name()), format!("{}-{target}", recipe.name()));
+            if let Some(door) = door {
+                (title, log) = (format!("{title}, through the {door}"), format!("{log}-{door}"));
+            }
             let progress = |done, all| display.step(&format!("{title}: {done} of {all} cases"));
-            let cases = judge(&suite, &program, &arguments.filter, &progress)?;
-            report.add(&title, &cases, &folder.join(format!("{}-{target}.log", recipe.name())))
+            let mut cases = judge(suite, &program, &arguments.filter, &progress)?;
+            let served = door.map(|door| door.check(&mut cases));
+            report.add(&title, &cases, &folder.join(format!("{log}.log")))?;
+            served.map_or(Ok(()), |served| report.add_served(&title, &cases, served))
         })
     });
     display.clear();
@@ -78,6 +110,11 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     ensure!(passed + failed > 0, "no case was run; the filter was `{}`", arguments.filter);
     ensure!(failed == 0, "some cases failed; their output is in {}", folder.display());
     Ok(())
+}
+
+fn existing_dist(path: &Path) -> Result<PathBuf, Usage> {
+    let dist = path.canonicalize().ok().filter(|dist| dist.join(manifest::PATH).is_file());
+    dist.ok_or_else(|| Usage(format!("--dist: {} has no {}", path.display(), manifest::PATH)))
 }
 
 /// The recipe and the suite's file of the named component, or of all that have a suite.
@@ -136,7 +173,7 @@ fn judge(
 
 #[derive(Default)]
 struct Report {
-    /// A line for each case that did not pass.
+    /// A line for each case that did not pass, and for each door.
     text: String,
     passed: usize,
     failed: usize,
@@ -165,6 +202,17 @@ impl Report {
         }
         fs::write(log_file, log).with_context(|| format!("cannot write {}", log_file.display()))
     }
+
+    /// A door that wrote nothing to the log was not there. Only bad arguments leave none served.
+    fn add_served(&mut self, title: &str, cases: &[Case], served: usize) -> Result<()> {
+        let answered = cases.iter().any(|case| case.output.contains(", nothing launched"));
+        ensure!(
+            served > 0 || answered || cases.is_empty(),
+            "{title}: no call reached rock's GEMM; either the cases make none, or the dist lacks that door"
+        );
+        let cases = cases.len();
+        Ok(writeln!(self.text, "{title}: rock's kernel served {served} calls in {cases} cases")?)
+    }
 }
 
 #[cfg(test)]
@@ -175,8 +223,11 @@ mod tests {
     fn every_suite_loads_and_an_unknown_name_lists_them() {
         let workspace = Workspace::read().unwrap();
         for (_, file) in choose(&workspace, None).unwrap() {
-            Suite::load(&file).unwrap();
+            Suite::load(&file, None).unwrap();
         }
+        let blas = &choose(&workspace, Some("blas")).unwrap()[0].1;
+        assert_eq!(Suite::load(blas, Some("GEMM")).unwrap().doors, [Door::Shim, Door::Hook]);
+        assert!(Suite::load(blas, Some("gem")).is_err_and(|it| it.is::<Usage>()));
         assert_eq!(choose(&workspace, Some("BLAS")).unwrap().len(), 1);
         assert!(choose(&workspace, Some("hip")).is_err_and(|it| it.0.contains("among blas")));
     }

@@ -9,6 +9,9 @@ use anyhow::{Context, Result, ensure};
 use rock_build::{Builder, Pin, Recipe};
 use serde::Deserialize;
 
+use super::door::Door;
+use crate::Usage;
+
 const LIBRARIES: &str = "usr/lib/x86_64-linux-gnu";
 const STAND_INS: &str = "absent.so";
 
@@ -23,11 +26,26 @@ pub(super) struct Suite {
     arguments: Vec<String>,
     environment: BTreeMap<String, String>,
     /// A Python script and its arguments, which write the program's data. `{sources}` stands for
-    /// the folder of the recipe's sources.
+    /// the folder of the recipe's sources, and `{here}` for that of this file.
     generate: Vec<String>,
+    /// Other cases than the usual ones, which `--set` chooses by name.
+    #[serde(default)]
+    sets: BTreeMap<String, Set>,
+    /// The doors of the chosen set.
+    #[serde(skip)]
+    pub(super) doors: Vec<Door>,
     /// Symbols that the program imports and our build lacks. A case that calls one fails.
     absent: Vec<String>,
     pub(super) left_out: Vec<LeftOut>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Set {
+    /// It takes the place of the suite's.
+    generate: Vec<String>,
+    /// The cases are run through each of these in turn.
+    doors: Vec<Door>,
 }
 
 #[derive(Deserialize)]
@@ -39,9 +57,21 @@ pub(super) struct LeftOut {
 }
 
 impl Suite {
-    pub(super) fn load(file: &Path) -> Result<Self> {
+    /// The suite with its usual cases, or with those of the named set.
+    pub(super) fn load(file: &Path, set: Option<&str>) -> Result<Self> {
         let read = || anyhow::Ok(toml::from_str(&fs::read_to_string(file)?)?);
-        read().with_context(|| format!("cannot read {}", file.display()))
+        let mut suite: Self = read().with_context(|| format!("cannot read {}", file.display()))?;
+        if let Some(name) = set {
+            let Some(set) = suite.sets.remove(&name.to_lowercase()) else {
+                let (file, known) = (file.display(), suite.sets.keys().collect::<Vec<_>>());
+                return Err(Usage(format!("{file} has no set `{name}`; it has {known:?}")).into());
+            };
+            (suite.generate, suite.doors) = (set.generate, set.doors);
+        }
+        let here =
+            file.parent().and_then(Path::to_str).context("the checkout's path is not UTF-8")?;
+        suite.generate.iter_mut().for_each(|word| *word = word.replace("{here}", here));
+        Ok(suite)
     }
 
     /// Fills the empty folder `root` with all that the program needs.
