@@ -52,6 +52,11 @@ impl Dispatch {
         self.kernel.name()
     }
 
+    /// Its arguments as words, of which some are addresses.
+    pub(crate) fn words(&self) -> Vec<usize> {
+        self.arguments.as_chunks().0.iter().copied().map(usize::from_le_bytes).collect()
+    }
+
     pub(crate) fn run(&self, runtime: &Runtime) -> Result {
         let (shape, settings) = (&self.shape, &runtime.settings);
         let mut launch = Launch::new(shape.grid(), shape.block, &self.arguments)

@@ -18,6 +18,7 @@ mod event;
 mod ffi;
 mod graph;
 mod handle;
+mod injection;
 mod launch;
 mod memory;
 mod queue;

@@ -14,6 +14,7 @@ use crate::error::{Error, Result, Status};
 use crate::event::Event;
 use crate::graph::{Executable, Graph};
 use crate::handle::{Handle, Table};
+use crate::injection::Injector;
 use crate::memory::Memory;
 use crate::queue::{Mark, Queues, Stream};
 use crate::settings::Settings;
@@ -33,6 +34,7 @@ pub(crate) struct Runtime {
     state: Mutex<State>,
     /// Signalled whenever a task finishes.
     progress: Condvar,
+    injector: Injector,
     /// For each kernel, its launches and their sum.
     pub(crate) statistics: Mutex<BTreeMap<String, (u64, Statistics)>>,
 }
@@ -83,6 +85,7 @@ impl Runtime {
             memory: Mutex::new(Memory::new(count, settings.memory)),
             state: Mutex::new(state),
             progress: Condvar::new(),
+            injector: Injector::default(),
             statistics: Mutex::default(),
             settings,
         })
@@ -168,7 +171,10 @@ impl Runtime {
         let fault = state.devices[mark.device].fault.as_ref().map(|fault| fault.status);
         drop(state);
         // A stream that stayed busy after a panic would hang all its waiters.
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| work.run(self, fault)));
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| match fault {
+            None if !self.settings.faults.is_empty() => self.injector.run(self, mark.stream, work),
+            _ => work.run(self, fault),
+        }));
         let outcome = outcome.unwrap_or(Err(Status::hipErrorUnknown.into()));
         let mut state = self.state();
         if let Err(error) = outcome {
@@ -186,6 +192,9 @@ impl Runtime {
             format!("statistics of {name}, over {launches} launch(es):\n{sum}")
         };
         let mut messages: Vec<_> = lock(&self.statistics).iter().map(describe).collect();
+        if !self.settings.faults.is_empty() {
+            messages.push("ROCK_EMU_FAULT is set, so results may be wrong on purpose".to_owned());
+        }
         let state = self.state();
         let mut unrun = state.queues.queued().filter_map(|work| match work {
             Work::Kernel(dispatch) => Some(dispatch.name()),

@@ -4,6 +4,8 @@ use std::num::NonZero;
 
 use rock_core::TargetId;
 
+use crate::injection::Fault;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Settings {
     /// One for each visible device, in order.
@@ -13,6 +15,7 @@ pub(crate) struct Settings {
     /// How many threads run a kernel, if not one for each core.
     pub(crate) threads: Option<usize>,
     pub(crate) statistics: bool,
+    pub(crate) faults: Vec<Fault>,
 }
 
 const DEFAULT_MEBIBYTES: usize = 8 << 10;
@@ -41,11 +44,14 @@ impl Settings {
             Some("1") => true,
             Some(other) => return Err(format!("ROCK_EMU_STATS is `{other}`; set it to 1 or 0")),
         };
+        let faults = variable("ROCK_EMU_FAULT").unwrap_or_default();
+        let faults = faults.split(',').filter(|entry| !entry.trim().is_empty()).map(str::parse);
         Ok(Self {
             targets,
             memory: count("ROCK_EMU_MEMORY", "MiB")?.unwrap_or(DEFAULT_MEBIBYTES) << 20,
             threads: count("ROCK_EMU_THREADS", "threads")?,
             statistics,
+            faults: faults.collect::<Result<_, _>>()?,
         })
     }
 }
@@ -103,6 +109,9 @@ mod tests {
             ("ROCK_EMU_MEMORY", "4G"),
             ("ROCK_EMU_THREADS", "0"),
             ("ROCK_EMU_STATS", "maybe"),
+            ("ROCK_EMU_FAULT", "stale"),
+            ("ROCK_EMU_FAULT", "stale=host,stale=cache"),
+            ("ROCK_EMU_FAULT", "wrong=gemm/0"),
         ] {
             let message = read(&[bad, ("ROCK_EMULATE", "gfx803")]).unwrap_err();
             assert!(message.contains(bad.0), "{message}");

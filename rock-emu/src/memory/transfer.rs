@@ -156,6 +156,12 @@ impl Transfer {
         self.to.home.is_none() && matches!(self.from, Source::Memory(End { home: None, .. }))
     }
 
+    /// Where it starts to read, if it is a copy to the host.
+    pub(crate) fn source_for_host(&self) -> Option<usize> {
+        let Source::Memory(from) = &self.from else { return None };
+        self.to.is_on_host().then_some(from.surface.start)
+    }
+
     /// The bytes that it keeps while it is queued.
     pub(crate) fn weight(&self) -> usize {
         if let Source::Snapshot(bytes) = &self.from { bytes.len() } else { 0 }
