@@ -87,6 +87,17 @@ impl Builder {
         Ok(entry.path().to_owned())
     }
 
+    /// A folder in the cache with the contents of a pinned archive.
+    pub(crate) fn unpacked(&self, name: &str, pin: &Pin) -> Result<PathBuf> {
+        let entry = self.cache.entry(Shelf::Sources, name, &digest::key(pin));
+        entry.fill(&self.observer, |workshop| {
+            let folder = workshop.folder.join("unpacked");
+            tree::reset(&folder)?;
+            archive::unpack(&self.fetch(pin)?, &folder).map(|()| folder)
+        })?;
+        Ok(entry.path().to_owned())
+    }
+
     /// Looks the component up, given the plans of its dependencies, and changes nothing.
     pub fn plan(&self, recipe: &Recipe, targets: &TargetSet, dependencies: &[Plan]) -> Plan {
         let keys = dependencies.iter().map(|plan| plan.key.as_str());

@@ -1,7 +1,7 @@
 //! Compiles a HIP source file to a code object with the pinned compiler.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rock_core::TargetId;
 
@@ -19,7 +19,19 @@ pub struct DeviceCompiler {
 impl DeviceCompiler {
     /// Takes the toolchain from the cache, and downloads it if it is not there.
     pub fn new() -> Result<Self> {
-        Ok(Self { toolchain: Builder::new(Settings::from_env()?).toolchain()? })
+        Self::of(&Builder::new(Settings::from_env()?))
+    }
+
+    pub(crate) fn of(builder: &Builder) -> Result<Self> {
+        Ok(Self { toolchain: builder.toolchain()? })
+    }
+
+    /// The folder of the headers that come with clang.
+    pub(crate) fn own_headers(&self) -> Result<PathBuf> {
+        let mut clang = self.toolchain.command("clang++");
+        let output = clang.arg("-print-resource-dir").output();
+        let output = output.at("start", Path::new(clang.get_program()))?;
+        Ok(Path::new(String::from_utf8_lossy(&output.stdout).trim_end()).join("include"))
     }
 
     /// Compiles `source` for `target` into one plain code object at `out`.
@@ -33,6 +45,18 @@ impl DeviceCompiler {
         flags: &[String],
         out: &Path,
     ) -> Result<()> {
+        self.run(source, source, target, flags, out).map(drop)
+    }
+
+    /// Returns the compiler's warnings. An error calls the source `shown`.
+    pub(crate) fn run(
+        &self,
+        source: &Path,
+        shown: &Path,
+        target: &TargetId,
+        flags: &[String],
+        out: &Path,
+    ) -> Result<String> {
         let prefix = self.toolchain.prefix();
         let path_flag = |flag: &str, path: &Path| {
             [flag.as_ref(), path.as_os_str()].into_iter().collect::<OsString>()
@@ -45,9 +69,9 @@ impl DeviceCompiler {
         clang.args(flags).arg("-o").arg(out).arg(std::path::absolute(source).at("read", source)?);
         let output = clang.output().at("start", Path::new(clang.get_program()))?;
         if output.status.success() {
-            return Ok(());
+            return Ok(String::from_utf8_lossy(&output.stderr).into_owned());
         }
-        let step = format!("compiling {} for {target}", source.display());
+        let step = format!("compiling {} for {target}", shown.display());
         let diagnosis = format!("{}\n{}", output.status, String::from_utf8_lossy(&output.stderr));
         Err(Cause::Command { step, diagnosis }.into())
     }

@@ -10,7 +10,8 @@
 //!
 //! A [`Builder`] does the same for any other program. Both share one cache, in which a component
 //! is built once for each set of inputs, resumes when it is interrupted, and appears only after
-//! its audit has passed. [`DeviceCompiler`] compiles a crate's own kernels with the same toolchain.
+//! its audit has passed. [`Kernels`] compiles and embeds a crate's own kernels with the same
+//! toolchain, and [`DeviceCompiler`] is the bare compiler under it.
 #![allow(clippy::needless_doctest_main)]
 
 mod archive;
@@ -24,6 +25,7 @@ mod digest;
 mod error;
 mod fetch;
 mod jobs;
+mod kernels;
 mod line;
 mod log;
 mod patch;
@@ -45,6 +47,7 @@ pub use component::Component;
 pub use device::DeviceCompiler;
 pub use error::{Error, Result};
 pub use fetch::Pin;
+pub use kernels::Kernels;
 pub use line::Line;
 pub use progress::Event;
 pub use recipe::Recipe;

@@ -17,10 +17,15 @@ use crate::settings::{Settings, variable};
 /// With the variable unset this gives Cargo a warning and returns `None`, so that lints and docs
 /// with all features build nothing.
 pub fn configured_targets() -> Result<Option<TargetSet>> {
+    targets_or_warn("`source` builds nothing")
+}
+
+/// `consequence` is what follows from an unset `ROCK_GFX`.
+pub(crate) fn targets_or_warn(consequence: &str) -> Result<Option<TargetSet>> {
     println!("cargo::rerun-if-env-changed=ROCK_GFX");
     let Some(spec) = variable("ROCK_GFX") else {
         println!(
-            "cargo::warning=ROCK_GFX is unset, so `source` builds nothing; set it to a target such as gfx1036"
+            "cargo::warning=ROCK_GFX is unset, so {consequence}; set it to a target such as gfx1036"
         );
         return Ok(None);
     };

@@ -2,6 +2,7 @@
 
 mod downloads;
 mod fixture;
+mod kernels;
 mod patches;
 mod recipes;
 mod server;
