@@ -97,23 +97,18 @@ impl Sources {
     }
 }
 
-/// The text, from UTF-8 or from UTF-16 with a byte order mark. Other bytes, as in a comment in
-/// Latin-1, are replaced.
+/// Bytes that are not UTF-8, as in a comment in Latin-1, are replaced.
 fn read(path: &Path) -> Result<String> {
     let metadata = path.metadata().at("read", path)?;
     if !metadata.is_file() || metadata.len() > SIZE_LIMIT {
         return Err(Cause::invalid(path, "kernel source must be a file of at most 16 MiB"));
     }
     let bytes = fs::read(path).at("read", path)?;
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    let text = match &bytes[..] {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    };
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    if bytes.contains(&0) {
+        return Err(Cause::invalid(path, "it holds NUL bytes, as UTF-16 does; save it as UTF-8"));
+    }
+    let text = String::from_utf8_lossy(&bytes);
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// The name that a line includes, whether it is in quotes, and the rest of the line.

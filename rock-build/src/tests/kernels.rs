@@ -65,14 +65,9 @@ fn every_included_file_is_watched_and_embedded_once() {
 fn a_file_reads_the_same_however_it_was_saved() {
     let bench = Bench::new();
     let text = "#include \"b.h\"\n// é\n";
-    let utf16 = |unit: fn(u16) -> [u8; 2]| {
-        format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect::<Vec<_>>()
-    };
     for saved in [
         format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
         text.trim_end().replace('\n', "\r").into_bytes(),
-        utf16(u16::to_le_bytes),
-        utf16(u16::to_be_bytes),
     ] {
         bench.file("my kernels/a.hip", saved).file("include/b.h", b"// \xe9");
         bench.emit(&bench.kernels(), None).unwrap();
@@ -85,6 +80,7 @@ fn what_could_not_work_at_run_time_is_refused() {
     let bench = Bench::new();
     let message = |kernels: Kernels| bench.emit(&kernels, None).unwrap_err().to_string();
     assert!(message(bench.kernels()).contains("my kernels/a.hip: No such file"));
+    assert!(message(bench.file("my kernels/a.hip", b"\xff\xfe#\0").kernels()).contains("UTF-8"));
     assert!(message(Kernels::new(bench.path(""))).contains("must be a file"));
     assert!(message(bench.kernels().flag("-Iinclude")).contains("use Kernels::include"));
     assert!(message(bench.kernels().flag("--offload-arch=gfx803")).contains("set ROCK_GFX"));

@@ -99,8 +99,9 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
             tier(command.env("PATH", path).env(RUNNER, format!("rock run --emulate {target} --")))?;
         }
         // The dist has filled the cache, so these build scripts find their entries there.
-        let selection = "--package rock-blas-sys --package rock-solver-sys --features source";
-        tier(ignored(selection, "with_source").env("ROCK_GFX", TARGET))?;
+        let selection =
+            "--package rock-blas-sys --package rock-solver-sys --package saxpy --features source";
+        tier(ignored(selection, "with_source").env("ROCK_GFX", TARGET).env("ROCM_PATH", &dist))?;
     }
     eprintln!("all checks passed in {}", brief(began.elapsed()));
     Ok(())
