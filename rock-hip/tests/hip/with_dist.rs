@@ -31,6 +31,8 @@ fn no_device_is_an_error_with_a_remedy() {
         let error = Device::best().unwrap_err();
         assert_eq!((error.kind(), error.status()), (ErrorKind::NoDevice, Some(100)), "{error}");
         assert!(error.to_string().contains("libamdhip64.so.6, finds no AMD GPU"), "{error}");
+        let obstacle = rock_core::machine::Machine::this().obstacle();
+        assert!(obstacle.is_none_or(|it| error.to_string().contains(&it.remedy)), "{error}");
     });
 }
 

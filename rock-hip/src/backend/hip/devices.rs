@@ -2,6 +2,7 @@
 
 use std::ffi::c_int;
 
+use rock_core::machine::Machine;
 use rock_hip_sys::*;
 
 use super::check;
@@ -20,11 +21,20 @@ pub(super) fn list() -> Result<Vec<Properties>> {
 }
 
 fn no_device() -> Result<Error> {
+    let lists = ["ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"];
+    let machine = Machine::this();
+    let hiding = lists.iter().filter_map(|name| {
+        Some(format!("{name}={} may hide them all. ", machine.variable(name)?.display()))
+    });
+    let cause = machine.obstacle().map_or_else(
+        || "The driver offers one through /dev/kfd, which this release may not know.".to_owned(),
+        |obstacle| obstacle.to_string(),
+    );
     let message = format!(
-        "HIP, loaded from {}, finds no AMD GPU. Check that this user may open /dev/kfd and \
-         /dev/dri, and that HIP_VISIBLE_DEVICES hides nothing; or run without a GPU under \
-         `rock run --emulate gfx1036 --`.",
-        RUNTIME.load()?.display()
+        "HIP, loaded from {}, finds no AMD GPU. {}{cause} `rock doctor` says more, and \
+         `rock run --emulate gfx1036 --` needs no GPU.",
+        RUNTIME.load()?.display(),
+        hiding.collect::<String>()
     );
     Ok(Error::new(ErrorKind::NoDevice, message).with_status(hipError_t::hipErrorNoDevice.0))
 }
