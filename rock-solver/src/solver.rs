@@ -1,0 +1,268 @@
+//! The handle, and the checks that every operand passes on its way in.
+
+use std::cell::Cell;
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rock_blas::{AsMatrix, Batch, Blas, Field, Matrix, MatrixRef, Vector};
+use rock_hip::Stream;
+
+use crate::kernels::{Kernels, Part};
+use crate::view::{View, ViewMut};
+use crate::{Error, ErrorKind, Items, Result};
+
+/// rocSOLVER on one stream. Its methods factor matrices, and answer questions about them.
+///
+/// A factorisation holds a clone, which shares the handle and its workspace, so it may outlive
+/// the solver. Both can move to another thread, and neither can be shared with one:
+///
+/// ```compile_fail,E0277
+/// fn share(_: impl Sync) {}
+/// # fn f(qr: rock_solver::Qr<f32>) {
+/// share(qr);
+/// # }
+/// ```
+#[derive(Clone, Debug)]
+pub struct Solver {
+    stream: Stream,
+    blas: Arc<Mutex<Blas>>,
+    /// Some routines change the factors that they read, and put them back before they end.
+    not_sync: PhantomData<Cell<()>>,
+}
+
+impl Solver {
+    /// A solver whose work is queued on `stream`.
+    ///
+    /// It fails if rocSOLVER is missing, or if the installed rocBLAS would abort on this device
+    /// for want of Tensile's kernels.
+    pub fn new(stream: &Stream) -> Result<Self> {
+        let blas = Arc::new(Mutex::new(Blas::new(stream)?));
+        let solver = Self { stream: stream.clone(), blas, not_sync: PhantomData };
+        solver.check_installed()?;
+        Ok(solver)
+    }
+
+    /// The stream that its work is queued on, and that its operands must belong to.
+    pub fn stream(&self) -> &Stream {
+        &self.stream
+    }
+
+    pub(crate) fn blas(&self) -> MutexGuard<'_, Blas> {
+        self.blas.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn kernels(&self) -> Kernels<'_> {
+        Kernels(&self.stream)
+    }
+
+    pub(crate) fn check_stream(&self, action: &str, name: &str, owner: &Stream) -> Result<()> {
+        if *owner == self.stream {
+            return Ok(());
+        }
+        let reason = format_args!(
+            "{name} belongs to another stream than the solver, on {}; make both on one stream",
+            owner.device()
+        );
+        Err(Error::new(ErrorKind::WrongStream, action, reason))
+    }
+
+    /// Fails during capture, before anything is recorded: what follows must read the device.
+    pub(crate) fn check_can_wait(&self, action: &str) -> Result<()> {
+        if self.stream.is_capturing()? {
+            let kind = ErrorKind::Device(rock_hip::ErrorKind::Capturing);
+            let reason = "it waits for the stream, which is being captured into a graph; factor \
+                          first, and capture only the solves";
+            return Err(Error::new(kind, action, reason));
+        }
+        Ok(())
+    }
+
+    /// Checks that `a` may be given to kernels and to rocSOLVER.
+    pub(crate) fn admit<T: Field, B: Batch>(
+        &self,
+        action: &str,
+        name: &str,
+        a: MatrixRef<T, B>,
+    ) -> Result<()> {
+        self.check_stream(action, name, a.stream())?;
+        check_size(action, name, a.rows(), a.cols())
+    }
+
+    /// Admits `a`, as a dense and column-major matrix that may be overwritten.
+    pub(crate) fn take<T: Field, A: AsMatrix<T>>(
+        &self,
+        action: &str,
+        name: &str,
+        a: A,
+    ) -> Result<Matrix<T, A::Batch>> {
+        self.admit(action, name, a.as_matrix())?;
+        let a = self.blas().to_column_major(a)?;
+        // Anyone may implement `AsMatrix`, and need not give the same matrix twice.
+        self.admit(action, name, a.view())?;
+        Ok(a)
+    }
+
+    /// As [`take`](Self::take), for a matrix that is about to be factored.
+    pub(crate) fn take_to_factor<T: Field, B: Items>(
+        &self,
+        action: &str,
+        name: &str,
+        form: Form,
+        a: impl AsMatrix<T, Batch = B>,
+    ) -> Result<Matrix<T, B>> {
+        if form == Form::Square {
+            Shape::of::<B>(View::of(&a)).check_square(action, name)?;
+        }
+        self.check_can_wait(action)?;
+        self.take(action, name, a)
+    }
+
+    /// A result of this size, in column-major order.
+    pub(crate) fn zeros<T: Field, B: Batch>(
+        &self,
+        batch: B,
+        rows: usize,
+        cols: usize,
+    ) -> Result<Matrix<T, B>> {
+        check_size(ALLOCATE, "it", rows, cols)?;
+        Ok(Matrix::zeros_batch(&self.stream, batch, rows, cols)?)
+    }
+
+    pub(crate) fn identity<T: Field, B: Batch>(
+        &self,
+        batch: B,
+        rows: usize,
+        cols: usize,
+    ) -> Result<Matrix<T, B>> {
+        let mut identity = self.zeros(batch, rows, cols)?;
+        self.kernels().fill(ViewMut::of(&mut identity).diagonal(), 1.0)?;
+        Ok(identity)
+    }
+
+    /// A new matrix that holds `part` of `from`.
+    pub(crate) fn copy<T: Field, B: Batch>(
+        &self,
+        batch: B,
+        from: View,
+        part: Part,
+    ) -> Result<Matrix<T, B>> {
+        let mut copy = self.zeros(batch, from.rows, from.cols)?;
+        self.kernels().copy(ViewMut::of(&mut copy), from, part)?;
+        Ok(copy)
+    }
+
+    pub(crate) fn vector<T: Field, B: Batch>(&self, batch: B, len: usize) -> Result<Vector<T, B>> {
+        Ok(Vector::zeros_batch(&self.stream, batch, len)?)
+    }
+
+    /// The elements of each item of `column`, on the host.
+    pub(crate) fn fetch<T: Field>(&self, column: View) -> Result<Vec<Vec<T>>> {
+        let dense = self.copy::<T, _>(rock_blas::Batched(column.count), column, Part::Whole)?;
+        Ok(split(&dense.into_buffer().download()?, column.count))
+    }
+}
+
+const ALLOCATE: &str = "make the result";
+
+/// Cuts `all` into `count` equal parts, which may be empty.
+pub(crate) fn split<X: Clone>(all: &[X], count: usize) -> Vec<Vec<X>> {
+    let len = all.len().checked_div(count).unwrap_or(0);
+    (0..count).map(|item| all[item * len..][..len].to_vec()).collect()
+}
+
+/// Whether a factorisation needs a square matrix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    Square,
+    Any,
+}
+
+/// rocSOLVER's kernels find an element by 32-bit arithmetic, so a matrix's size must fit as well
+/// as its sides.
+pub(crate) fn check_size(action: &str, name: &str, rows: usize, cols: usize) -> Result<()> {
+    if rows.max(1).saturating_mul(cols.max(1)) <= i32::MAX as usize {
+        return Ok(());
+    }
+    let reason = format_args!(
+        "{name} is {rows}×{cols}, and rocSOLVER indexes at most {} elements of one matrix; work \
+         on it in blocks",
+        i32::MAX
+    );
+    Err(Error::new(ErrorKind::TooLarge, action, reason))
+}
+
+/// An operand's shape, as errors name it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Shape {
+    /// `None` for a single matrix.
+    pub(crate) count: Option<usize>,
+    pub(crate) rows: usize,
+    pub(crate) cols: usize,
+}
+
+impl Shape {
+    pub(crate) fn of<B: Items>(view: View) -> Self {
+        Self { count: B::IS_BATCH.then_some(view.count), rows: view.rows, cols: view.cols }
+    }
+
+    pub(crate) fn check_square(self, action: &str, name: &str) -> Result<()> {
+        if self.rows == self.cols {
+            return Ok(());
+        }
+        let reason = format_args!(
+            "{name} is {self}, and must be square; `qr`, `svd` and `least_squares` take any shape"
+        );
+        Err(Error::new(ErrorKind::Shape, action, reason))
+    }
+
+    /// Checks that A, of this shape, has as many rows and items as B.
+    pub(crate) fn check_rows(self, action: &str, b: Self) -> Result<()> {
+        let differing = if self.rows != b.rows {
+            "rows"
+        } else if self.count != b.count {
+            "items"
+        } else {
+            return Ok(());
+        };
+        let reason = format_args!("A is {self} and B is {b}; they must have as many {differing}");
+        Err(Error::new(ErrorKind::Shape, action, reason))
+    }
+
+    /// Fails if the shorter side is past `most`, where an integer inside rocSOLVER overflows.
+    pub(crate) fn check_order(self, action: &str, most: usize) -> Result<()> {
+        if self.rows.min(self.cols) <= most {
+            return Ok(());
+        }
+        let reason = format_args!("A is {self}, and rocSOLVER finds at most {most} values");
+        Err(Error::new(ErrorKind::TooLarge, action, reason))
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(count) = self.count {
+            write!(f, "a batch of {count}, each ")?;
+        }
+        write!(f, "{}×{}", self.rows, self.cols)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_size_past_i32_is_refused_and_never_wraps() {
+        let most = i32::MAX as usize;
+        for (rows, cols) in [(most, 1), (0, most), (46340, 46340)] {
+            check_size("test", "A", rows, cols).unwrap();
+        }
+        for (rows, cols) in [(most + 1, 0), (1, (1 << 32) + 1), (46341, 46341), (1 << 32, 1 << 32)]
+        {
+            let error = check_size("test", "A", rows, cols).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::TooLarge);
+            assert!(error.to_string().contains(&format!("{rows}×{cols}")), "{error}");
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Whole programs: the examples, and this one on a rocBLAS that lacks its Tensile files.
+
+use std::io::Write;
+use std::process::Command;
+use std::{env, fs};
+
+use rock_solver::{ErrorKind, Solver};
+
+/// The standard output of a command that must succeed.
+fn output_of(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let [out, err] = [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
+    assert!(output.status.success(), "{command:?}: {}\n{out}\n{err}", output.status);
+    out.into_owned()
+}
+
+/// `cargo test` builds the examples beside the tests, unless it is told to build only tests.
+fn example(name: &str) -> String {
+    let program =
+        env::current_exe().unwrap().parent().unwrap().with_file_name("examples").join(name);
+    assert!(program.exists(), "run `cargo build -p rock-solver --examples` first");
+    output_of(&mut Command::new(program))
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_quickstart_prints_its_solution() {
+    // X = (Aᵀ B)⁻¹ B, where Aᵀ B is [[2, 6], [9, 23]].
+    assert_eq!(example("quickstart"), "[[-1.375, -4.875],\n [0.625, 2.125]]\n");
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_fit_finds_its_model() {
+    assert!(example("least_squares").contains("rank 7 of 8"));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_pca_finds_its_sources() {
+    assert!(example("pca").contains("3 numbers stand for 24"));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_rocblas_without_its_tensile_files_is_an_error() {
+    const IS_CHILD: &str = "ROCK_TEST_WITHOUT_TENSILE";
+    if env::var_os(IS_CHILD).is_some() {
+        let stream = rock_hip::Device::best().unwrap().stream().unwrap();
+        let error = Solver::new(&stream).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Unsupported);
+        return println!("{error}");
+    }
+
+    // A copy of the library that bears the mark of a build with Tensile, in a folder with no files.
+    let folder = tempfile::tempdir().unwrap();
+    let copy = folder.path().join("librocblas.so");
+    let mut file = fs::File::create(&copy).unwrap();
+    std::io::copy(&mut fs::File::open(rock_blas_sys::LIBRARY.load().unwrap()).unwrap(), &mut file)
+        .unwrap();
+    file.write_all(b"rocblas_internal_tensile_is_initialized").unwrap();
+    let mut preload = env::var_os("LD_PRELOAD").unwrap_or_default();
+    preload.extend([" ".as_ref(), copy.as_os_str()]);
+
+    let said = output_of(
+        Command::new(env::current_exe().unwrap())
+            .args(["--ignored", "--nocapture", "without_its_tensile_files"])
+            .env(IS_CHILD, "1")
+            .env("LD_PRELOAD", preload)
+            .env("ROCBLAS_TENSILE_LIBPATH", folder.path()),
+    );
+    assert!(said.contains("lacks Tensile files"), "{said}");
+}
