@@ -63,6 +63,7 @@ impl Dispatch {
             .work_items(shape.threads)
             .dynamic_lds(shape.dynamic_lds as u32)
             .cooperative(shape.is_cooperative)
+            .reversed(settings.reversed)
             .statistics(settings.statistics);
         if let Some(threads) = settings.threads {
             launch = launch.threads(threads);

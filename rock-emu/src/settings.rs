@@ -15,6 +15,8 @@ pub(crate) struct Settings {
     /// How many threads run a kernel, if not one for each core.
     pub(crate) threads: Option<usize>,
     pub(crate) statistics: bool,
+    /// Whether a workgroup's last wave runs first.
+    pub(crate) reversed: bool,
     pub(crate) faults: Vec<Fault>,
 }
 
@@ -39,10 +41,10 @@ impl Settings {
         if let Some(visible) = visible {
             targets = ordinals(&visible, targets.len()).into_iter().map(|n| targets[n]).collect();
         }
-        let statistics = match variable("ROCK_EMU_STATS").as_deref().map(str::trim) {
-            None | Some("0") => false,
-            Some("1") => true,
-            Some(other) => return Err(format!("ROCK_EMU_STATS is `{other}`; set it to 1 or 0")),
+        let switch = |name: &str| match variable(name).as_deref().map(str::trim) {
+            None | Some("0") => Ok(false),
+            Some("1") => Ok(true),
+            Some(other) => Err(format!("{name} is `{other}`; set it to 1 or 0")),
         };
         let faults = variable("ROCK_EMU_FAULT").unwrap_or_default();
         let faults = faults.split(',').filter(|entry| !entry.trim().is_empty()).map(str::parse);
@@ -50,7 +52,8 @@ impl Settings {
             targets,
             memory: count("ROCK_EMU_MEMORY", "MiB")?.unwrap_or(DEFAULT_MEBIBYTES) << 20,
             threads: count("ROCK_EMU_THREADS", "threads")?,
-            statistics,
+            statistics: switch("ROCK_EMU_STATS")?,
+            reversed: switch("ROCK_EMU_REVERSE")?,
             faults: faults.collect::<Result<_, _>>()?,
         })
     }
@@ -109,6 +112,7 @@ mod tests {
             ("ROCK_EMU_MEMORY", "4G"),
             ("ROCK_EMU_THREADS", "0"),
             ("ROCK_EMU_STATS", "maybe"),
+            ("ROCK_EMU_REVERSE", "maybe"),
             ("ROCK_EMU_FAULT", "stale"),
             ("ROCK_EMU_FAULT", "stale=host,stale=cache"),
             ("ROCK_EMU_FAULT", "wrong=gemm/0"),

@@ -17,6 +17,7 @@ pub struct Launch {
     pub(crate) arguments: Vec<u8>,
     pub(crate) dynamic_lds: u32,
     pub(crate) statistics: bool,
+    pub(crate) reversed: bool,
     pub(crate) vector_bits: u32,
     work_items: [u64; 3],
     threads: Option<usize>,
@@ -32,6 +33,7 @@ impl Launch {
             arguments: arguments.to_vec(),
             dynamic_lds: 0,
             statistics: false,
+            reversed: false,
             vector_bits: u32::MAX,
             work_items: [0, 1, 2].map(|axis| u64::from(grid[axis]) * u64::from(block[axis])),
             threads: None,
@@ -57,6 +59,11 @@ impl Launch {
     /// Counts instructions and LDS bank conflicts, which is slower.
     pub fn statistics(self, statistics: bool) -> Self {
         Self { statistics, ..self }
+    }
+
+    /// Runs a workgroup's last wave first. A missing barrier shows in one order or the other.
+    pub fn reversed(self, reversed: bool) -> Self {
+        Self { reversed, ..self }
     }
 
     /// Keeps every workgroup resident at once, so that any may wait for any other.

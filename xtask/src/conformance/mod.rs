@@ -4,6 +4,7 @@
 
 mod door;
 mod gtest;
+mod sample;
 mod suite;
 
 use std::fmt::Write as _;
@@ -38,8 +39,11 @@ pub(crate) struct Arguments {
     #[arg(long, env = "ROCK_GFX", default_value = "gfx1036", value_name = "SPEC")]
     gfx: String,
     /// Run only the cases that match, such as '*gemm*-*batched*'
-    #[arg(long, default_value = "*", allow_hyphen_values = true, value_name = "GTEST_FILTER")]
-    filter: String,
+    #[arg(long, allow_hyphen_values = true, value_name = "GTEST_FILTER")]
+    filter: Option<String>,
+    /// Take only this many cases of each test [default: all, or the suite's own sample]
+    #[arg(long, value_name = "N")]
+    sample: Option<NonZeroUsize>,
     /// Preload the shim too
     #[arg(long)]
     shim: bool,
@@ -94,7 +98,7 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
                 (title, log) = (format!("{title}, through the {door}"), format!("{log}-{door}"));
             }
             let progress = |done, all| display.step(&format!("{title}: {done} of {all} cases"));
-            let mut cases = judge(suite, &program, &arguments.filter, &progress)?;
+            let mut cases = judge(suite, &program, arguments, &progress)?;
             let served = door.map(|door| door.check(&mut cases));
             report.add(&title, &cases, &folder.join(format!("{log}.log")))?;
             served.map_or(Ok(()), |served| report.add_served(&title, &cases, served))
@@ -107,7 +111,8 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     // The exit status still tells the result to a caller that has stopped reading.
     let _ =
         writeln!(std::io::stdout(), "{text}{passed} passed, {failed} failed, {skipped} skipped");
-    ensure!(passed + failed > 0, "no case was run; the filter was `{}`", arguments.filter);
+    let filter = arguments.filter.as_deref().unwrap_or("*");
+    ensure!(passed + failed > 0, "no case was run; the filter was `{filter}`");
     ensure!(failed == 0, "some cases failed; their output is in {}", folder.display());
     Ok(())
 }
@@ -135,14 +140,19 @@ fn choose<'a>(
     }
 }
 
-/// Every case that the filter matches, run on all cores or left out.
+/// Every chosen case, run on all cores or left out.
 fn judge(
     suite: &Suite,
     program: &Program<'_>,
-    filter: &str,
+    arguments: &Arguments,
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Result<Vec<Case>> {
-    let mut names = program.list(filter)?;
+    let usual = suite.sample.as_ref().filter(|_| arguments.filter.is_none());
+    let filter = arguments.filter.as_ref().or(usual.map(|usual| &usual.cases));
+    let mut names = program.list(filter.map_or("*", String::as_str))?;
+    if let Some(each) = arguments.sample.or(usual.map(|usual| usual.each)) {
+        names = sample::thin(&names, each);
+    }
     let (all, mut cases) = (names.len(), Vec::new());
     for rule in &suite.left_out {
         let matched = program.list(&rule.cases)?;

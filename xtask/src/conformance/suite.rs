@@ -10,6 +10,7 @@ use rock_build::{Builder, Pin, Recipe};
 use serde::Deserialize;
 
 use super::door::Door;
+use super::sample::Sample;
 use crate::Usage;
 
 const LIBRARIES: &str = "usr/lib/x86_64-linux-gnu";
@@ -18,16 +19,21 @@ const STAND_INS: &str = "absent.so";
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(super) struct Suite {
-    /// The test program and all that it needs but ROCm. They bring their own C library, so they
-    /// run on a system older than the one they were built for.
+    /// The test program and all that it needs but ROCm. Those of `base.toml` join them, and bring
+    /// a C library, so they run on a system older than the one they were built for.
     packages: Vec<Pin>,
     /// A GoogleTest program among the packages' files.
     program: PathBuf,
+    #[serde(default)]
     arguments: Vec<String>,
+    #[serde(default)]
     environment: BTreeMap<String, String>,
     /// A Python script and its arguments, which write the program's data. `{sources}` stands for
     /// the folder of the recipe's sources, and `{here}` for that of this file.
+    #[serde(default)]
     generate: Vec<String>,
+    /// What runs unless `--filter` chooses; without it, everything.
+    pub(super) sample: Option<Sample>,
     /// Other cases than the usual ones, which `--set` chooses by name.
     #[serde(default)]
     sets: BTreeMap<String, Set>,
@@ -35,8 +41,14 @@ pub(super) struct Suite {
     #[serde(skip)]
     pub(super) doors: Vec<Door>,
     /// Symbols that the program imports and our build lacks. A case that calls one fails.
+    #[serde(default)]
     absent: Vec<String>,
     pub(super) left_out: Vec<LeftOut>,
+}
+
+#[derive(Deserialize)]
+struct Base {
+    packages: Vec<Pin>,
 }
 
 #[derive(Deserialize)]
@@ -61,6 +73,7 @@ impl Suite {
     pub(super) fn load(file: &Path, set: Option<&str>) -> Result<Self> {
         let read = || anyhow::Ok(toml::from_str(&fs::read_to_string(file)?)?);
         let mut suite: Self = read().with_context(|| format!("cannot read {}", file.display()))?;
+        suite.packages.extend(toml::from_str::<Base>(include_str!("base.toml"))?.packages);
         if let Some(name) = set {
             let Some(set) = suite.sets.remove(&name.to_lowercase()) else {
                 let (file, known) = (file.display(), suite.sets.keys().collect::<Vec<_>>());

@@ -110,7 +110,9 @@ impl Workgroup {
     ) -> Result<Progress, Error> {
         context.lds = self.lds.as_mut_ptr() as u64;
         let before = (context.global_accesses, context.global_changes);
-        for index in 0..self.members.len() {
+        let waves = self.members.len();
+        for turn in 0..waves {
+            let index = if dispatch.launch.reversed { waves - 1 - turn } else { turn };
             if self.members[index].state == State::Ready {
                 self.members[index].take_turn(dispatch, context)?;
                 if let Some(kind) = context.fault.take() {

@@ -47,6 +47,11 @@ KERNEL early_exit(u32 *out) {
     out[THREAD] = 1;
 }
 
+KERNEL unfenced(volatile u32 *flag, u32 *seen) {
+    if (THREAD == 0) *flag = 1;
+    if (THREAD == 127) *seen = *flag;
+}
+
 #ifdef __GFX12__
 KERNEL unsignalled() { asm volatile("s_barrier_wait -1"); }
 #endif

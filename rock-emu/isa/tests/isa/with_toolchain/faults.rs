@@ -148,6 +148,19 @@ fn waiting_for_memory_that_nothing_writes_is_reported() {
 
 #[test]
 #[ignore = "needs the toolchain"]
+fn a_missing_barrier_that_one_order_of_waves_hides_shows_in_the_other() {
+    for device in &*DEVICES {
+        for (reversed, expected) in [(false, 1), (true, 0)] {
+            let (flag, seen) = (device.buffer("flag", &[0u32]), device.buffer("seen", &[9u32]));
+            let launch = launch(1, 128, &[flag.address, seen.address]).reversed(reversed);
+            device.run("unfenced", &launch);
+            assert_eq!(seen.read(), [expected]);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the toolchain"]
 fn traps_host_services_and_wild_jumps_are_reported() {
     for device in &*DEVICES {
         device.run("trap", &launch(1, 1, &[0]));
