@@ -4,6 +4,7 @@
 #[path = "src/catalog/mod.rs"]
 #[allow(
     dead_code,
+    unreachable_pub,
     unused_imports,
     reason = "the costs, and NVIDIA's table, serve only at run time"
 )]
@@ -31,10 +32,12 @@ fn compile_bundle() -> Result {
     for (name, text) in catalog::HEADERS {
         fs::write(folder.join(name), text)?;
     }
-    let (source, object) = (folder.join("sgemm.hip"), folder.join("sgemm.co"));
+    let (source, object) = (folder.join("gemm.hip"), folder.join("gemm.co"));
     let mut objects = Vec::new();
     for id in targets.iter() {
-        let kernels = catalog::Table::for_target(id.target()).kernels();
+        let table = |&input| catalog::built_in(&catalog::amd::table(Some(id.target()), input));
+        let tables: Vec<_> = catalog::DataType::INPUTS.iter().map(table).collect();
+        let kernels = tables.iter().flat_map(catalog::Table::kernels);
         fs::write(&source, catalog::translation_unit(kernels))?;
         let options: Vec<_> = catalog::options(id.target()).iter().map(|&o| o.to_owned()).collect();
         compiler.compile(&source, id, &options, &object)?;

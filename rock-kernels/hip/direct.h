@@ -6,48 +6,50 @@
 
 namespace rock {
 
-// An `Outer` by `Depth` piece of A or B in one thread's registers: 4 deep and read by quads, or
-// 1 deep and read by elements. Past the outer edge it repeats data from inside the matrix; those
+// An `Outer` by `Depth` piece of A or B in one thread's registers: several deep and read by runs,
+// or 1 deep and read by elements. Past the outer edge it repeats data from inside the matrix; those
 // sums are never stored.
 template <class T, Along Contiguous, int Outer, int Depth>
 struct Block {
   static constexpr bool by_outer = Contiguous == Along::outer;
-  Fragment<T, Outer> depths[Depth];
+  static constexpr int length = by_outer && Outer < Depth ? Outer : Depth;
+  Run<T, length> runs[by_outer ? Depth : Outer][by_outer ? Outer / length : 1];
 
-  ROCK_DEVICE static bool suits_quads(const Input<T, Contiguous>& input) {
-    return (!by_outer || Outer % 4 == 0) && input.allows_quads_within(Outer);
+  ROCK_DEVICE static bool suits(const Input<T, Contiguous>& input) {
+    return length == 1 || input.template allows_runs_within<length>(Outer);
   }
 
   ROCK_DEVICE void fetch(const Input<T, Contiguous>& input, int depth) {
-    if constexpr (Depth == 1) {
+    if constexpr (by_outer) {
 #pragma unroll
-      for (int o = 0; o < Outer; ++o)
-        depths[0].at[o] = *input.address(lesser(o, input.outer - 1), depth);
-    } else if constexpr (by_outer) {
+      for (int d = 0; d < Depth; ++d)
 #pragma unroll
-      for (int d = 0; d < 4; ++d)
-#pragma unroll
-        for (int o = 0; o + 4 <= Outer; o += 4) {
-          const int inside = o == 0 ? 0 : lesser(o, input.outer - 4);
-          const auto quad = *(const GlobalQuad<T>*)input.address(inside, depth + d);
-#pragma unroll
-          for (int i = 0; i < 4; ++i) depths[d].at[o + i] = quad.at[i];
+        for (int o = 0; o < Outer; o += length) {
+          const int inside = o == 0 ? 0 : lesser(o, input.outer - length);
+          runs[d][o / length] = load<length>(input.address(inside, depth + d));
         }
     } else {
 #pragma unroll
-      for (int o = 0; o < Outer; ++o) {
-        const auto quad = *(const GlobalQuad<T>*)input.address(lesser(o, input.outer - 1), depth);
-#pragma unroll
-        for (int d = 0; d < 4; ++d) depths[d].at[o] = quad.at[d];
-      }
+      for (int o = 0; o < Outer; ++o)
+        runs[o][0] = load<length>(input.address(lesser(o, input.outer - 1), depth));
     }
+  }
+
+  ROCK_DEVICE Fragment<Sum<T>, Outer> line(int d, bool conjugate) const {
+    Fragment<Sum<T>, Outer> line;
+#pragma unroll
+    for (int o = 0; o < Outer; ++o) {
+      if constexpr (by_outer) line.at[o] = factor(runs[d][o / length].get(o % length), conjugate);
+      else line.at[o] = factor(runs[o][0].get(d), conjugate);
+    }
+    return line;
   }
 };
 
 // Multiplies the blocks at `depth` and at every `Spacing` after it, `Ahead` of them in flight at a
 // time, up to `end`.
 template <int Depth, int Spacing, int Ahead, class T, Along A, Along B, int TM, int TN>
-ROCK_DEVICE void add_blocks(Sums<T, TM, TN>& sums, const Input<T, A>& a, const Input<T, B>& b,
+ROCK_DEVICE void add_blocks(Sums<T, 1, TM, TN>& sums, const Input<T, A>& a, const Input<T, B>& b,
                            u32 depth, u32 end) {
 #pragma unroll 1
   for (; depth + (Ahead - 1) * Spacing < end; depth += Ahead * Spacing) {
@@ -62,18 +64,19 @@ ROCK_DEVICE void add_blocks(Sums<T, TM, TN>& sums, const Input<T, A>& a, const I
 #pragma unroll
     for (int i = 0; i < Ahead; ++i)
 #pragma unroll
-      for (int d = 0; d < Depth; ++d) sums.add(block_a[i].depths[d], block_b[i].depths[d]);
+      for (int d = 0; d < Depth; ++d)
+        sums.add(block_a[i].line(d, a.conjugate), block_b[i].line(d, b.conjugate));
   }
   if constexpr (Ahead > 1) add_blocks<Depth, Spacing, 1>(sums, a, b, depth, end);
 }
 
-// Adds one of `Shares` interleaved shares of the depth, by quads as far as they reach.
-template <int Shares, int Ahead, class T, Along A, Along B, int TM, int TN>
-ROCK_DEVICE void add_share(Sums<T, TM, TN>& sums, const Input<T, A>& a, const Input<T, B>& b,
+// Adds one of `Shares` interleaved shares of the depth, by blocks of `Depth` as far as they reach.
+template <int Depth, int Shares, int Ahead, class T, Along A, Along B, int TM, int TN>
+ROCK_DEVICE void add_share(Sums<T, 1, TM, TN>& sums, const Input<T, A>& a, const Input<T, B>& b,
                            int share) {
-  const bool quads = Block<T, A, TM, 4>::suits_quads(a) && Block<T, B, TN, 4>::suits_quads(b);
-  const int reach = quads ? a.depth / 4 * 4 : 0;
-  if (quads) add_blocks<4, 4 * Shares, Ahead>(sums, a, b, 4 * share, reach);
+  const bool runs = Block<T, A, TM, Depth>::suits(a) && Block<T, B, TN, Depth>::suits(b);
+  const int reach = runs ? a.depth / Depth * Depth : 0;
+  if (runs) add_blocks<Depth, Depth * Shares, Ahead>(sums, a, b, Depth * share, reach);
   add_blocks<1, Shares, 2 * Ahead>(sums, a, b, u32(reach) + share, a.depth);
 }
 
@@ -81,25 +84,26 @@ ROCK_DEVICE void add_share(Sums<T, TM, TN>& sums, const Input<T, A>& a, const In
 // many whole products as it has threads for. A long, narrow product spreads over the grid's x.
 template <class T, Along A, Along B, int Ahead, int Threads>
 struct Packed {
-  ROCK_DEVICE static void run(const Problem<T>& problem) {
+  ROCK_DEVICE static void run(const Problem& problem) {
     const u32 team = problem.tiles_m * problem.tiles_n, teams = team < Threads ? Threads / team : 1;
     const u32 thread = group_x() * Threads + thread_id();
     const u32 own_team = thread / team, tile = thread % team;
     const u32 index = problem.layer() * teams + own_team;
-    if (own_team >= teams || index >= problem.batch) return;
+    if (own_team >= teams || index >= problem.batch || problem.changes_nothing<T>()) return;
     const Corner corner = {int(tile % problem.tiles_m * 4), int(tile / problem.tiles_m * 4)};
-    const Product<T, A, B> p(problem, index, corner);
-    if (p.changes_nothing()) return;
+    const Inputs<T, A, B> p(problem, index, corner);
 
-    Sums<T, 4, 4> sums;
-    add_share<1, Ahead>(sums, p.a, p.b, 0);
-    if (p.c.holds(3, 3) && allows_quads(p.c.origin, p.c.ld))
-      return sums.template update_quads<0>(p.c, 0);
+    Sums<T, 1, 4, 4> sums;
+    add_share<4, 1, Ahead>(sums, p.a, p.b, 0);
+    problem.with_output<T>(index, 0, [&](auto whole) {
+      const auto c = whole.from(corner.row, corner.column);
+      if (c.holds(3, 3) && c.allows_quads()) return sums.template update_quads<0>(c, 0);
 #pragma unroll
-    for (int j = 0; j < 4; ++j)
+      for (int j = 0; j < 4; ++j)
 #pragma unroll
-      for (int i = 0; i < 4; ++i)
-        if (p.c.holds(i, j)) p.c.update(p.c.address(i, j), sums.at[j][i]);
+        for (int i = 0; i < 4; ++i)
+          if (c.holds(i, j)) c.update(i, j, &sums.at[j][i]);
+    });
   }
 };
 
@@ -107,22 +111,23 @@ struct Packed {
 // over its own share of the depth, and the shares are added at the end in a fixed order.
 template <class T, Along A, Along B, int M, int N, int TM, int Ahead, int Threads>
 struct Streaming {
+  using S = Sum<T>;
+  static constexpr int block_depth = sizeof(T) < 4 ? 8 : 4;
   static constexpr int lanes_m = M / TM, shares = Threads / lanes_m;
   // Shares are added in two rounds: `adders` threads to an element, then one.
   static constexpr int elements = M * N;
   static constexpr int adders = elements >= Threads ? 1 : Threads / elements;
   static_assert(shares % adders == 0 && elements * adders % Threads == 0, "threads must divide it");
 
-  ROCK_DEVICE static void run(const Problem<T>& problem) {
-    ROCK_SHARED T exchange[shares][elements + 1];
-    if (problem.layer() >= problem.batch) return;
-    const Corner corner = tile_corner<M, N>(problem);
-    const Product<T, A, B> p(problem, problem.layer(), corner);
-    if (p.changes_nothing()) return;
+  ROCK_DEVICE static void run(const Problem& problem) {
+    ROCK_SHARED S exchange[shares][elements + 1];
+    if (problem.layer() >= problem.batch || problem.changes_nothing<T>()) return;
+    const Corner corner = problem.corner<M, N>();
+    const Inputs<T, A, B> p(problem, problem.layer(), corner);
 
     const int top = thread_id() % lanes_m * TM, share = thread_id() / lanes_m;
-    Sums<T, TM, N> sums;
-    if (top < p.a.outer) add_share<shares, Ahead>(sums, p.a.from(top, 0), p.b, share);
+    Sums<T, 1, TM, N> sums;
+    if (top < p.a.outer) add_share<block_depth, shares, Ahead>(sums, p.a.from(top, 0), p.b, share);
 #pragma unroll
     for (int j = 0; j < N; ++j)
 #pragma unroll
@@ -131,21 +136,21 @@ struct Streaming {
 
     if constexpr (adders > 1) {
       const u32 element = thread_id() % elements, first = thread_id() / elements;
-      T sum = exchange[first][element];
+      S sum = exchange[first][element];
 #pragma unroll 8
       for (int s = adders; s < shares; s += adders) sum += exchange[first + s][element];
       exchange[first][element] = sum;
       barrier();
     }
     for (u32 element = thread_id(); element < elements; element += Threads) {
-      T sum = exchange[0][element];
+      S sum = exchange[0][element];
 #pragma unroll 8
       for (int s = 1; s < (adders > 1 ? adders : shares); ++s) sum += exchange[s][element];
-      const int row = element % M, column = element / M;
-      if (!p.c.holds(row, column)) continue;
-      const Output<T> whole = p.c.from(-corner.row, -corner.column);
-      const int i = corner.row + row, j = corner.column + column;
-      p.c.update(problem.mirrored ? whole.address(j, i) : whole.address(i, j), sum);
+      const int i = corner.row + element % M, j = corner.column + element / M;
+      if (i >= problem.m || j >= problem.n) continue;
+      problem.with_output<T>(problem.layer(), problem.part(), [&](auto c) {
+        c.update(problem.mirrored ? j : i, problem.mirrored ? i : j, &sum);
+      });
     }
   }
 };

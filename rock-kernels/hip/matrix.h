@@ -1,27 +1,30 @@
-// Views of the matrices in global memory, and the four-element accesses made to them.
+// Views of the matrices in global memory, and the wide accesses made to them.
 #pragma once
-#include "target.h"
+#include "numbers.h"
 
 namespace rock {
 
-template <class T>
-ROCK_DEVICE constexpr T lesser(T a, T b) {
-  return a < b ? a : b;
+template <int Length, class T>
+ROCK_DEVICE Run<T, Length> load(const T* from) {
+  Run<T, Length> run;
+  if constexpr (wide_access_needs_alignment && Length > 1) run = *(const Run<T, Length>*)from;
+  else if constexpr (Length > 1) __builtin_memcpy(&run, from, sizeof(run));
+  else run.at[0] = *from;
+  return run;
 }
 
-// Four neighbouring elements, moved by one instruction.
-template <class T, int Alignment = 4 * sizeof(T)>
-struct alignas(Alignment) Quad {
-  T at[4];
-};
+template <int Length, class T>
+ROCK_DEVICE void store(T* to, const Run<T, Length> run) {
+  if constexpr (wide_access_needs_alignment && Length > 1) *(Run<T, Length>*)to = run;
+  else if constexpr (Length > 1) __builtin_memcpy(to, &run, sizeof(run));
+  else *to = run.at[0];
+}
 
-template <class T>
-using GlobalQuad = Quad<T, (wide_access_needs_alignment ? 4 : 1) * sizeof(T)>;
-
-// Whether quads may be used at every fourth element of lines that start `ld` apart.
-template <class T>
-ROCK_DEVICE bool allows_quads(const T* origin, i64 ld) {
-  return !wide_access_needs_alignment || ((u64)origin | ld * sizeof(T)) % sizeof(Quad<T>) == 0;
+// Whether runs may start at every `Length`th element of lines that start `ld` apart.
+template <int Length, class T>
+ROCK_DEVICE bool allows_runs(const T* origin, i64 ld) {
+  constexpr u32 alignment = alignof(Run<T, Length>);
+  return !wide_access_needs_alignment || ((u64)origin | ld * sizeof(T)) % alignment == 0;
 }
 
 // The axis along which an input's elements are neighbours. A and B are treated alike: `depth` is
@@ -35,43 +38,80 @@ struct Input {
   i64 ld;
   int outer;
   int depth;
+  bool conjugate;
 
   ROCK_DEVICE const T* address(int o, int d) const {
     return origin + (Contiguous == Along::outer ? o + d * ld : d + o * ld);
   }
 
-  ROCK_DEVICE Input from(int o, int d) const { return {address(o, d), ld, outer - o, depth - d}; }
+  ROCK_DEVICE Input from(int o, int d) const {
+    return {address(o, d), ld, outer - o, depth - d, conjugate};
+  }
 
-  // Whether the next `extent` along the outer axis can be read by quads that stay inside.
-  ROCK_DEVICE bool allows_quads_within(int extent) const {
-    const bool edge_cuts_a_quad = Contiguous == Along::outer && outer < extent && outer % 4 != 0;
-    return allows_quads(origin, ld) && !edge_cuts_a_quad;
+  // Whether the next `extent` along the outer axis can be read by runs that stay inside.
+  template <int Length>
+  ROCK_DEVICE bool allows_runs_within(int extent) const {
+    const bool edge_cuts_a_run = Contiguous == Along::outer && outer < extent && outer % Length != 0;
+    return allows_runs<Length>(origin, ld) && !edge_cuts_a_run;
   }
 };
 
-// What remains of C from some element on, and the rule for updating it.
+// What remains of C and D from some element on, and the rule for D = alpha sum + beta C.
 template <class T>
 struct Output {
-  T* origin;
-  i64 ld;
+  using S = Sum<T>;
+
+  const T* c;
+  T* d;
+  i64 ldc, ldd;
   int rows;
   int columns;
-  T alpha;
-  T beta;
-
-  ROCK_DEVICE T* address(int row, int column) const { return origin + row + column * ld; }
+  S alpha;
+  S beta;
 
   ROCK_DEVICE Output from(int row, int column) const {
-    return {address(row, column), ld, rows - row, columns - column, alpha, beta};
+    const i64 in_c = row + column * ldc, in_d = row + column * ldd;
+    return {c + in_c, d + in_d, ldc, ldd, rows - row, columns - column, alpha, beta};
   }
 
   ROCK_DEVICE bool holds(int row, int column) const { return row < rows && column < columns; }
 
-  // With beta 0 the old value is never read, so a NaN there cannot reach the result.
-  ROCK_DEVICE bool reads() const { return beta != T(0); }
+  // With beta 0, C is never read, so a NaN there cannot reach the result.
+  ROCK_DEVICE bool reads() const { return !(beta == S{}); }
 
-  ROCK_DEVICE void update(T* element, T sum) const {
-    *element = reads() ? alpha * sum + beta * *element : alpha * sum;
+  ROCK_DEVICE bool allows_quads() const {
+    return allows_runs<4>(d, ldd) && (!reads() || allows_runs<4>(c, ldc));
+  }
+
+  // An update has three steps, so that a caller can put many reads before the first write.
+  template <int Length>
+  ROCK_DEVICE Run<S, Length> scaled(const S* sums) const {
+    Run<S, Length> result;
+#pragma unroll
+    for (int i = 0; i < Length; ++i) result.at[i] = alpha * sums[i];
+    return result;
+  }
+
+  template <int Length>
+  ROCK_DEVICE void add_old(Run<S, Length>& result, int row, int column) const {
+    const Run<T, Length> old = load<Length>(c + row + column * ldc);
+#pragma unroll
+    for (int i = 0; i < Length; ++i) result.at[i] += beta * widen(old.get(i));
+  }
+
+  template <int Length>
+  ROCK_DEVICE void write(const Run<S, Length>& result, int row, int column) const {
+    Run<T, Length> rounded = {};
+#pragma unroll
+    for (int i = 0; i < Length; ++i) rounded.set(i, round_to<T>(result.at[i]));
+    store(d + row + column * ldd, rounded);
+  }
+
+  template <int Length = 1>
+  ROCK_DEVICE void update(int row, int column, const S* sums) const {
+    Run<S, Length> result = scaled<Length>(sums);
+    if (reads()) add_old(result, row, column);
+    write(result, row, column);
   }
 };
 

@@ -9,76 +9,134 @@
 namespace rock {
 
 // A factor given by value, or read from device memory when `address` is set.
-template <class T>
 struct Scalar {
-  const T* address;
-  T value;
+  u64 address;
+  union {
+    u32 integer;
+    float f32;
+    double f64;
+    Complex<float> c32;
+    Complex<double> c64;
+  };
 
-  ROCK_DEVICE T get() const { return address ? *address : value; }
+  // `is_f16` describes the one in memory.
+  template <class T>
+  ROCK_DEVICE Sum<T> get(bool is_f16) const {
+    using S = Sum<T>;
+    if constexpr (same<T, F16>)
+      if (address && is_f16) return widen(*global<F16>(address));
+    if (address) return *global<S>(address);
+    if constexpr (same<S, u32>) return integer;
+    else if constexpr (same<S, float>) return f32;
+    else if constexpr (same<S, double>) return f64;
+    else if constexpr (same<S, Complex<float>>) return c32;
+    else return c64;
+  }
 };
 
-// C = alpha A B + beta C for a batch. Mirrored field for field by `Arguments` in launch.rs.
-template <class T>
-struct Problem {
-  const T* a;
-  const T* b;
-  T* c;
-  i64 lda, ldb, ldc;
-  i64 stride_a, stride_b, stride_c;
-  // When the depth is split, each part writes a C of its own, this far from the one before.
-  i64 stride_part;
-  Scalar<T> alpha, beta;
-  int m, n, k;
-  u32 batch;
-  u32 parts;
-  int part_depth;
-  u32 tiles_m, tiles_n;
-  u32 grid_y;
-  // Element (i, j) of the product goes to (j, i) of C. Only the streaming kernels honour this.
-  u32 mirrored;
+// One of A, B, C and D, for a whole batch.
+struct Matrices {
+  // The first matrix; or, if `listed`, an array with the address of each.
+  u64 address;
+  i64 ld;
+  // Elements from one matrix to the next; or, if `listed`, from each address to its matrix.
+  i64 stride;
+  u32 listed;
+  u32 conjugate;
 
-  ROCK_DEVICE u32 layer() const { return parts > 1 ? group_z() : group_y() + group_z() * grid_y; }
+  // The array is left alone unless the matrix is `wanted`.
+  template <class T>
+  ROCK_DEVICE T* find(u32 index, bool wanted) const {
+    const u64 start = listed && wanted ? global<const u64>(address)[index] : address;
+    return global<T>(start) + (listed ? 1 : index) * stride;
+  }
 };
 
 struct Corner {
   int row, column;
 };
 
-// Where this workgroup's tile starts. Tiles are walked in bands a few tiles high, so that the
-// workgroups that run together share both rows of A and columns of B in the cache.
-template <int Rows, int Columns, class T>
-ROCK_DEVICE Corner tile_corner(const Problem<T>& p) {
-  constexpr u32 band = 16;
-  u32 top = 0, tile = group_x();
-  if (p.tiles_n == 1) return {int(tile * Rows), 0};
-  if (p.tiles_m > band) {
-    top = tile / (band * p.tiles_n) * band;
-    tile -= top * p.tiles_n;
-  }
-  const u32 height = lesser(band, p.tiles_m - top);
-  return {int((top + tile % height) * Rows), int(tile / height * Columns)};
-}
+// D = alpha A B + beta C for a batch. Mirrored field for field by `Arguments` in launch.rs.
+struct Problem {
+  Matrices a, b, c, d;
+  // When the depth is split, each part writes a D of its own, this far from the one before.
+  i64 stride_part;
+  Scalar alpha, beta;
+  int m, n, k;
+  u32 batch;
+  u32 parts;
+  int part_depth;
+  u32 tiles_m, tiles_n;
+  u32 grid_y;
+  // Element (i, j) of the product goes to (j, i) of D. Not every template honours this.
+  u32 mirrored;
+  // C and D have the type of A and B, though that is narrower than their sums.
+  u32 narrow_output;
+  u32 f16_scalars;
+  u32 c_is_d;
+  u32 padding;
 
-// One product of the batch, or one part of its depth, from `corner` on.
+  ROCK_DEVICE u32 layer() const { return parts > 1 ? group_z() : group_y() + group_z() * grid_y; }
+  ROCK_DEVICE u32 part() const { return parts > 1 ? group_y() : 0; }
+
+  template <class T>
+  ROCK_DEVICE Sum<T> get_alpha() const {
+    return k == 0 ? Sum<T>{} : alpha.get<T>(f16_scalars);
+  }
+
+  template <class T>
+  ROCK_DEVICE bool changes_nothing() const {
+    return c_is_d && get_alpha<T>() == Sum<T>{} && beta.get<T>(f16_scalars) == one<Sum<T>>();
+  }
+
+  // Calls `update` with the `Output` of a product of T, in whichever type that is stored. It is
+  // made only now, so that it holds no register during the main loop.
+  template <class T, class Update>
+  ROCK_DEVICE void with_output(u32 index, u32 part, Update update) const {
+    if constexpr (sizeof(T) == 2)
+      if (narrow_output) return update(output<T, T>(index, part));
+    update(output<T, Sum<T>>(index, part));
+  }
+
+  template <class T, class Stored>
+  ROCK_DEVICE Output<Stored> output(u32 index, u32 part) const {
+    const Sum<T> on_c = beta.get<T>(f16_scalars);
+    return {c.find<const Stored>(index, !(on_c == Sum<T>{})),
+            d.find<Stored>(index, true) + part * stride_part,
+            c.ld, d.ld, mirrored ? n : m, mirrored ? m : n, get_alpha<T>(), on_c};
+  }
+
+  // Where this workgroup's tile starts. Tiles are walked in bands a few tiles high, so that the
+  // workgroups that run together share both rows of A and columns of B in the cache.
+  template <int Rows, int Columns>
+  ROCK_DEVICE Corner corner() const {
+    constexpr u32 band = 16;
+    u32 top = 0, tile = group_x();
+    if (tiles_n == 1) return {int(tile * Rows), 0};
+    if (tiles_m > band) {
+      top = tile / (band * tiles_n) * band;
+      tile -= top * tiles_n;
+    }
+    const u32 height = lesser(band, tiles_m - top);
+    return {int((top + tile % height) * Rows), int(tile / height * Columns)};
+  }
+};
+
+// The inputs of one product of the batch, or of one part of its depth, from `corner` on.
 template <class T, Along A, Along B>
-struct Product {
+struct Inputs {
   Input<T, A> a;
   Input<T, B> b;
-  Output<T> c;
 
-  ROCK_DEVICE Product(const Problem<T>& p, u32 index, Corner corner) {
-    const T alpha = p.k == 0 ? T(0) : p.alpha.get();
-    const u32 part = p.parts > 1 ? group_y() : 0;
-    const int start = part * p.part_depth;
+  ROCK_DEVICE Inputs(const Problem& p, u32 index, Corner corner) {
+    const int start = p.part() * p.part_depth;
+    const bool wanted = !(p.get_alpha<T>() == Sum<T>{});
     // A depth of 0 is what keeps A and B unread.
-    const int end = alpha == T(0) ? start : start + lesser(p.part_depth, p.k - start);
-    a = Input<T, A>{p.a + index * p.stride_a, p.lda, p.m, end}.from(corner.row, start);
-    b = Input<T, B>{p.b + index * p.stride_b, p.ldb, p.n, end}.from(corner.column, start);
-    c = {p.c + index * p.stride_c + part * p.stride_part, p.ldc, p.m, p.n, alpha, p.beta.get()};
-    c = c.from(corner.row, corner.column);
+    const int end = wanted ? start + lesser(p.part_depth, p.k - start) : start;
+    a = {p.a.find<const T>(index, wanted), p.a.ld, p.m, end, p.a.conjugate != 0};
+    b = {p.b.find<const T>(index, wanted), p.b.ld, p.n, end, p.b.conjugate != 0};
+    a = a.from(corner.row, start), b = b.from(corner.column, start);
   }
-
-  ROCK_DEVICE bool changes_nothing() const { return a.depth == 0 && c.beta == T(1); }
 };
 
 }  // namespace rock

@@ -6,23 +6,28 @@
 
 namespace rock {
 
-// A workgroup computes `M` by `N` elements, `K` deep at a step, and each thread `TM` by `TN` of
-// them. With several `Slices`, that many teams of threads share each step's depth and add their
-// sums at the end, in a fixed order: a small tile then still occupies a whole compute unit.
-template <class T, Along A, Along B, int M, int N, int K, int TM, int TN, int Slices>
+// A workgroup computes `M` by `N` elements, `Depth` deep at a step, and each thread `TM` by `TN`
+// of them. With several `Slices`, that many teams of threads share each step's depth and add their
+// sums at the end, in a fixed order: a small tile then still occupies a whole compute unit. Panels
+// hold words of `Pack` elements, for the target's dot product, and are `K` words deep.
+template <class T, Along A, Along B, int M, int N, int Depth, int TM, int TN, int Slices,
+          int Pack = 1>
 struct Tiled {
+  using S = Sum<T>;
+  using W = Word<T, Pack>;
+  static constexpr int K = Depth / Pack;
   static constexpr int lanes_m = M / TM, lanes_n = N / TN;
   static constexpr int team = lanes_m * lanes_n, threads = team * Slices;
   static constexpr int slice_depth = K / Slices;
   static_assert(lanes_m % 8 == 0 && lanes_n % 4 == 0, "lanes are laid out 8 by 4");
   static_assert(slice_depth == 4 || slice_depth % 8 == 0, "see Panel::line");
 
-  using PanelA = Panel<T, M, K>;
-  using PanelB = Panel<T, N, K>;
-  using QuadsA = QuadCopy<T, A, M, K, threads>;
-  using QuadsB = QuadCopy<T, B, N, K, threads>;
-  using ElementsA = ElementCopy<T, A, M, K, threads>;
-  using ElementsB = ElementCopy<T, B, N, K, threads>;
+  using PanelA = Panel<W, M, K>;
+  using PanelB = Panel<W, N, K>;
+  using QuadsA = QuadCopy<T, Pack, A, M, K, threads>;
+  using QuadsB = QuadCopy<T, Pack, B, N, K, threads>;
+  using ElementsA = ElementCopy<T, Pack, A, M, K, threads>;
+  using ElementsB = ElementCopy<T, Pack, B, N, K, threads>;
 
   struct Stage {
     PanelA a;
@@ -30,19 +35,19 @@ struct Tiled {
   };
 
   // The panels' memory is reused to exchange sums, `batch` of each thread's columns at a time.
-  static constexpr int room = 2 * sizeof(Stage) / (Slices * lanes_n * M * sizeof(T));
+  static constexpr int room = 2 * sizeof(Stage) / (Slices * lanes_n * M * sizeof(S));
   static constexpr int batch = room >= 4 ? 4 : room >= 2 ? 2 : 1;
 
   union Shared {
     Stage stages[2];
-    T exchange[Slices][batch * lanes_n][M];
+    S exchange[Slices][batch * lanes_n][M];
 
     // Odd lines have their banks swapped by halves, so that two lines can be written at once.
-    ROCK_DEVICE T& sum(int slice, u32 line, u32 row) {
+    ROCK_DEVICE S& sum(int slice, u32 line, u32 row) {
       return exchange[slice][line][row ^ line % 2 * 16];
     }
 
-    ROCK_DEVICE T* at(u32 bytes) { return (T*)((char*)this + bytes); }
+    ROCK_DEVICE W* at(u32 bytes) { return (W*)((char*)this + bytes); }
   };
 
   // Each 32 lanes cover 8 by 4 quads. Lanes that differ in bit 0 read the same quad of A, and in
@@ -59,13 +64,13 @@ struct Tiled {
   };
 
   Shared& shared;
-  Sums<T, TM, TN> sums;
+  Sums<T, Pack, TM, TN> sums;
 
-  ROCK_DEVICE static void run(const Problem<T>& problem) {
+  ROCK_DEVICE static void run(const Problem& problem) {
     ROCK_SHARED Shared memory;
-    if (problem.layer() >= problem.batch) return;
-    const Product<T, A, B> p(problem, problem.layer(), tile_corner<M, N>(problem));
-    if (p.changes_nothing()) return;
+    if (problem.layer() >= problem.batch || problem.changes_nothing<T>()) return;
+    const Corner corner = problem.corner<M, N>();
+    const Inputs<T, A, B> p(problem, problem.layer(), corner);
 
     Tiled tile = {memory, {}};
     if (p.a.depth > 0) {
@@ -74,15 +79,16 @@ struct Tiled {
       else
         tile.template multiply<ElementsA, ElementsB>(p.a, p.b);
     }
-    if (Slices == 1 && p.c.holds(M - 1, N - 1) && allows_quads(p.c.origin, p.c.ld))
-      tile.update_from_registers(p.c);
-    else
-      tile.update_through_exchange(p.c);
+    problem.with_output<T>(problem.layer(), problem.part(), [&](auto whole) {
+      const auto c = whole.from(corner.row, corner.column);
+      if (Slices == 1 && c.holds(M - 1, N - 1) && c.allows_quads()) tile.update_from_registers(c);
+      else tile.update_through_exchange(c);
+    });
   }
 
   struct Fragments {
-    Fragment<T, TM> a;
-    Fragment<T, TN> b;
+    Fragment<W, TM> a;
+    Fragment<W, TN> b;
   };
 
   // A thread's own places in the two panels of a stage, in bytes from the start of shared memory.
@@ -91,7 +97,7 @@ struct Tiled {
     u32 a, b;
 
     ROCK_DEVICE Places(int in_a, int in_b)
-        : a(in_a * sizeof(T)), b(sizeof(PanelA) + in_b * sizeof(T)) {}
+        : a(in_a * sizeof(W)), b(sizeof(PanelA) + in_b * sizeof(W)) {}
 
     ROCK_DEVICE void move(u32 bytes) { a += bytes, b += bytes; }
   };
@@ -133,11 +139,11 @@ struct Tiled {
     Places reading = {PanelA::line(lane.slice * slice_depth) + 4 * lane.m,
                       PanelB::line(lane.slice * slice_depth) + 4 * lane.n};
 
-    int panels_left = a.depth / K;
+    int panels_left = a.depth / Depth;
     // The odd end of the depth goes first, so that the loop meets whole panels only.
-    if (a.depth % K != 0) {
-      Copies<ElementsA, ElementsB> end = {ElementsA(a.from(0, panels_left * K)),
-                                          ElementsB(b.from(0, panels_left * K))};
+    if (a.depth % Depth != 0) {
+      Copies<ElementsA, ElementsB> end = {ElementsA(a.from(0, panels_left * Depth)),
+                                          ElementsB(b.from(0, panels_left * Depth))};
       end.a.template fetch<true>();
       end.b.template fetch<true>();
       end.store(shared, end.places());
@@ -179,7 +185,8 @@ struct Tiled {
     }
   }
 
-  ROCK_DEVICE void update_from_registers(const Output<T>& c) const {
+  template <class Stored>
+  ROCK_DEVICE void update_from_registers(const Output<Stored>& c) const {
     const Lane lane;
 #pragma unroll
     for (int j = 0; j < TN; j += 4)
@@ -188,7 +195,8 @@ struct Tiled {
 
   // Adds up the slices, and hands neighbouring rows to neighbouring lanes, so that an edge or an
   // odd leading dimension is still written in whole cache lines.
-  ROCK_DEVICE void update_through_exchange(const Output<T>& c) const {
+  template <class Stored>
+  ROCK_DEVICE void update_through_exchange(const Output<Stored>& c) const {
     const Lane lane;
 #pragma unroll
     for (int first = 0; first < TN; first += batch) {
@@ -197,9 +205,8 @@ struct Tiled {
       for (int j = 0; j < batch; ++j)
 #pragma unroll
         for (int i = 0; i < TM; i += 4) {
-          const T* quad = &sums.at[first + j][i];
-          T* to = &shared.sum(lane.slice, j * lanes_n + lane.n, i * lanes_m + 4 * lane.m);
-          *(Quad<T>*)to = {{quad[0], quad[1], quad[2], quad[3]}};
+          S* to = &shared.sum(lane.slice, j * lanes_n + lane.n, i * lanes_m + 4 * lane.m);
+          *(Quad<S>*)to = sums.quad(i, first + j);
         }
       barrier();
       drain_exchange(c.from(0, first / 4 * 4 * lanes_n + first % 4));
@@ -207,33 +214,35 @@ struct Tiled {
   }
 
   // Line `j * lanes_n + lane` of the exchange holds column `4 * lane + j` of `c`.
-  ROCK_DEVICE void drain_exchange(const Output<T>& c) const {
+  template <class Stored>
+  ROCK_DEVICE void drain_exchange(const Output<Stored>& c) const {
     constexpr int each = batch * TM / Slices, at_once = each < 4 ? each : 4;
     static_assert(each * Slices == batch * TM && each % at_once == 0, "threads must divide it");
     const u32 thread = thread_id();
 #pragma unroll 1
     for (int first = 0; first < each; first += at_once) {
-      T result[at_once];
-      T* to[at_once];
-      bool inside[at_once];
+      Run<S, 1> result[at_once];
+      int row[at_once], column[at_once];
 #pragma unroll
       for (int e = 0; e < at_once; ++e) {
-        const u32 index = thread + (first + e) * threads, row = index % M, line = index / M;
-        const int column = line % lanes_n * 4 + line / lanes_n;
-        T sum = shared.sum(0, line, row);
+        const u32 index = thread + (first + e) * threads, line = index / M;
+        row[e] = index % M, column[e] = line % lanes_n * 4 + line / lanes_n;
+        S sum = shared.sum(0, line, row[e]);
 #pragma unroll
-        for (int s = 1; s < Slices; ++s) sum += shared.sum(s, line, row);
-        result[e] = c.alpha * sum;
-        to[e] = c.address(row, column);
-        inside[e] = c.holds(row, column);
+        for (int s = 1; s < Slices; ++s) sum += shared.sum(s, line, row[e]);
+        result[e] = c.template scaled<1>(&sum);
       }
       if (c.reads()) {
+        Stored old[at_once] = {};
 #pragma unroll
-        for (int e = 0; e < at_once; ++e) result[e] += c.beta * (inside[e] ? *to[e] : T(0));
+        for (int e = 0; e < at_once; ++e)
+          if (c.holds(row[e], column[e])) old[e] = *c.from(row[e], column[e]).c;
+#pragma unroll
+        for (int e = 0; e < at_once; ++e) result[e].at[0] += c.beta * widen(old[e]);
       }
 #pragma unroll
       for (int e = 0; e < at_once; ++e)
-        if (inside[e]) *to[e] = result[e];
+        if (c.holds(row[e], column[e])) c.write(result[e], row[e], column[e]);
     }
   }
 };

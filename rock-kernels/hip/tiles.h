@@ -10,7 +10,7 @@ namespace rock {
 // Each line starts 4 banks after the one before, and every eighth a little further still, so that
 // the 32 lanes that store a transposed piece, by quads or by elements, meet 32 different banks.
 template <class T, int Outer, int Depth>
-struct alignas(sizeof(Quad<T>)) Panel {
+struct alignas(Quad<T>) Panel {
   static constexpr int skew = Depth == 16 ? 8 : 4;
   T at[Depth * (Outer + 4) + (Depth - 1) / 8 * skew];
 
@@ -24,7 +24,7 @@ struct alignas(sizeof(Quad<T>)) Panel {
 // run of neighbours in global memory; a thread takes `runs` pieces from each of `lines` lines.
 template <Along Contiguous, int Outer, int Depth, int Threads, int Width>
 struct Spread {
-  using Lines = Panel<char, Outer, Depth>;
+  using Lines = Panel<u32, Outer, Depth>;
   static constexpr bool by_outer = Contiguous == Along::outer;
   static constexpr int pieces = (by_outer ? Outer : Depth) / Width;
   static constexpr int most_along = by_outer ? Threads : 8;
@@ -47,53 +47,71 @@ struct Spread {
   }
 };
 
-// Carries successive panels from global to shared memory through registers, by quads and with no
-// tests. Past the matrix's outer edge it repeats data from inside; those sums are never stored.
-template <class T, Along Contiguous, int Outer, int Depth, int Threads>
+// Carries successive panels from global to shared memory through registers, by quads of words and
+// with no tests. Past the matrix's outer edge it repeats data from inside; those sums are never
+// stored. `Depth` counts words.
+template <class T, int Pack, Along Contiguous, int Outer, int Depth, int Threads>
 struct QuadCopy {
   using S = Spread<Contiguous, Outer, Depth, Threads, 4>;
+  using W = Word<T, Pack>;
   static_assert(!S::by_outer || S::runs == 1, "only a line's first quad is kept inside the edge");
+  // Along the outer axis, a quad of words is gathered from `Pack` lines of memory.
+  static constexpr int length = S::by_outer ? 4 : 4 * Pack, loads = S::by_outer ? Pack : S::runs;
 
   const T* next[S::lines];
-  i64 step;
-  GlobalQuad<T> held[S::lines][S::runs] = {};
+  i64 ld;
+  bool conjugate;
+  Run<T, length> held[S::lines][loads] = {};
 
   ROCK_DEVICE static bool suits(const Input<T, Contiguous>& input) {
-    return input.allows_quads_within(Outer);
+    return input.template allows_runs_within<length>(Outer);
   }
 
   ROCK_DEVICE explicit QuadCopy(const Input<T, Contiguous>& input)
-      : step(S::by_outer ? Depth * input.ld : Depth) {
+      : ld(input.ld), conjugate(input.conjugate) {
     const int last = input.outer - (S::by_outer ? 4 : 1);
 #pragma unroll
     for (int l = 0; l < S::lines; ++l)
-      next[l] = input.address(lesser(S::outer(l, 0), last), S::depth(l, 0));
+      next[l] = input.address(lesser(S::outer(l, 0), last), S::depth(l, 0) * Pack);
   }
 
   ROCK_DEVICE void fetch() {
 #pragma unroll
     for (int l = 0; l < S::lines; ++l)
 #pragma unroll
-      for (int r = 0; r < S::runs; ++r) held[l][r] = ((const GlobalQuad<T>*)next[l])[r * S::along];
+      for (int r = 0; r < loads; ++r)
+        held[l][r] = load<length>(next[l] + r * (S::by_outer ? ld : S::along * length));
   }
 
   ROCK_DEVICE void advance() {
 #pragma unroll
-    for (int l = 0; l < S::lines; ++l) next[l] += step;
+    for (int l = 0; l < S::lines; ++l) next[l] += Depth * Pack * (S::by_outer ? ld : 1);
   }
 
-  ROCK_DEVICE void store(T* own_place) const {
+  ROCK_DEVICE W word(int line, int run, int i) const {
+    if constexpr (Pack == 1) {
+      return factor(held[line][run].get(i), conjugate);
+    } else if constexpr (S::by_outer) {
+      Run<T, Pack> packed = {};
+#pragma unroll
+      for (int p = 0; p < Pack; ++p) packed.set(p, held[line][p].get(i));
+      return packed.at[0];
+    } else {
+      return held[line][run].at[i];
+    }
+  }
+
+  ROCK_DEVICE void store(W* own_place) const {
 #pragma unroll
     for (int l = 0; l < S::lines; ++l)
 #pragma unroll
       for (int r = 0; r < S::runs; ++r) {
-        T* to = own_place + S::offset(l, r);
-        const T* quad = held[l][r].at;
+        W* to = own_place + S::offset(l, r);
         if constexpr (S::by_outer) {
-          *(Quad<T>*)to = {{quad[0], quad[1], quad[2], quad[3]}};
+          *(Quad<W>*)to = {{word(l, r, 0), word(l, r, 1), word(l, r, 2), word(l, r, 3)}};
         } else {
 #pragma unroll
-          for (int i = 0; i < 4; ++i) to[S::Lines::line(i)] = quad[i];
+          for (int i = 0; i < 4; ++i) *(Run<W, 1>*)(to + S::Lines::line(i)) = {{word(l, r, i)}};
         }
       }
   }
@@ -101,21 +119,22 @@ struct QuadCopy {
 
 // The same by single elements, for any alignment and any edge. Neighbouring lanes still read
 // neighbouring elements. What lies outside the matrix is stored as zero.
-template <class T, Along Contiguous, int Outer, int Depth, int Threads>
+template <class T, int Pack, Along Contiguous, int Outer, int Depth, int Threads>
 struct ElementCopy {
   using S = Spread<Contiguous, Outer, Depth, Threads, 1>;
+  using W = Word<T, Pack>;
 
   Input<T, Contiguous> own;
-  T held[S::lines][S::runs] = {};
+  Run<T, Pack> held[S::lines][S::runs] = {};
 
   ROCK_DEVICE explicit ElementCopy(const Input<T, Contiguous>& input)
-      : own(input.from(S::outer(0, 0), S::depth(0, 0))) {}
+      : own(input.from(S::outer(0, 0), S::depth(0, 0) * Pack)) {}
 
   // Only a copy's first panel may be `Shallow`, that is, cut short by the matrix's depth.
   template <bool Shallow = false>
   ROCK_DEVICE void fetch() {
     const T* line = own.origin;
-    i64 step = S::across * own.ld;
+    i64 step = S::across * (S::by_outer ? Pack : 1) * own.ld;
     // Otherwise each multiple of the step would be kept in registers of its own.
     compute_now(step);
 #pragma unroll
@@ -123,18 +142,28 @@ struct ElementCopy {
 #pragma unroll
       for (int r = 0; r < S::runs; ++r) {
         const int o = S::by_outer ? r * S::along : l * S::across;
-        const int d = S::by_outer ? l * S::across : r * S::along;
-        if (o < own.outer && (!Shallow || d < own.depth)) held[l][r] = line[r * S::along];
+        const int d = (S::by_outer ? l * S::across : r * S::along) * Pack;
+        if (o >= own.outer || (Shallow && d >= own.depth)) continue;
+        Run<T, Pack> word = {};
+#pragma unroll
+        for (int p = 0; p < Pack; ++p)
+          if (!Shallow || p == 0 || d + p < own.depth)
+            word.set(p, line[S::by_outer ? o + p * own.ld : d + p]);
+        held[l][r] = word;
       }
   }
 
-  ROCK_DEVICE void advance() { own.origin = own.address(0, Depth); }
+  ROCK_DEVICE void advance() { own.origin = own.address(0, Depth * Pack); }
 
-  ROCK_DEVICE void store(T* own_place) const {
+  ROCK_DEVICE void store(W* own_place) const {
 #pragma unroll
     for (int l = 0; l < S::lines; ++l)
 #pragma unroll
-      for (int r = 0; r < S::runs; ++r) own_place[S::offset(l, r)] = held[l][r];
+      for (int r = 0; r < S::runs; ++r) {
+        Run<W, 1>& to = *(Run<W, 1>*)(own_place + S::offset(l, r));
+        if constexpr (Pack == 1) to = {{factor(held[l][r].at[0], own.conjugate)}};
+        else to = {{held[l][r].at[0]}};
+      }
   }
 };
 
@@ -156,19 +185,20 @@ struct Fragment {
 };
 
 // A thread's share of the product.
-template <class T, int Rows, int Columns>
+template <class T, int Pack, int Rows, int Columns>
 struct Sums {
-  T at[Columns][Rows] = {};
+  using W = Word<T, Pack>;
+  typename Dot<T, Pack>::Partial at[Columns][Rows] = {};
 
   // Adds an outer product. The walk turns back at each column's end, so that every multiply-add
   // shares an operand with the one before and the register file has one read fewer to serve.
-  ROCK_DEVICE void add(const Fragment<T, Rows>& a, const Fragment<T, Columns>& b) {
+  ROCK_DEVICE void add(const Fragment<W, Rows>& a, const Fragment<W, Columns>& b) {
 #pragma unroll
     for (int j = 0; j < Columns; ++j)
 #pragma unroll
       for (int step = 0; step < Rows; ++step) {
         const int i = j % 2 ? Rows - 1 - step : step;
-        at[j][i] += a.at[i] * b.at[j];
+        Dot<T, Pack>::add(at[j][i], a.at[i], b.at[j]);
       }
   }
 
@@ -181,29 +211,37 @@ struct Sums {
     keep_order();
   }
 
+  ROCK_DEVICE Quad<Sum<T>> quad(int row, int column) const {
+    Quad<Sum<T>> totals;
+#pragma unroll
+    for (int i = 0; i < 4; ++i) totals.at[i] = Dot<T, Pack>::total(at[column][row + i]);
+    return totals;
+  }
+
   // Updates four columns of `c`, which must hold them and allow quads. The thread's quads of rows
-  // lie `Spacing` apart. All reads come first: none could be moved above a write.
-  template <int Spacing>
-  ROCK_DEVICE void update_quads(const Output<T>& c, int first_column) const {
-    GlobalQuad<T> result[4][Rows / 4];
+  // lie `Spacing` apart. Reads come first: none could be moved above a write.
+  template <int Spacing, class Stored>
+  ROCK_DEVICE void update_quads(const Output<Stored>& c, int first_column) const {
+    constexpr int at_once = 16 / sizeof(Sum<T>);
 #pragma unroll
-    for (int j = 0; j < 4; ++j)
+    for (int left = 0; left < 4; left += at_once) {
+      Quad<Sum<T>> result[at_once][Rows / 4];
 #pragma unroll
-      for (int i = 0; i < Rows; ++i) result[j][i / 4].at[i % 4] = c.alpha * at[first_column + j][i];
-    if (c.reads()) {
+      for (int j = 0; j < at_once; ++j)
 #pragma unroll
-      for (int j = 0; j < 4; ++j)
+        for (int q = 0; q < Rows / 4; ++q)
+          result[j][q] = c.template scaled<4>(quad(4 * q, first_column + left + j).at);
+      if (c.reads()) {
 #pragma unroll
-        for (int q = 0; q < Rows / 4; ++q) {
-          const GlobalQuad<T> old = *(const GlobalQuad<T>*)c.address(q * Spacing, j);
+        for (int j = 0; j < at_once; ++j)
 #pragma unroll
-          for (int i = 0; i < 4; ++i) result[j][q].at[i] += c.beta * old.at[i];
-        }
+          for (int q = 0; q < Rows / 4; ++q) c.add_old(result[j][q], q * Spacing, left + j);
+      }
+#pragma unroll
+      for (int j = 0; j < at_once; ++j)
+#pragma unroll
+        for (int q = 0; q < Rows / 4; ++q) c.write(result[j][q], q * Spacing, left + j);
     }
-#pragma unroll
-    for (int j = 0; j < 4; ++j)
-#pragma unroll
-      for (int q = 0; q < Rows / 4; ++q) *(GlobalQuad<T>*)c.address(q * Spacing, j) = result[j][q];
   }
 };
 

@@ -2,12 +2,8 @@
 
 use rock_hip::{Buffer, Slice, SliceMut, Stream};
 
-use crate::launch::Call;
-use crate::{Error, Result, Scalar, Shape};
-
-/// Elements of workspace for each compute unit: room for a few of the largest tiles, which is
-/// enough for any product too small to keep every unit busy.
-const WORKSPACE_PER_UNIT: usize = 1 << 17;
+use crate::workspace::{self, Workspace};
+use crate::{Element, Error, Gemm, Matrices, Result, Scalar, Shape, Types};
 
 /// Computes products on one stream.
 ///
@@ -15,13 +11,13 @@ const WORKSPACE_PER_UNIT: usize = 1 << 17;
 /// product among workgroups when C alone has too few tiles to occupy the device.
 #[derive(Debug)]
 pub struct Engine {
-    workspace: Buffer<f32>,
+    workspace: Buffer<u8>,
 }
 
 impl Engine {
     /// An engine for `stream`. This allocates, so make it before capturing a graph.
     pub fn new(stream: &Stream) -> Result<Self> {
-        let len = stream.device().compute_units() as usize * WORKSPACE_PER_UNIT;
+        let len = workspace::bytes(stream.device());
         Ok(Self { workspace: Buffer::zeroed(stream, len)? })
     }
 
@@ -33,7 +29,42 @@ impl Engine {
     /// Queues `C = alpha op(A) op(B) + beta C`, without waiting or allocating device memory.
     ///
     /// Each matrix must lie inside its buffer, which must belong to this engine's stream, and the
-    /// matrices of a batch's C must not overlap.
+    /// matrices of a batch's C must not overlap. C has the type of A and B, or their compute type.
+    ///
+    /// ```no_run
+    /// # use rock_hip::{Buffer, Device};
+    /// # use rock_kernels::{Engine, Op, Shape};
+    /// use half::f16;
+    ///
+    /// let stream = Device::best()?.stream()?;
+    /// let a = Buffer::upload(&stream, &[f16::from_f32(300.0); 4])?;
+    /// let mut c = Buffer::<f32>::zeroed(&stream, 1)?;
+    /// let dot = Shape::new(Op::Transpose, Op::None, 1, 1, 4);
+    /// Engine::new(&stream)?.gemm(&dot, 1.0, &a, &a, 0.0, &mut c)?;
+    /// assert_eq!(c.download()?, [360_000.0]);
+    /// # Ok::<(), rock_kernels::Error>(())
+    /// ```
+    pub fn gemm<'a, I: Element, O: Element>(
+        &mut self,
+        shape: &Shape,
+        alpha: I::Compute,
+        a: impl Into<Slice<'a, I>>,
+        b: impl Into<Slice<'a, I>>,
+        beta: I::Compute,
+        c: impl Into<SliceMut<'a, O>>,
+    ) -> Result<()> {
+        let (a, b, mut c) = (a.into(), b.into(), c.into());
+        let types = Types::checked(I::TYPE, O::TYPE, I::Compute::TYPE)?;
+        self.check(shape, [(a.stream(), a.len()), (b.stream(), b.len()), (c.stream(), c.len())])?;
+        let [alpha, beta] = [alpha, beta].map(|value| Scalar::Host(value.into()));
+        let [a, b] = [a, b].map(|input| Matrices::Strided(input.as_ptr().cast()));
+        let c = Matrices::Strided(c.as_mut_ptr().cast());
+        // SAFETY: every matrix lies in a buffer of the stream, which outlives the stream's work. C
+        // is borrowed exclusively and does not overlap itself.
+        unsafe { self.queue(&Gemm::new(types, *shape, alpha, a, b, beta, c)) }
+    }
+
+    /// [`gemm`](Self::gemm) in single precision.
     pub fn sgemm<'a>(
         &mut self,
         shape: &Shape,
@@ -43,21 +74,29 @@ impl Engine {
         beta: f32,
         c: impl Into<SliceMut<'a, f32>>,
     ) -> Result<()> {
-        let (a, b, mut c) = (a.into(), b.into(), c.into());
+        self.gemm::<f32, f32>(shape, alpha, a, b, beta, c)
+    }
+
+    /// Queues `gemm` on this engine's stream, without waiting or allocating device memory.
+    ///
+    /// # Safety
+    ///
+    /// That of [`Gemm::queue`].
+    pub unsafe fn queue(&mut self, gemm: &Gemm) -> Result<()> {
+        let (address, bytes) = (self.workspace.as_mut_ptr() as u64, self.workspace.len());
+        // SAFETY: the workspace belongs to the stream. The caller vouches for the rest.
+        unsafe { gemm.queue_with(self.stream(), Workspace::Own { address, bytes }) }
+    }
+
+    /// Fails unless A, B and C fit buffers of these streams and lengths.
+    fn check(&self, shape: &Shape, buffers: [(&Stream, usize); 3]) -> Result<()> {
         let matrices = shape.matrices()?;
-        for (matrix, buffer) in matrices.iter().zip([a, b, c.as_slice()]) {
-            if buffer.stream() != self.stream() {
+        for (matrix, (stream, len)) in matrices.iter().zip(buffers) {
+            if stream != self.stream() {
                 return Err(Error::WrongStream(matrix.name));
             }
-            matrix.check_fits(shape.batch, buffer.len())?;
+            matrix.check_fits(shape.batch, len)?;
         }
-        matrices[2].check_disjoint(shape.batch)?;
-
-        let (alpha, beta) = (Scalar::Host(alpha), Scalar::Host(beta));
-        let call = Call::new(shape, alpha, a.as_ptr(), b.as_ptr(), beta, c.as_mut_ptr())?;
-        let workspace = self.workspace.as_slice_mut();
-        // SAFETY: every matrix lies in a buffer of the stream, which outlives the stream's work. C
-        // is borrowed exclusively and does not overlap itself.
-        unsafe { call.queue(workspace.stream(), Some(workspace)) }
+        matrices[2].check_disjoint(shape.batch)
     }
 }

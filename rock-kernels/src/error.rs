@@ -10,9 +10,12 @@ pub enum Error {
     /// The shape contradicts itself, or does not fit the buffers given.
     #[error("cannot multiply: {0}")]
     Shape(String),
-    /// A size passes `i32::MAX`, or C has more tiles than one launch can hold.
+    /// A size passes what any memory holds, or C has more tiles than one launch can hold.
     #[error("cannot multiply: {0}; split the product into smaller ones")]
     TooLarge(String),
+    /// No kernel multiplies these types, or a scalar is not of the compute type.
+    #[error("cannot multiply: {0}")]
+    Types(String),
     /// The buffer of this matrix belongs to another stream than the engine.
     #[error("cannot multiply: {0} belongs to another stream; hand it over with `Buffer::move_to`")]
     WrongStream(&'static str),

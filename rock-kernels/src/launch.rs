@@ -1,214 +1,222 @@
-//! Turning a call and its plan into kernel launches.
+//! Turning a product and its plan into kernel launches.
 
-use bytemuck::{Pod, Zeroable};
-use rock_hip::{Grid, SliceMut, Stream};
+use bytemuck::Zeroable;
+use rock_hip::{Grid, Stream};
 
-use crate::catalog::{Along, Kernel};
-use crate::loaded::Loaded;
+use crate::arguments::{Arguments, Operand};
+use crate::catalog::Along;
+use crate::loaded::{Loaded, Prepared};
 use crate::plan::{MOST_LAYERS, Plan, Problem};
-use crate::{Op, Result, Shape};
+use crate::workspace::{self, Workspace};
+use crate::{DataType, Error, Gemm, Matrices, Result, Scalar, Types, Value};
 
-/// Where alpha or beta is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Scalar<T> {
-    /// Here.
-    Host(T),
-    /// In device memory, to be read when the product runs.
-    Device(*const T),
-}
+/// Kernels count in 32 bits, so a product with a longer side, or a larger batch, is cut in pieces.
+const MOST_SIDE: u64 = 1 << 30;
 
-/// Queues `C = alpha op(A) op(B) + beta C` on `stream`, as one launch for the whole batch.
-///
-/// This neither waits nor allocates buffers, and keeps nothing of the stream. After an error,
-/// nothing has been queued. Having no workspace, it can be slower than an [`Engine`](crate::Engine)
-/// where C is small and k is large.
-///
-/// # Safety
-///
-/// Until the stream has run the product:
-///
-/// - the matrices that `shape` describes at `a`, `b` and `c`, and any scalar on the device, are
-///   memory that the stream's device can reach, aligned for `f32`. A and B may be anything, even
-///   null, if alpha or k is 0;
-/// - nothing else writes to any of them, or reads C;
-/// - each matrix of C overlaps no other matrix of the call, and neither scalar.
-pub unsafe fn sgemm_raw(
-    stream: &Stream,
-    shape: &Shape,
-    alpha: Scalar<f32>,
-    a: *const f32,
-    b: *const f32,
-    beta: Scalar<f32>,
-    c: *mut f32,
-) -> Result<()> {
-    // SAFETY: the caller vouches for the memory.
-    unsafe { Call::new(shape, alpha, a, b, beta, c)?.queue(stream, None) }
-}
+/// Far more than the matrices in any memory are cut into.
+const MOST_PIECES: u64 = 1 << 16;
 
-/// `Problem<float>` of problem.h, field for field.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Arguments {
-    /// These three hold A's, B's and C's.
-    addresses: [u64; 3],
-    leading_dimensions: [i64; 3],
-    strides: [i64; 3],
-    stride_part: i64,
-    alpha: Factor,
-    beta: Factor,
-    /// m, n and k.
-    sizes: [u32; 3],
-    batch: u32,
-    parts: u32,
-    part_depth: u32,
-    tiles: [u32; 2],
-    grid_y: u32,
-    mirrored: u32,
-}
-
-/// `Scalar<float>` of problem.h.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-struct Factor {
-    address: u64,
-    value: f32,
-    padding: u32,
-}
-
-impl From<Scalar<f32>> for Factor {
-    fn from(scalar: Scalar<f32>) -> Self {
-        match scalar {
-            Scalar::Host(value) => Self { value, ..Self::zeroed() },
-            Scalar::Device(address) => Self { address: address as u64, ..Self::zeroed() },
-        }
-    }
-}
-
-/// A product whose shape is consistent, and the arguments that no plan changes.
-#[derive(Debug)]
+/// A product whose shape is consistent and that has something to do.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Call {
-    /// `None` when there is nothing to do.
-    pub(crate) problem: Option<Problem>,
+    types: Types,
+    /// m, n, k and the batch count.
+    sizes: [u64; 4],
+    along: [Along; 2],
+    /// Those that neither the sizes nor a plan decide.
     arguments: Arguments,
 }
 
 impl Call {
-    pub(crate) fn new(
-        shape: &Shape,
-        alpha: Scalar<f32>,
-        a: *const f32,
-        b: *const f32,
-        beta: Scalar<f32>,
-        c: *mut f32,
-    ) -> Result<Self> {
-        let matrices = shape.matrices()?;
-        let k = if alpha == Scalar::Host(0.0) { 0 } else { shape.k };
-        let addresses = [a as u64, b as u64, c as u64];
-        let mut leading_dimensions = matrices.map(|matrix| matrix.ld as i64);
-        let strides = matrices.map(|matrix| if shape.batch > 1 { matrix.stride } else { 0 });
-        let mut along = [
-            if shape.ops[0] == Op::None { Along::Outer } else { Along::Depth },
-            if shape.ops[1] == Op::None { Along::Depth } else { Along::Outer },
-        ];
-        // A dense vector can be read by quads, however it was described.
+    pub(crate) fn new(gemm: &Gemm) -> Result<Option<Self>> {
+        let Gemm { types, shape, alpha, beta, .. } = *gemm;
+        let [in_a, in_b, in_c] = shape.matrices()?;
+        let on_host = |name: &str, scalar| match scalar {
+            Scalar::Device(_) => Ok(None),
+            Scalar::Host(value) if Value::data_type(value) == types.compute() => Ok(Some(value)),
+            Scalar::Host(value) => Err(Error::Types(format!(
+                "{name} is of type {}, and a product of {types} takes {}",
+                value.data_type(),
+                types.compute()
+            ))),
+        };
+        let k = if on_host("alpha", alpha)?.is_some_and(Value::is_zero) { 0 } else { shape.k };
+        let keeps_c = on_host("beta", beta)?.is_some_and(Value::is_one);
+
+        let (d, ldd, stride_d) = gemm.d.unwrap_or((gemm.c, in_c.ld, in_c.stride));
+        if ldd < shape.m {
+            return Err(Error::Shape(format!(
+                "D has {0} rows, so its leading dimension must be at least {0}, not {ldd}",
+                shape.m
+            )));
+        }
+        let operand =
+            |at, ld, stride| Operand::new(at, ld, if shape.batch > 1 { stride } else { 0 });
+        let (c, d) = (operand(gemm.c, in_c.ld, in_c.stride), operand(d, ldd, stride_d));
+        if shape.is_empty() || (k == 0 && keeps_c && c == d) {
+            return Ok(None);
+        }
+
+        let mut inputs =
+            [operand(gemm.a, in_a.ld, in_a.stride), operand(gemm.b, in_b.ld, in_b.stride)];
+        let mut along = [Along::Outer; 2];
         for (side, outer) in [shape.m, shape.n].into_iter().enumerate() {
-            if outer == 1 && (along[side] == Along::Depth || leading_dimensions[side] == 1) {
-                (along[side], leading_dimensions[side]) = (Along::Depth, 0);
+            inputs[side].conjugate = shape.ops[side].conjugates().into();
+            if shape.ops[side].transposes() == (side == 0) {
+                along[side] = Along::Depth;
+            }
+            // A dense vector can be read by runs, however it was described.
+            if outer == 1 && (along[side] == Along::Depth || inputs[side].ld == 1) {
+                (along[side], inputs[side].ld) = (Along::Depth, 0);
             }
         }
-        let is_aligned = |side: usize| {
-            addresses[side].is_multiple_of(16)
-                && (leading_dimensions[side] | strides[side]) % 4 == 0
+        let arguments = Arguments {
+            a: inputs[0],
+            b: inputs[1],
+            c,
+            d,
+            alpha: alpha.into(),
+            beta: beta.into(),
+            narrow_output: (types.output() != types.input().sum()).into(),
+            f16_scalars: (types.compute() == DataType::F16).into(),
+            c_is_d: (c == d).into(),
+            ..Arguments::zeroed()
         };
-        let sizes = [shape.m, shape.n, k].map(|size| size as u32);
-        let batch = shape.batch as u32;
-        let is_idle = shape.is_empty() || (k == 0 && beta == Scalar::Host(1.0));
-        let aligned = is_aligned(0) && is_aligned(1);
-        let (alpha, beta) = (alpha.into(), beta.into());
-        Ok(Self {
-            problem: (!is_idle).then_some(Problem { sizes, batch, along, aligned }),
-            arguments: Arguments {
-                addresses,
-                leading_dimensions,
-                strides,
-                alpha,
-                beta,
-                sizes,
-                batch,
-                ..Arguments::zeroed()
-            },
-        })
+        let sizes = [shape.m, shape.n, k, shape.batch].map(|size| size as u64);
+        Ok(Some(Self { types, sizes, along, arguments }))
+    }
+
+    /// What the choice of kernel depends on. No size passes [`MOST_SIDE`].
+    pub(crate) fn problem(&self) -> Problem {
+        let ([m, n, k, batch], input) = (self.sizes.map(|size| size as u32), self.types.input());
+        Problem {
+            input,
+            may_sum_in_f16: self.types.compute() == DataType::F16,
+            sizes: [m, n, k],
+            batch,
+            along: self.along,
+            alignment: self.arguments.a.alignment(input).min(self.arguments.b.alignment(input)),
+        }
     }
 
     /// Queues the product by the plan that the model expects to be fastest.
     ///
     /// # Safety
     ///
-    /// That of [`sgemm_raw`]. The workspace belongs to `stream`, and starts a buffer.
-    pub(crate) unsafe fn queue(
-        &self,
-        stream: &Stream,
-        mut workspace: Option<SliceMut<'_, f32>>,
-    ) -> Result<()> {
-        let Some(problem) = &self.problem else { return Ok(()) };
-        let room = workspace.as_ref().map_or(0, SliceMut::len);
-        let loaded = Loaded::of(stream.device());
-        let plan = problem.best_plan(loaded.table, stream.device().compute_units(), room as u64)?;
-        let workspace = workspace.as_mut().map_or(0, |workspace| workspace.as_mut_ptr() as u64);
-        // SAFETY: the plan is this problem's and fits the workspace. The caller vouches for the rest.
-        unsafe { self.queue_plan(loaded, stream, &plan, workspace) }
+    /// That of [`Gemm::queue_with`].
+    pub(crate) unsafe fn queue(&self, stream: &Stream, workspace: Workspace) -> Result<()> {
+        if self.sizes.iter().any(|&size| size > MOST_SIDE) {
+            // SAFETY: the caller vouches for the memory.
+            return unsafe { self.queue_in_pieces(stream, MOST_SIDE) };
+        }
+        let (loaded, problem) = (Loaded::of(stream.device(), self.types.input()), self.problem());
+        // SAFETY: each plan below is this problem's, and fits the workspace that it is given. The
+        // caller vouches for the rest.
+        let launch =
+            |prepared: &Prepared, address| unsafe { self.launch(stream, prepared, address) };
+        if let Workspace::Own { address, bytes } = workspace {
+            return launch(&loaded.prepare(&problem, bytes)?, address);
+        }
+        let prepared = loaded.prepare(&problem, workspace::bytes(stream.device()))?;
+        if prepared.plan.parts == 1 {
+            return launch(&prepared, 0);
+        }
+        workspace::with_shared(stream, |address| launch(&prepared, address))
+            .unwrap_or_else(|| launch(&loaded.prepare(&problem, 0)?, 0))
+    }
+
+    /// Queues it as products in which no size passes `side`.
+    ///
+    /// # Safety
+    ///
+    /// That of [`Gemm::queue`].
+    pub(crate) unsafe fn queue_in_pieces(&self, stream: &Stream, side: u64) -> Result<()> {
+        let counts = self.sizes.map(|size| size.div_ceil(side).max(1));
+        let count = counts.into_iter().fold(1, u64::saturating_mul);
+        if count > MOST_PIECES {
+            let [m, n, k, batch] = self.sizes;
+            return Err(Error::TooLarge(format!("no memory holds {batch} of {m} by {n} by {k}")));
+        }
+        let loaded = Loaded::of(stream.device(), self.types.input());
+        let prepare = |mut number: u64| {
+            let start = counts.map(|count| {
+                let index = number % count;
+                number /= count;
+                index * side
+            });
+            let piece = self.piece(start, side);
+            Ok((piece, loaded.prepare(&piece.problem(), 0)?))
+        };
+        // Whatever can fail does so before the first launch.
+        let pieces = (0..count).map(prepare).collect::<Result<Vec<_>>>()?;
+        // SAFETY: each piece lies within the call's matrices, and has a plan of one part.
+        pieces.iter().try_for_each(|(piece, prepared)| unsafe { piece.launch(stream, prepared, 0) })
+    }
+
+    /// Up to `side` of each size, from `start` on.
+    fn piece(&self, start: [u64; 4], side: u64) -> Self {
+        let ([row, column, depth, index], types) = (start, self.types);
+        let input = |operand: Operand, along, outer| {
+            let within = if along == Along::Outer { [outer, depth] } else { [depth, outer] };
+            operand.from(types.input(), index, within)
+        };
+        let mut piece = *self;
+        piece.sizes = std::array::from_fn(|axis| (self.sizes[axis] - start[axis]).min(side));
+        let Arguments { a, b, c, d, beta, c_is_d, .. } = &mut piece.arguments;
+        (*a, *b) = (input(*a, self.along[0], row), input(*b, self.along[1], column));
+        [*c, *d] = [*c, *d].map(|output| output.from(types.output(), index, [row, column]));
+        if depth > 0 {
+            (*c, *c_is_d, *beta) = (*d, 1, Scalar::Host(Value::real(types.compute(), 1.0)).into());
+        }
+        piece
     }
 
     /// # Safety
     ///
-    /// That of [`sgemm_raw`]. The plan was made for this call's problem. If it has several parts,
+    /// That of [`Gemm::queue`]. The plan was made for this call's problem. If it has several parts,
     /// `workspace` is aligned for quads and has room for them.
-    pub(crate) unsafe fn queue_plan(
+    pub(crate) unsafe fn launch(
         &self,
-        loaded: &Loaded,
         stream: &Stream,
-        plan: &Plan,
+        prepared: &Prepared,
         workspace: u64,
     ) -> Result<()> {
-        let Plan { kernel, tiles, parts, part_depth, .. } = *plan;
-        let [m, n, _] = self.arguments.sizes;
-        let batch = self.arguments.batch;
-        let layers_z = plan.layers.div_ceil(MOST_LAYERS);
-        let grid_y = plan.layers.div_ceil(layers_z);
-        let mut product = Arguments { parts, part_depth, tiles, grid_y, ..self.arguments };
-        if plan.mirrored {
-            product.addresses.swap(0, 1);
-            product.leading_dimensions.swap(0, 1);
-            product.strides.swap(0, 1);
-            product.sizes.swap(0, 1);
+        let Plan { kernel, tiles, parts, part_depth, layers, groups_per_layer, mirrored } =
+            prepared.plan;
+        let [m, n, k, batch] = self.sizes.map(|size| size as u32);
+        let whole = Arguments { sizes: [m, n, k], batch, parts, ..self.arguments };
+        let layers_z = layers.div_ceil(MOST_LAYERS);
+        let grid_y = layers.div_ceil(layers_z);
+        let mut product = Arguments { part_depth, tiles, grid_y, ..whole };
+        if mirrored {
+            (product.a, product.b, product.sizes) = (whole.b, whole.a, [n, m, k]);
             product.mirrored = 1;
         }
-        let multiply = loaded.function(kernel)?;
-        let threads = kernel.method.threads();
-        if parts == 1 {
-            let grid = Grid::new([plan.groups_per_layer, grid_y, layers_z], threads);
-            // SAFETY: the kernel stays inside the matrices, and each element of C has one writer.
-            return Ok(unsafe { multiply.launch(stream, grid, [&product]) }?);
-        }
+        let grid = |y, z| {
+            Grid::new([groups_per_layer, y, z], kernel.method.threads())
+                .shared_memory(kernel.method.shared_memory(kernel.input))
+        };
+        let Some((gather, add)) = prepared.gather else {
+            // SAFETY: the kernel stays inside the matrices, and each element of D has one writer.
+            return Ok(unsafe {
+                prepared.multiply.launch(stream, grid(grid_y, layers_z), [&product])
+            }?);
+        };
 
         let quads = (m * n).div_ceil(4);
         let stride_part = i64::from(4 * quads);
-        let stride = stride_part * i64::from(parts);
-        let mut sum = Arguments { parts, stride_part, ..self.arguments };
-        (sum.addresses[0], sum.strides[0]) = (workspace, stride);
-        (product.addresses[2], product.strides[2]) = (workspace, stride);
-        (product.leading_dimensions[2], product.stride_part) = (m.into(), stride_part);
-        product.beta = Scalar::Host(0.0).into();
+        let at = Matrices::Strided(workspace as *const _);
+        let partial = Operand::new(at, m as usize, stride_part * i64::from(parts));
+        let sum = Arguments { a: partial, stride_part, ..whole };
+        (product.c, product.d, product.stride_part) = (partial, partial, stride_part);
+        (product.beta, product.narrow_output) = (Zeroable::zeroed(), 0);
 
-        let gather = Kernel::gather(parts);
-        let add = loaded.function(gather)?;
-        let first = Grid::new([plan.groups_per_layer, parts, batch], threads);
-        let groups = quads.div_ceil(gather.method.tile()[0] / 4);
+        let groups = quads.div_ceil(gather.tile()[0] / 4);
         let second = Grid::new([groups, 1, batch], gather.method.threads());
         // SAFETY: the first kernel reads the inputs and writes only the workspace. The second
-        // follows it on the stream, and each element of C has one writer.
+        // follows it on the stream, and each element of D has one writer.
         unsafe {
-            multiply.launch(stream, first, [&product])?;
+            prepared.multiply.launch(stream, grid(parts, batch), [&product])?;
             Ok(add.launch(stream, second, [&sum])?)
         }
     }

@@ -1,7 +1,8 @@
 //! A tuned matrix product for AMD GPUs, in portable HIP.
 //!
 //! Matrices are column-major, as in BLAS. A [`Shape`] describes a product or a batch of them, and
-//! an [`Engine`] computes it on buffers; [`sgemm_raw`] does so on pointers.
+//! an [`Engine`] computes it on buffers of any [`Element`]. A [`Gemm`] is a product on pointers,
+//! whose [`Types`] are chosen at run time.
 //!
 //! ```no_run
 //! use rock_hip::{Buffer, Device};
@@ -12,7 +13,7 @@
 //! let b = Buffer::upload(&stream, &[1.0, 1.0, 1.0])?;
 //! let mut c = Buffer::zeroed(&stream, 2)?;
 //! let shape = Shape::new(Op::Transpose, Op::None, 2, 1, 3);
-//! Engine::new(&stream)?.sgemm(&shape, 1.0, &a, &b, 0.0, &mut c)?;
+//! Engine::new(&stream)?.gemm::<f32, f32>(&shape, 1.0, &a, &b, 0.0, &mut c)?;
 //! assert_eq!(c.download()?, [6.0, 15.0]);
 //! # Ok::<(), rock_kernels::Error>(())
 //! ```
@@ -22,7 +23,8 @@
 //! - With alpha or k equal to 0, A and B are not read. With beta equal to 0, C is not read.
 //! - Nothing outside the matrices is read or written, whatever their alignment.
 //! - The same call on the same device gives the same bits: no kernel uses atomics.
-//! - Arithmetic is IEEE single precision, except that gfx803 flushes subnormal numbers to zero.
+//! - Sums are kept in the compute type or a wider one, and integers wrap. gfx803 flushes subnormal
+//!   `f32` to zero, and a target's dot and matrix instructions round as that target has them.
 //!
 //! # Where the kernels come from
 //!
@@ -30,17 +32,25 @@
 //! kept in rock's cache on disk. With the feature `source`, the kernels for the targets in
 //! `ROCK_GFX` are compiled into the crate instead. The feature `nvidia` adds NVIDIA's GPUs.
 
+mod arguments;
 mod catalog;
 mod engine;
 mod error;
+mod gemm;
 mod launch;
 mod loaded;
 mod plan;
 mod shape;
 #[cfg(test)]
 mod tests;
+pub mod tune;
+mod types;
+mod workspace;
 
+pub use catalog::DataType;
 pub use engine::Engine;
 pub use error::{Error, Result};
-pub use launch::{Scalar, sgemm_raw};
+pub use gemm::{Gemm, Matrices, Scalar, sgemm_raw};
 pub use shape::{Op, Shape};
+pub use tune::measured_faster;
+pub use types::{Element, Types, Value};

@@ -1,36 +1,116 @@
 //! Each device's kernels, loaded when first needed and kept for the life of the process.
 
+use std::cell::Cell;
 use std::collections::HashMap;
+use std::ptr;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use once_cell::sync::OnceCell;
-use rock_hip::{Arch, Code, Device, Function, Module, Platform, Source};
+use rock_hip::{Arch, Code, Device, Function, Module, Source};
 
-use crate::Result;
-use crate::catalog::{self, Kernel, Table};
+use crate::catalog::{self, DataType, Kernel, Table};
+use crate::plan::{Plan, Problem};
+use crate::{Result, tune};
 
+/// The kernels of one device for one type of input.
 #[derive(Debug)]
 pub(crate) struct Loaded {
     device: Device,
-    pub(crate) table: &'static Table,
+    pub(crate) table: Table,
     /// The code that was compiled ahead of time, if there is any for the device.
-    built_in: OnceCell<Option<Module>>,
-    functions: HashMap<Kernel, OnceCell<Function>>,
+    built_in: &'static OnceCell<Option<Module>>,
+    /// The rows that are in that code.
+    built_in_rows: Table,
+    /// Set once a compilation has failed and those rows could stand in.
+    only_built_in: AtomicBool,
+    pub(crate) functions: HashMap<Kernel, OnceCell<Function>>,
+}
+
+/// A plan whose kernels are loaded.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Prepared {
+    pub(crate) plan: Plan,
+    pub(crate) multiply: &'static Function,
+    /// For a plan of several parts.
+    pub(crate) gather: Option<(Kernel, &'static Function)>,
+}
+
+/// What [`Loaded::prepare`] was asked, and what it answered.
+type Remembered = ((*const Loaded, Problem, usize), Prepared);
+
+thread_local! {
+    /// Programs repeat a few shapes, and planning one takes longer than launching it.
+    static RECENT: [Cell<Option<Remembered>>; 32] = const { [const { Cell::new(None) }; 32] };
 }
 
 impl Loaded {
-    pub(crate) fn of(device: Device) -> &'static Self {
+    pub(crate) fn of(device: Device, input: DataType) -> &'static Self {
         static ALL: Mutex<Vec<&'static Loaded>> = Mutex::new(Vec::new());
         let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(loaded) = all.iter().find(|loaded| loaded.device == device) {
+        let mut on_device = all.iter().filter(|loaded| loaded.device == device);
+        if let Some(loaded) = on_device.clone().find(|loaded| loaded.table.input == input) {
             return loaded;
         }
-        let table = table_for(device.arch());
-        let functions = table.kernels().map(|kernel| (kernel, OnceCell::new())).collect();
-        let loaded =
-            Box::leak(Box::new(Self { device, table, built_in: OnceCell::new(), functions }));
+        let built_in = on_device.next().map(|other| other.built_in);
+        let mut table = table_for(device.arch(), input);
+        let room = device.limits().shared_memory_per_block;
+        table.rows.retain(|row| row.method.shared_memory(input) as usize <= room);
+        tune::apply_stored(device, &mut table);
+        let loaded = Self::new(device, table, built_in);
         all.push(loaded);
         loaded
+    }
+
+    pub(crate) fn new(
+        device: Device,
+        table: Table,
+        built_in: Option<&'static OnceCell<Option<Module>>>,
+    ) -> &'static Self {
+        Box::leak(Box::new(Self {
+            device,
+            built_in: built_in.unwrap_or_else(|| Box::leak(Box::default())),
+            built_in_rows: catalog::built_in(&table),
+            only_built_in: AtomicBool::new(false),
+            functions: table.kernels().map(|kernel| (kernel, OnceCell::new())).collect(),
+            table,
+        }))
+    }
+
+    /// The best plan for `problem`, given so many `bytes` of workspace.
+    pub(crate) fn prepare(&'static self, problem: &Problem, bytes: usize) -> Result<Prepared> {
+        let question = (ptr::from_ref(self), *problem, bytes);
+        let mix = |hash: u32, size: u32| (hash ^ size).wrapping_mul(0x9e37_79b1);
+        let slot = (problem.sizes.into_iter().fold(problem.batch, mix) >> 27) as usize;
+        if let Some((asked, prepared)) = RECENT.with(|recent| recent[slot].get())
+            && asked == question
+        {
+            return Ok(prepared);
+        }
+
+        let room = (bytes / problem.input.sum().size()) as u64;
+        let best = |table| problem.best_plan(table, self.device.compute_units(), room);
+        let prepared = if self.only_built_in.load(Ordering::Relaxed) {
+            self.load(best(&self.built_in_rows)?)?
+        } else {
+            match self.load(best(&self.table)?) {
+                Err(_) if matches!(self.built_in.get(), Some(Some(_))) => {
+                    let prepared = self.load(best(&self.built_in_rows)?)?;
+                    self.only_built_in.store(true, Ordering::Relaxed);
+                    prepared
+                }
+                loaded => loaded?,
+            }
+        };
+        RECENT.with(|recent| recent[slot].set(Some((question, prepared))));
+        Ok(prepared)
+    }
+
+    /// Loads the kernels of a plan that was made from this table.
+    pub(crate) fn load(&'static self, plan: Plan) -> Result<Prepared> {
+        let gather = (plan.parts > 1).then(|| Kernel::gather(plan.kernel.input, plan.parts));
+        let gather = gather.map(|kernel| self.function(kernel).map(|add| (kernel, add)));
+        Ok(Prepared { plan, multiply: self.function(plan.kernel)?, gather: gather.transpose()? })
     }
 
     /// One of the table's kernels. A failure is not remembered, so a later call tries again.
@@ -44,26 +124,26 @@ impl Loaded {
                 .built_in
                 .get_or_try_init(|| built_in(arch).map(|code| load(&code)).transpose())?;
             let module = match built_in {
-                Some(module) => module.clone(),
-                None => load(compile(arch, [kernel])?.bytes())?,
+                Some(module) if self.built_in_rows.kernels().any(|other| other == kernel) => {
+                    module.clone()
+                }
+                _ => load(compile(arch, [kernel])?.bytes())?,
             };
             Ok(module.function(&kernel.name())?)
         })
     }
 }
 
-pub(crate) fn table_for(arch: &Arch) -> &'static Table {
-    match (arch.platform(), arch.target_id()) {
-        (Platform::Cuda, _) => &catalog::NVIDIA,
-        (_, Some(id)) => Table::for_target(id.target()),
-        // A target newer than rock's list.
-        (_, None) => &catalog::RDNA,
+pub(crate) fn table_for(arch: &Arch, input: DataType) -> Table {
+    match arch.sm() {
+        Some(sm) => catalog::nvidia::table(sm, input),
+        None => catalog::amd::table(arch.target_id().map(|id| id.target()), input),
     }
 }
 
 /// Compiles `kernels` with the platform's run-time compiler, or finds them in its cache.
 pub(crate) fn compile(arch: &Arch, kernels: impl IntoIterator<Item = Kernel>) -> Result<Code> {
-    let mut source = Source::new("sgemm.hip", catalog::translation_unit(kernels));
+    let mut source = Source::new("gemm.hip", catalog::translation_unit(kernels));
     for (name, text) in catalog::HEADERS {
         source = source.header(name, text);
     }

@@ -4,7 +4,7 @@
 //! resident workgroups, which they share, plus the arithmetic of each workgroup, which they do
 //! not. That overlaps, though never wholly, with the time it takes to move the matrices once.
 
-use crate::catalog::{Along, Kernel, Method, Row, Table};
+use crate::catalog::{Along, DataType, Kernel, Method, Row, Table};
 use crate::{Error, Result};
 
 /// The most workgroups that every runtime allows along a grid's y and z.
@@ -14,14 +14,17 @@ pub(crate) const MOST_LAYERS: u32 = 65535;
 const LEAST_PART_DEPTH: u32 = 64;
 
 /// What the choice depends on. C is not empty, and every size fits `i32`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Problem {
+    pub(crate) input: DataType,
+    /// Whether the caller asked for no more than half precision in the sums.
+    pub(crate) may_sum_in_f16: bool,
     /// m, n and k.
     pub(crate) sizes: [u32; 3],
     pub(crate) batch: u32,
     pub(crate) along: [Along; 2],
-    /// Whether every line of A and B starts on a quad's boundary.
-    pub(crate) aligned: bool,
+    /// The power of two, up to 16, that the address of every line of A and B is a multiple of.
+    pub(crate) alignment: u32,
 }
 
 /// One way to compute a problem.
@@ -40,7 +43,7 @@ pub(crate) struct Plan {
 }
 
 impl Problem {
-    /// The plan of least estimated time on a device of `units`, with `room` elements of workspace.
+    /// The plan of least estimated time on a device of `units`, with `room` sums of workspace.
     pub(crate) fn best_plan(&self, table: &Table, units: u32, room: u64) -> Result<Plan> {
         let [m, n, k] = self.sizes;
         let units = units.max(1);
@@ -52,8 +55,8 @@ impl Problem {
         let most_parts = (most_parts as u32).min(k / LEAST_PART_DEPTH);
 
         let mut best: Option<(f32, Plan)> = None;
-        for row in table.rows {
-            let may_mirror = m < n && matches!(row.method, Method::Streaming { .. });
+        for row in &table.rows {
+            let may_mirror = m < n && row.method.mirrors();
             let Some(whole) = self.plan(row, may_mirror) else { continue };
             let mut consider = |plan: Plan| {
                 let time = self.nanoseconds(table, units, row, &plan);
@@ -83,10 +86,10 @@ impl Problem {
         if mirrored {
             (m, n, along) = (n, m, [along[1], along[0]]);
         }
-        if !row.serves(along) {
+        if !row.serves(along) || (row.sums_in_f16 && !self.may_sum_in_f16) {
             return None;
         }
-        let [height, width, _] = row.method.tile();
+        let [height, width, _] = row.method.tile(self.input);
         let tiles = [m.div_ceil(height), n.div_ceil(width)];
         let count = tiles[0].checked_mul(tiles[1])?;
         let threads = row.method.threads();
@@ -98,7 +101,7 @@ impl Problem {
         };
         // HIP counts a grid's threads along x in 32 bits.
         groups_per_layer.checked_mul(threads)?;
-        let kernel = row.kernel(along);
+        let kernel = row.kernel(self.input, along);
         Some(Plan { kernel, mirrored, tiles, groups_per_layer, layers, parts: 1, part_depth: k })
     }
 
@@ -109,46 +112,47 @@ impl Problem {
         m.min(n) <= 4 && (self.along[usize::from(m < n)] == Along::Outer || k <= 32)
     }
 
-    fn nanoseconds(&self, table: &Table, units: u32, row: &Row, plan: &Plan) -> f32 {
+    pub(crate) fn nanoseconds(&self, table: &Table, units: u32, row: &Row, plan: &Plan) -> f32 {
         let cost = &row.cost;
         let groups = plan.groups().div_ceil(units.into());
         let rounds = groups.div_ceil(row.resident.into()) as f32;
-        let step_depth = row.method.tile()[2];
+        let step_depth = row.method.tile(self.input)[2];
         let steps = plan.part_depth.div_ceil(step_depth) as f32;
-        let busy_steps = match row.method {
-            // Only a tiled kernel multiplies the padding of its last step.
-            Method::Tiled { .. } => steps,
-            _ => plan.part_depth as f32 / step_depth as f32,
-        };
-        let penalty = if self.reads_quads(table, plan) { 1.0 } else { cost.by_elements };
+        // Only a tiled kernel multiplies the padding of its last step.
+        let busy_steps =
+            if row.method.is_tiled() { steps } else { plan.part_depth as f32 / step_depth as f32 };
+        let penalty = if self.reads_runs(table, plan) { 1.0 } else { cost.by_elements };
         let latency = rounds * (cost.start + steps * cost.wait);
         let arithmetic = groups as f32 * (cost.finish + busy_steps * cost.work * penalty);
 
         let [m, n, k] = self.sizes.map(|size| size as f32);
-        let per_element = self.batch as f32 * 4.0 / (table.bandwidth * units as f32);
-        let traffic = (m * k + n * k + m * n) * per_element;
+        let per_byte = self.batch as f32 / (table.bandwidth * units as f32);
+        let traffic = (m * k + n * k + m * n) * self.input.size() as f32 * per_byte;
+        let part = m * n * self.input.sum().size() as f32 * per_byte;
         // The parts are mostly still in the cache when they are gathered.
-        let gathering = table.second_launch + 0.45 * plan.parts as f32 * m * n * per_element;
+        let gathering = table.second_launch + 0.45 * plan.parts as f32 * part;
         let computing = latency + arithmetic;
         let overlapped = computing.max(traffic) + 0.1 * computing.min(traffic);
         overlapped + if plan.parts > 1 { gathering } else { 0.0 }
     }
 
-    fn reads_quads(&self, table: &Table, plan: &Plan) -> bool {
+    fn reads_runs(&self, table: &Table, plan: &Plan) -> bool {
+        let run = plan.kernel.method.run(self.input);
         let cut =
-            |side: usize| self.along[side] == Along::Outer && !self.sizes[side].is_multiple_of(4);
-        // An edge that cuts a quad slows only the tiles along it.
+            |side: usize| self.along[side] == Along::Outer && !self.sizes[side].is_multiple_of(run);
+        // An edge that cuts a run slows only the tiles along it.
         let tiles = |side: usize| plan.tiles[side ^ usize::from(plan.mirrored)];
-        let is_tiled = matches!(plan.kernel.method, Method::Tiled { .. });
+        let is_tiled = plan.kernel.method.is_tiled();
         let slows = |side: usize| cut(side) && !(is_tiled && tiles(side) > 2);
-        (self.aligned || !table.quads_need_alignment) && !slows(0) && !slows(1)
+        let aligned = self.alignment >= (run * self.input.size() as u32).min(16);
+        (aligned || !table.runs_need_alignment) && !slows(0) && !slows(1)
     }
 }
 
 impl Plan {
-    /// The same plan in at most `parts`, each of whole steps so that it starts on a quad.
+    /// The same plan in at most `parts`, each of whole steps so that it starts on a run.
     pub(crate) fn split(self, parts: u32) -> Self {
-        let (depth, step) = (self.part_depth, self.kernel.method.tile()[2]);
+        let (depth, step) = (self.part_depth, self.kernel.tile()[2]);
         let part_depth = depth.div_ceil(parts).next_multiple_of(step);
         if part_depth >= depth {
             return self;

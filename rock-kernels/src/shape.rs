@@ -10,7 +10,24 @@ pub enum Op {
     None,
     /// Transposed.
     Transpose,
+    /// Transposed, with each element conjugated. On a real type this is a transpose.
+    ConjugateTranspose,
+    /// As it is stored, with each element conjugated.
+    Conjugate,
 }
+
+impl Op {
+    pub(crate) fn transposes(self) -> bool {
+        matches!(self, Self::Transpose | Self::ConjugateTranspose)
+    }
+
+    pub(crate) fn conjugates(self) -> bool {
+        matches!(self, Self::Conjugate | Self::ConjugateTranspose)
+    }
+}
+
+/// No memory holds a matrix, or a batch of them, with a longer side.
+const MOST_SIZE: u64 = 1 << 48;
 
 /// The sizes and layout of `C = alpha op(A) op(B) + beta C`, or of a batch of such products.
 ///
@@ -67,7 +84,7 @@ impl Shape {
 
     /// Sets the distance, in elements, from one matrix of the batch to the next in A, B and C.
     ///
-    /// A stride of 0 gives every product the same input. Only [`sgemm_raw`](crate::sgemm_raw) takes
+    /// A stride of 0 gives every product the same input. Only the entry points on pointers take
     /// negative strides.
     #[must_use]
     pub fn strides(self, strides: [i64; 3]) -> Self {
@@ -83,12 +100,12 @@ impl Shape {
     pub(crate) fn matrices(&self) -> Result<[Stored; 3]> {
         let Self { ops: [op_a, op_b], m, n, k, batch, .. } = *self;
         for (name, size) in [("m", m), ("n", n), ("k", k), ("the batch count", batch)] {
-            if i32::try_from(size).is_err() {
-                return Err(Error::TooLarge(format!("{name} is {size}, more than {}", i32::MAX)));
+            if size as u64 > MOST_SIZE {
+                return Err(Error::TooLarge(format!("{name} is {size}, more than {MOST_SIZE}")));
             }
         }
-        let stored = |index: usize, name, op, rows, columns| {
-            let (rows, columns) = if op == Op::None { (rows, columns) } else { (columns, rows) };
+        let stored = |index: usize, name, op: Op, rows, columns| {
+            let (rows, columns) = if op.transposes() { (columns, rows) } else { (rows, columns) };
             let ld = self.leading_dimensions.map_or(rows, |all| all[index]);
             if ld < rows {
                 return Err(Error::Shape(format!(
@@ -109,7 +126,7 @@ impl Shape {
 }
 
 impl Stored {
-    /// Elements from the first of a matrix to its last. Sizes fit `i32`, so nothing here wraps.
+    /// Elements from the first of a matrix to its last. Sizes fit 48 bits, so nothing here wraps.
     fn extent(&self) -> i128 {
         (self.columns as i128 - 1) * self.ld as i128 + self.rows as i128
     }

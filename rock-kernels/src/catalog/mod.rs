@@ -1,20 +1,28 @@
 //! Which kernels each kind of device has, and their source. The build script compiles this too.
 
+pub(crate) mod amd;
+mod data_type;
 mod kernel;
-mod tables;
+pub(crate) mod nvidia;
+mod table;
 
 use rock_core::{Generation, Target};
 
+pub use data_type::DataType;
 pub(crate) use kernel::{Along, Kernel, Method};
-pub(crate) use tables::{NVIDIA, RDNA, Row, Table};
+pub(crate) use table::{Cost, Row, Table};
 
 /// The HIP templates, by the names that they are included under.
-pub(crate) const HEADERS: [(&str, &str); 7] = [
+pub(crate) const HEADERS: [(&str, &str); 11] = [
     ("target.h", include_str!("../../hip/target.h")),
+    ("types.h", include_str!("../../hip/types.h")),
+    ("numbers.h", include_str!("../../hip/numbers.h")),
     ("matrix.h", include_str!("../../hip/matrix.h")),
     ("problem.h", include_str!("../../hip/problem.h")),
     ("tiles.h", include_str!("../../hip/tiles.h")),
     ("tiled.h", include_str!("../../hip/tiled.h")),
+    ("slabs.h", include_str!("../../hip/slabs.h")),
+    ("wave_tiled.h", include_str!("../../hip/wave_tiled.h")),
     ("direct.h", include_str!("../../hip/direct.h")),
     ("gather.h", include_str!("../../hip/gather.h")),
 ];
@@ -32,4 +40,13 @@ pub(crate) fn options(target: &Target) -> &'static [&'static str] {
         Generation::Gcn3 => &["-fgpu-flush-denormals-to-zero"],
         _ => &[],
     }
+}
+
+/// The rows of `table` that the feature `source` compiles ahead of time.
+pub(crate) fn built_in(table: &Table) -> Table {
+    let mut table = table.clone();
+    if table.input != DataType::F32 {
+        table.rows.truncate(1);
+    }
+    table
 }

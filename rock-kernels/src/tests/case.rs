@@ -1,9 +1,14 @@
 //! A product on the host: its matrices amid guard values, and its result in double precision.
 
+use std::ffi::c_void;
+
 use fastrand::Rng;
+use num_complex::Complex64;
 use rock_hip::{Buffer, Stream};
 
-use crate::{Op, Shape};
+use crate::DataType::{self, *};
+use crate::types::{decode, encode};
+use crate::{Gemm, Matrices, Op, Scalar, Shape, Types, Value};
 
 pub(super) const OPS: [[Op; 2]; 4] = [
     [Op::None, Op::None],
@@ -12,34 +17,49 @@ pub(super) const OPS: [[Op; 2]; 4] = [
     [Op::Transpose, Op::Transpose],
 ];
 
-/// What surrounds C. It is no NaN, so that adding to it shows too.
-const GUARD: f32 = -7777.25;
+/// Each byte around the result. It makes no NaN, so that adding to it shows too.
+const GUARD: u8 = 0xc5;
+
+/// Each byte that must not be read. It makes a NaN in every floating-point type.
+const POISON: u8 = 0xff;
+
+/// Every combination that has `input`.
+pub(super) fn combinations(input: DataType) -> Vec<Types> {
+    let all = [F16, Bf16, F32, F64, C32, C64, I8, I32];
+    let with = |output| all.map(|compute| Types::new(input, output, compute));
+    all.into_iter().flat_map(with).flatten().collect()
+}
 
 /// Where a batch of matrices lies in its buffer.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Placed {
-    pub(super) start: usize,
+struct Placed {
+    start: usize,
     rows: usize,
     columns: usize,
     ld: usize,
     stride: usize,
+    /// Whether it is given as an array of pointers, and then their offset.
+    offset: Option<i64>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Case {
+    types: Types,
     ops: [Op; 2],
     sizes: [usize; 3],
     batch: usize,
-    pub(super) placed: [Placed; 3],
-    pub(super) alpha: f32,
-    pub(super) beta: f32,
+    /// A, B and C, and D if that is not C.
+    placed: Vec<Placed>,
+    alpha: Complex64,
+    beta: Complex64,
+    scalars_on_device: bool,
 }
 
 /// How a case's matrices are laid out.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Layout {
     Dense,
-    /// Padded so that every line starts on a quad.
+    /// Padded so that every line starts on 16 elements.
     Aligned,
     /// Any start, padding and stride; sometimes one input for the whole batch.
     Awkward,
@@ -57,107 +77,202 @@ impl Placed {
 }
 
 impl Case {
+    /// Unless it is dense, a case draws its conjugates, its pointer arrays and a separate D.
     pub(super) fn new(
         rng: &mut Rng,
+        types: Types,
         ops: [Op; 2],
         sizes: [usize; 3],
         batch: usize,
         layout: Layout,
     ) -> Self {
-        let [m, n, k] = sizes;
-        let mut place = |op, rows: usize, columns: usize, is_input: bool| {
-            let (rows, columns) = if op == Op::None { (rows, columns) } else { (columns, rows) };
+        let ([m, n, k], varies) = (sizes, layout != Layout::Dense);
+        let ops = ops.map(|op| match (varies && rng.bool(), op) {
+            (false, _) => op,
+            (true, Op::None) => Op::Conjugate,
+            (true, _) => Op::ConjugateTranspose,
+        });
+        let count = if varies && rng.bool() { 4 } else { 3 };
+        let all = [(ops[0], m, k), (ops[1], k, n), (Op::None, m, n), (Op::None, m, n)];
+        let place = |index: usize| {
+            let (op, rows, columns) = all[index];
+            let (rows, columns) = if op.transposes() { (columns, rows) } else { (rows, columns) };
             let (start, ld, gap) = match layout {
                 Layout::Dense => (0, rows, 0),
-                Layout::Aligned => (8, rows.next_multiple_of(4) + 4 * rng.usize(..2), 4),
+                Layout::Aligned => (16, rows.next_multiple_of(16) + 16 * rng.usize(..2), 16),
                 Layout::Awkward => (rng.usize(4..8), rows + rng.usize(..4), rng.usize(..4)),
             };
-            let broadcast = is_input && matches!(layout, Layout::Awkward) && rng.u8(..4) == 0;
+            let broadcast = index < 2 && layout == Layout::Awkward && rng.u8(..4) == 0;
             let stride = if broadcast { 0 } else { ld * columns + gap };
-            Placed { start, rows, columns, ld, stride }
+            let offset = (varies && rng.u8(..3) == 0).then(|| rng.i64(-3..40));
+            Placed { start, rows, columns, ld, stride, offset }
         };
-        let placed =
-            [place(ops[0], m, k, true), place(ops[1], k, n, true), place(Op::None, m, n, false)];
-        let alpha = [1.0, -1.0, 0.375][rng.usize(..3)];
-        let beta = [0.0, 0.0, 1.0, -2.5][rng.usize(..4)];
-        Self { ops, sizes, batch, placed, alpha, beta }
+        let placed = (0..count).map(place).collect();
+        let odd = |re: f64, im| match types.compute() {
+            I32 => (8.0 * re).into(),
+            C32 | C64 => Complex64::new(re, im),
+            _ => re.into(),
+        };
+        let alpha = [1.0.into(), (-1.0).into(), odd(0.375, -1.25)][rng.usize(..3)];
+        let beta = [0.0.into(), 0.0.into(), 1.0.into(), odd(-2.5, 0.75)][rng.usize(..4)];
+        Self { types, ops, sizes, batch, placed, alpha, beta, scalars_on_device: rng.bool() }
     }
 
-    pub(super) fn scaled(self, alpha: f32, beta: f32) -> Self {
-        Self { alpha, beta, ..self }
+    pub(super) fn scaled(self, alpha: f64, beta: f64) -> Self {
+        Self { alpha: alpha.into(), beta: beta.into(), ..self }
     }
 
-    pub(super) fn shape(&self) -> Shape {
-        let ([op_a, op_b], [m, n, k]) = (self.ops, self.sizes);
-        Shape::new(op_a, op_b, m, n, k)
-            .leading_dimensions(self.placed.map(|placed| placed.ld))
-            .batch(self.batch)
-            .strides(self.placed.map(|placed| placed.stride as i64))
+    /// Keeps the host from seeing that there is nothing to do.
+    pub(super) fn with_scalars_on_device(self) -> Self {
+        Self { scalars_on_device: true, ..self }
     }
 
-    /// Buffers for A, B and C. All that must not be read is NaN, and the inputs end with their
-    /// last element, so that a memory checker sees any read past it.
-    fn contents(&self, rng: &mut Rng) -> [Vec<f32>; 3] {
-        [0, 1, 2].map(|index| {
-            let placed = self.placed[index];
-            let is_c = index == 2;
-            let last = placed.at(self.batch - 1, 0, placed.columns.saturating_sub(1));
-            let len = last + placed.rows + if is_c { 2 * placed.ld + 8 } else { 0 };
-            let mut values = vec![if is_c { GUARD } else { f32::NAN }; len];
-            let is_read = if is_c { self.beta != 0.0 } else { self.alpha != 0.0 };
-            for [matrix, row, column] in placed.elements(self.batch) {
-                let value = if is_read { 2.0 * rng.f32() - 1.0 } else { f32::NAN };
-                values[placed.at(matrix, row, column)] = value;
+    fn data_type(&self, index: usize) -> DataType {
+        if index < 2 { self.types.input() } else { self.types.output() }
+    }
+
+    fn is_read(&self, index: usize) -> bool {
+        index < 3 && if index < 2 { self.alpha } else { self.beta } != Complex64::ZERO
+    }
+
+    /// One matrix's buffer, as bytes and as the numbers that were rounded to them. The inputs end
+    /// with their last element, so that a memory checker sees any read past it.
+    fn contents(&self, rng: &mut Rng, index: usize) -> (Vec<u8>, Vec<Complex64>) {
+        let (placed, data_type) = (self.placed[index], self.data_type(index));
+        let is_result = index == self.placed.len() - 1;
+        let last = placed.at(self.batch - 1, 0, placed.columns.saturating_sub(1));
+        let len = last + placed.rows + if is_result { 2 * placed.ld + 8 } else { 0 };
+        let mut bytes = vec![if is_result { GUARD } else { POISON }; len * data_type.size()];
+        let mut numbers = vec![Complex64::ZERO; len];
+        let scale = if matches!(data_type, I8 | I32) { 129.0 } else { 1.0 };
+        for [matrix, row, column] in placed.elements(self.batch) {
+            let at = placed.at(matrix, row, column);
+            let element = &mut bytes[at * data_type.size()..][..data_type.size()];
+            element.fill(POISON);
+            if self.is_read(index) {
+                let number = Complex64::new(2.0 * rng.f64() - 1.0, 2.0 * rng.f64() - 1.0);
+                encode(data_type, number * scale, element);
+                numbers[at] = decode(data_type, element);
             }
-            values
-        })
+        }
+        (bytes, numbers)
     }
 
-    /// Has `multiply` compute the case on buffers for A, B and C, and checks all of C's buffer.
+    /// Has `multiply` compute the case, and checks every byte of the result's buffer. `multiply`
+    /// says whether it kept its sums in half precision.
     pub(super) fn check(
         &self,
         rng: &mut Rng,
         stream: &Stream,
         what: &str,
-        multiply: impl FnOnce(&Buffer<f32>, &Buffer<f32>, &mut Buffer<f32>),
+        multiply: impl FnOnce(&Gemm) -> bool,
     ) {
-        let host = self.contents(rng);
-        let [a, b, mut c] = host.each_ref().map(|values| Buffer::upload(stream, values).unwrap());
-        multiply(&a, &b, &mut c);
-        let mut result = c.download().unwrap();
-
-        // Steps through a stored input along its depth.
-        let line = |side: usize, is_row: bool, matrix, outer| {
-            let placed = self.placed[side];
-            match is_row == (self.ops[side] == Op::None) {
-                true => (placed.at(matrix, outer, 0), placed.ld),
-                false => (placed.at(matrix, 0, outer), 1),
+        let last = self.placed.len() - 1;
+        let (bytes, host): (Vec<_>, Vec<_>) = (0..=last).map(|i| self.contents(rng, i)).unzip();
+        let buffers: Vec<_> = bytes.iter().map(|b| Buffer::upload(stream, b).unwrap()).collect();
+        let mut arrays = Vec::new();
+        let mut find = |index: usize| {
+            let (placed, size) = (self.placed[index], self.data_type(index).size() as i64);
+            let address = |at: i64| (buffers[index].as_ptr() as i64 + at * size) as u64;
+            let Some(offset) = placed.offset else {
+                return Matrices::Strided(address(placed.start as i64) as *const c_void);
+            };
+            if !self.is_read(index) && index != last {
+                return Matrices::Pointers { array: std::ptr::null(), offset };
             }
+            let pointers = (0..self.batch).map(|i| address(placed.at(i, 0, 0) as i64 - offset));
+            arrays.push(Buffer::upload(stream, &pointers.collect::<Vec<_>>()).unwrap());
+            Matrices::Pointers { array: arrays[arrays.len() - 1].as_ptr().cast(), offset }
         };
-        let depth = if self.alpha == 0.0 { 0 } else { self.sizes[2] };
-        for [matrix, i, j] in self.placed[2].elements(self.batch) {
-            let ((at_a, step_a), (at_b, step_b)) =
-                (line(0, true, matrix, i), line(1, false, matrix, j));
-            let at = self.placed[2].at(matrix, i, j);
-            let old =
-                if self.beta == 0.0 { 0.0 } else { f64::from(self.beta) * f64::from(host[2][at]) };
-            let (mut exact, mut magnitude) = (old, old.abs());
-            for d in 0..depth {
-                let product =
-                    f64::from(host[0][at_a + d * step_a]) * f64::from(host[1][at_b + d * step_b]);
-                exact += f64::from(self.alpha) * product;
-                magnitude += (f64::from(self.alpha) * product).abs();
+
+        let compute = self.types.compute();
+        let scalars = [self.alpha, self.beta].map(|number| {
+            let mut bytes = vec![0; compute.size()];
+            encode(compute, number, &mut bytes);
+            (Value::from_bytes(compute, &bytes), Buffer::upload(stream, &bytes).unwrap())
+        });
+        let [alpha, beta] =
+            scalars.each_ref().map(|(value, buffer)| match self.scalars_on_device {
+                true => Scalar::Device(buffer.as_ptr().cast()),
+                false => Scalar::Host(*value),
+            });
+        let ([op_a, op_b], [m, n, k]) = (self.ops, self.sizes);
+        let placed = [0, 1, 2].map(|index| self.placed[index]);
+        let shape = Shape::new(op_a, op_b, m, n, k)
+            .leading_dimensions(placed.map(|placed| placed.ld))
+            .batch(self.batch)
+            .strides(
+                placed.map(|placed| if placed.offset.is_some() { 7 } else { placed.stride as i64 }),
+            );
+        let mut gemm = Gemm::new(self.types, shape, alpha, find(0), find(1), beta, find(2));
+        if let Some(d) = self.placed.get(3) {
+            gemm = gemm.output(find(3), d.ld, d.stride as i64);
+        }
+        let sums = if multiply(&gemm) { F16 } else { self.types.input().sum() };
+
+        self.compare(what, &host, sums, buffers[last].download().unwrap());
+        if last == 3 {
+            assert!(buffers[2].download().unwrap() == bytes[2], "{what}: C changed, in {self:?}");
+        }
+    }
+
+    fn compare(&self, what: &str, host: &[Vec<Complex64>], sums: DataType, mut result: Vec<u8>) {
+        let depth = if self.is_read(0) { self.sizes[2] } else { 0 };
+        // Each row of op(A), or column of op(B), as its real parts, imaginary parts and sizes.
+        let lines = |side: usize| -> Vec<Vec<[f64; 3]>> {
+            let (placed, op, outer) = (self.placed[side], self.ops[side], self.sizes[side]);
+            let element = |line: usize, d| {
+                let (matrix, o) = (line / outer, line % outer);
+                let (row, column) = if op.transposes() == (side == 0) { (d, o) } else { (o, d) };
+                let x = host[side][placed.at(matrix, row, column)];
+                [x.re, if op.conjugates() { -x.im } else { x.im }, x.l1_norm()]
+            };
+            (0..self.batch * outer).map(|l| (0..depth).map(|d| element(l, d)).collect()).collect()
+        };
+        let (rows, columns) = (lines(0), lines(1));
+        let (d, output) = (self.placed[self.placed.len() - 1], self.types.output());
+        for [matrix, i, j] in d.elements(self.batch) {
+            let a = &rows[matrix * self.sizes[0] + i][..];
+            let b = &columns[matrix * self.sizes[1] + j][..];
+            // Spelt out, since tests are not optimised.
+            let (mut re, mut im, mut size, mut at) = (0.0, 0.0, 0.0, 0);
+            while at < depth {
+                let (x, y) = (a[at], b[at]);
+                re += x[0] * y[0] - x[1] * y[1];
+                im += x[0] * y[1] + x[1] * y[0];
+                size += x[2] * y[2];
+                at += 1;
             }
+            let alpha = if depth == 0 { Complex64::ZERO } else { self.alpha };
+            let old = self.beta * host[2][self.placed[2].at(matrix, i, j)];
+            let exact = alpha * Complex64::new(re, im) + old;
+            let magnitude = alpha.l1_norm() * size + old.l1_norm();
             // Rounding errors add up like a random walk. One term too many or too few is far more.
-            let tolerance =
-                magnitude * f64::from(f32::EPSILON) * (2.0 + (depth as f64).sqrt() / 2.0);
-            let found = f64::from(std::mem::replace(&mut result[at], GUARD));
+            let mut tolerance = magnitude * epsilon(sums) * (2.0 + (depth as f64).sqrt() / 2.0);
+            if output.size() == 2 {
+                // One more rounding, of a number that may be subnormal in half precision.
+                tolerance +=
+                    (exact.re.abs() + tolerance).max(2f64.powi(-14)) * epsilon(output) / 2.0;
+            }
+            let element = &mut result[d.at(matrix, i, j) * output.size()..][..output.size()];
+            let found = decode(output, element);
+            element.fill(GUARD);
             assert!(
-                (found - exact).abs() <= tolerance,
-                "{what}: C[{matrix}]({i}, {j}) is {found}, not {exact}, in {self:?}"
+                (found - exact).norm() <= tolerance,
+                "{what}: D[{matrix}]({i}, {j}) is {found}, not {exact}, in {self:?}"
             );
         }
-        let stray = result.iter().position(|&value| value != GUARD);
-        assert_eq!(stray, None, "{what}: an element outside C was written, in {self:?}");
+        let stray = result.iter().position(|&byte| byte != GUARD);
+        assert_eq!(stray, None, "{what}: a byte outside the result was written, in {self:?}");
+    }
+}
+
+fn epsilon(data_type: DataType) -> f64 {
+    match data_type {
+        F16 => half::f16::EPSILON.into(),
+        Bf16 => half::bf16::EPSILON.into(),
+        F32 | C32 => f32::EPSILON.into(),
+        F64 | C64 => f64::EPSILON,
+        I8 | I32 => 0.0,
     }
 }

@@ -2,8 +2,10 @@
 //! that the model would choose.
 
 mod case;
+mod child;
 mod planning;
 mod shapes;
+mod sweep;
 mod with_dist;
 mod with_gpu;
 mod with_toolchain;

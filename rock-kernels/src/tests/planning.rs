@@ -4,41 +4,44 @@ use std::collections::HashSet;
 
 use fastrand::Rng;
 
-use crate::Error;
 use crate::catalog::{Along, Kernel, Method, Table};
 use crate::loaded::table_for;
 use crate::plan::{MOST_LAYERS, Problem};
+use crate::{DataType, Error};
 
 /// Tables, each with the compute units of a typical device.
-fn devices() -> [(&'static Table, u32); 3] {
-    [("gfx803", 36), ("gfx1100", 48), ("sm_90", 132)]
-        .map(|(name, units)| (table_for(&name.parse().unwrap()), units))
+fn devices(input: DataType) -> [(Table, u32); 5] {
+    [("gfx803", 36), ("gfx900", 64), ("gfx90a", 104), ("gfx1100", 48), ("sm_90", 132)]
+        .map(|(name, units)| (table_for(&name.parse().unwrap(), input), units))
 }
 
-fn problem(sizes: [u32; 3], batch: u32) -> Problem {
-    Problem { sizes, batch, along: [Along::Depth; 2], aligned: true }
+fn problem(input: DataType, sizes: [u32; 3], batch: u32) -> Problem {
+    Problem { input, may_sum_in_f16: false, sizes, batch, along: [Along::Depth; 2], alignment: 16 }
 }
 
 #[test]
 fn any_plan_covers_its_problem_within_the_grid_and_the_workspace() {
     let mut rng = Rng::with_seed(1);
-    for (table, units) in devices() {
+    for (table, units) in DataType::INPUTS.iter().flat_map(|&input| devices(input)) {
+        let input = table.input;
         let kernels: HashSet<_> = table.kernels().collect();
         let mut chosen = HashSet::new();
-        for _ in 0..20_000 {
+        for _ in 0..4000 {
             let bits = [6, 14, 31][rng.usize(..3)];
             let mut size = || (rng.u32(..) >> (32 - rng.u32(1..=bits))).max(1);
             let ([m, n, k], batch) = ([size(), size(), size() - 1], size());
             let along = [(); 2].map(|()| if rng.bool() { Along::Outer } else { Along::Depth });
             let batch = if rng.bool() { 1 } else { batch };
-            let problem = Problem { sizes: [m, n, k], batch, along, aligned: rng.bool() };
+            let (alignment, may_sum_in_f16) = (if rng.bool() { 16 } else { 1 }, rng.bool());
+            let problem =
+                Problem { input, may_sum_in_f16, sizes: [m, n, k], batch, along, alignment };
             let room = u64::from(rng.bool()) << 22;
-            let Ok(plan) = problem.best_plan(table, units, room) else {
-                assert!(u64::from(m.max(128)) * u64::from(n.max(128)) > 1 << 36, "{problem:?}");
+            let Ok(plan) = problem.best_plan(&table, units, room) else {
+                assert!(u64::from(m.max(128)) * u64::from(n.max(128)) > 1 << 35, "{problem:?}");
                 continue;
             };
             let context = format!("{problem:?} by {plan:?}");
-            let [height, width, _] = plan.kernel.method.tile();
+            let [height, width, _] = plan.kernel.tile();
             let covered = [plan.tiles[0] * height, plan.tiles[1] * width];
             let [rows, columns] = if plan.mirrored { [n, m] } else { [m, n] };
             assert!(covered[0] >= rows && covered[1] >= columns, "{context}");
@@ -48,7 +51,7 @@ fn any_plan_covers_its_problem_within_the_grid_and_the_workspace() {
                 let elements = u64::from((m * n).next_multiple_of(4) * plan.parts * batch);
                 assert!(elements <= room && plan.parts.max(batch) <= MOST_LAYERS, "{context}");
                 assert!((plan.parts - 1) * plan.part_depth < k, "{context}");
-                assert!(kernels.contains(&Kernel::gather(plan.parts)), "{context}");
+                assert!(kernels.contains(&Kernel::gather(input, plan.parts)), "{context}");
             }
             chosen.insert(plan.kernel.method);
         }
@@ -59,23 +62,39 @@ fn any_plan_covers_its_problem_within_the_grid_and_the_workspace() {
 
 #[test]
 fn each_regime_gets_its_kind_of_kernel() {
-    for (table, units) in devices() {
-        let plan = |sizes, batch| problem(sizes, batch).best_plan(table, units, 1 << 22).unwrap();
-        let area = |sizes| plan(sizes, 1).kernel.method.tile()[..2].iter().product::<u32>();
-        assert!(area([6000, 6000, 6000]) >= 128 * 128);
-        assert!(area([200, 200, 200]) <= 64 * 32);
-        assert!(area([5000, 1, 5000]) <= 64);
-        assert!(plan([1, 5000, 5000], 1).mirrored);
-        assert!(area([2_000_000, 1, 4]) <= 16);
-        assert!(plan([48, 48, 100_000], 1).parts > 1);
-        assert!(matches!(plan([6, 6, 6], 50_000).kernel.method, Method::Packed { .. }));
+    for (table, units) in DataType::INPUTS.iter().flat_map(|&input| devices(input)) {
+        let plan = |sizes, batch| {
+            problem(table.input, sizes, batch).best_plan(&table, units, 1 << 22).unwrap()
+        };
+        let area = |sizes| plan(sizes, 1).kernel.tile()[..2].iter().product::<u32>();
+        let context = format!("{} on {units} units", table.input);
+        let largest = table.rows[0].method.tile(table.input);
+        assert!(2 * area([6000, 6000, 6000]) >= largest[0] * largest[1], "{context}");
+        assert!(area([200, 200, 200]) <= 64 * 64, "{context}");
+        assert!(plan([5000, 1, 5000], 1).kernel.method.mirrors(), "{context}");
+        assert!(plan([1, 5000, 5000], 1).mirrored, "{context}");
+        assert!(area([2_000_000, 1, 4]) <= 16, "{context}");
+        assert!(plan([48, 48, 100_000], 1).parts > 1, "{context}");
+        let tiny = plan([6, 6, 6], 50_000).kernel.method;
+        assert!(matches!(tiny, Method::Packed { .. }), "{context}");
     }
 }
 
 #[test]
 fn a_product_with_more_tiles_than_a_grid_is_refused() {
-    for (table, units) in devices() {
-        let refusal = problem([1 << 30, 1 << 30, 1], 1).best_plan(table, units, 0);
+    for (table, units) in devices(DataType::F32) {
+        let refusal = problem(table.input, [1 << 30, 1 << 30, 1], 1).best_plan(&table, units, 0);
         assert!(matches!(refusal, Err(Error::TooLarge(_))));
     }
+}
+
+#[test]
+fn sums_are_kept_in_half_precision_only_for_those_who_ask() {
+    let table = table_for(&"gfx900".parse().unwrap(), DataType::F16);
+    let sums_in_f16 = |may_sum_in_f16| {
+        let problem = Problem { may_sum_in_f16, ..problem(DataType::F16, [3000; 3], 1) };
+        let method = problem.best_plan(&table, 64, 0).unwrap().kernel.method;
+        table.rows.iter().any(|row| row.method == method && row.sums_in_f16)
+    };
+    assert_eq!([false, true].map(sums_in_f16), [false, true]);
 }

@@ -42,7 +42,7 @@ fn a_batch_fits_exactly_when_all_its_elements_do() {
 
 #[test]
 fn sizes_that_would_wrap_are_refused() {
-    let most = i32::MAX as usize;
+    let most = 1 << 48;
     let huge = Shape::new(Op::None, Op::None, most, most, most).batch(most);
     for shape in [
         huge,

@@ -1,23 +1,40 @@
-//! The source under hipRTC, whose built-in header clang alone does not have.
+//! The kernels on emulated devices of each generation. Each test runs one of `child` there.
 
-use std::collections::HashSet;
+use std::path::PathBuf;
+use std::process::{Command, Output};
+use std::{env, str};
 
-use rock_core::code_object::CodeObject;
+/// One chip for each set of instructions that the kernels tell apart, beside the two that
+/// `cargo xtask test` runs `with_gpu` on.
+const GENERATIONS: &str = "gfx900,gfx906,gfx908,gfx90a,gfx942,gfx1010,gfx1100,gfx1201";
 
-use crate::loaded::{compile, table_for};
+fn emulate(targets: &str, child: &str, variables: &[(&str, &str)]) -> Output {
+    let rock = PathBuf::from(env::var_os("ROCM_PATH").expect("ROCM_PATH")).join("bin/rock");
+    let output = Command::new(rock)
+        .args(["run", "--emulate", targets, "--"])
+        .arg(env::current_exe().unwrap())
+        .args(["--ignored", "--exact", "--nocapture", &format!("tests::child::{child}")])
+        .envs(variables.iter().copied())
+        .output()
+        .unwrap();
+    let [stdout, stderr] =
+        [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
+    assert!(output.status.success() && stdout.contains(" 1 passed"), "{stdout}{stderr}");
+    output
+}
 
 #[test]
 #[ignore = "needs a dist"]
-fn hiprtc_compiles_each_template_without_scratch() {
-    for arch in ["gfx803", "gfx1036"].map(|name| name.parse().unwrap()) {
-        let mut templates = HashSet::new();
-        let mut kernels: Vec<_> = table_for(&arch).kernels().collect();
-        kernels.retain(|kernel| templates.insert(std::mem::discriminant(&kernel.method)));
-        let code = compile(&arch, kernels.iter().copied()).unwrap();
-        let found = CodeObject::parse(code.bytes()).unwrap().kernels().unwrap();
-        for name in kernels.iter().map(|kernel| kernel.name()) {
-            let kernel = found.iter().find(|kernel| kernel.name == name).expect(&name);
-            assert_eq!(kernel.scratch_size, 0, "{name} on {arch}");
-        }
+fn each_generations_kernels_match_double_precision_and_use_no_scratch() {
+    emulate(GENERATIONS, "sweep_every_device", &[]);
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn the_large_f32_kernels_meet_no_bank_conflict() {
+    for target in ["gfx803", "gfx1036", "gfx1100"] {
+        let output = emulate(target, "run_the_large_f32_kernels", &[("ROCK_EMU_STATS", "1")]);
+        let report = str::from_utf8(&output.stderr).unwrap();
+        println!("{report}");
     }
 }

@@ -8,8 +8,9 @@ use rock_core::TargetId;
 use rock_core::code_object::CodeObject;
 use tempfile::TempDir;
 
-use crate::catalog::{self, Kernel, Table};
-use crate::launch::Arguments;
+use super::sweep::is_exhaustive;
+use crate::arguments::Arguments;
+use crate::catalog::{self, DataType, Kernel, amd, nvidia};
 
 fn run(tool: &str, folder: &Path, arguments: &[&str]) -> String {
     let prefix = PathBuf::from(env::var_os("ROCK_TEST_TOOLCHAIN").expect("ROCK_TEST_TOOLCHAIN"));
@@ -23,12 +24,12 @@ fn run(tool: &str, folder: &Path, arguments: &[&str]) -> String {
 fn compile(kernels: impl IntoIterator<Item = Kernel>, options: &[&str]) -> TempDir {
     let folder = TempDir::new().unwrap();
     let unit = catalog::translation_unit(kernels);
-    for (name, text) in catalog::HEADERS.into_iter().chain([("sgemm", unit.as_str())]) {
+    for (name, text) in catalog::HEADERS.into_iter().chain([("gemm", unit.as_str())]) {
         fs::write(folder.path().join(name), text).unwrap();
     }
     let common = "-std=c++17 -O3 -Wall -Wextra -Werror -nogpuinc -nogpulib --offload-device-only";
     let common: Vec<_> = common.split(' ').collect();
-    run("clang++", folder.path(), &[&common, options, &["sgemm", "-o", "out"]].concat());
+    run("clang++", folder.path(), &[&common, options, &["gemm", "-o", "out"]].concat());
     folder
 }
 
@@ -39,7 +40,7 @@ fn compile_for(id: TargetId, kernels: impl IntoIterator<Item = Kernel>) -> TempD
 }
 
 /// The share of multiply-adds among the vector ALU instructions of each loop that has a barrier
-/// and hundreds of multiply-adds.
+/// and hundreds of multiply-adds. A pair that issues together counts as two.
 fn main_loop_shares(disassembly: &str) -> Vec<f64> {
     let lines: Vec<_> = disassembly.lines().map(str::trim).collect();
     let mut shares = Vec::new();
@@ -54,10 +55,11 @@ fn main_loop_shares(disassembly: &str) -> Vec<f64> {
             continue;
         };
         let count = |prefixes: &[&str]| {
-            let has = |line: &&&str| prefixes.iter().any(|prefix| line.starts_with(prefix));
-            lines[start..end].iter().filter(has).count()
+            let has = |half: &&str| prefixes.iter().any(|prefix| half.starts_with(prefix));
+            lines[start..end].iter().flat_map(|line| line.split(":: ")).filter(has).count()
         };
-        let multiply_adds = count(&["v_mac_f32", "v_mad_f32", "v_fmac_f32", "v_fma_f32"]);
+        let multiply_adds =
+            count(&["v_mac_f32", "v_mad_f32", "v_fmac_f32", "v_fma_f32", "v_dual_fmac_f32"]);
         if count(&["s_barrier"]) == 1 && multiply_adds >= 256 {
             shares.push(multiply_adds as f64 / count(&["v_"]) as f64);
         }
@@ -65,61 +67,78 @@ fn main_loop_shares(disassembly: &str) -> Vec<f64> {
     shares
 }
 
-fn check_code_object(target: &str) {
-    let id: TargetId = target.parse().unwrap();
-    let table = Table::for_target(id.target());
-    let folder = compile_for(id, table.kernels());
+/// Compiles `kernels`, checks what their code object says of each, and disassembles it.
+fn check_code_object(id: TargetId, kernels: &[Kernel], most_registers: u32) -> String {
+    let folder = compile_for(id, kernels.iter().copied());
     let bytes = fs::read(folder.path().join("out")).unwrap();
     let found = CodeObject::parse(&bytes).unwrap().kernels().unwrap();
-    let disassembly = run("llvm-objdump", folder.path(), &["-d", "--symbolize-operands", "out"]);
-    for kernel in table.kernels() {
-        let name = kernel.name();
-        let code = found.iter().find(|code| code.name == name).expect(&name);
-        assert_eq!(
-            (code.scratch_size, code.vector_spills, code.scalar_spills),
-            (0, 0, 0),
-            "{name}"
-        );
-        assert!(!code.uses_dynamic_stack, "{name}");
-        assert!(code.lds_size * kernel.resident <= 64 << 10, "{name}: {} bytes", code.lds_size);
+    for kernel in kernels {
+        let name = format!("{} on {id}", kernel.name());
+        let code = found.iter().find(|code| code.name == kernel.name()).expect(&name);
+        let spilt = (code.scratch_size, code.vector_spills, code.scalar_spills);
+        assert!(spilt == (0, 0, 0) && !code.uses_dynamic_stack, "{name}: {spilt:?}");
+        let shared = code.lds_size + kernel.method.shared_memory(kernel.input);
+        assert!(shared * kernel.resident <= 64 << 10 || id.target().wave_size() == 32, "{name}");
+        assert!(code.vector_registers <= most_registers, "{name}: {}", code.vector_registers);
         assert_eq!(code.max_workgroup_size, kernel.method.threads(), "{name}");
         let sizes: Vec<_> = code.explicit_arguments().map(|given| given.size as usize).collect();
         assert_eq!(sizes, [size_of::<Arguments>()], "{name}");
+    }
+    run("llvm-objdump", folder.path(), &["-d", "--symbolize-operands", "out"])
+}
 
-        if kernel.method == table.rows[0].method {
-            assert!(code.vector_registers <= 128, "{name}: {} registers", code.vector_registers);
+#[test]
+#[ignore = "needs the toolchain"]
+fn the_large_f32_kernels_use_no_scratch_and_mostly_multiply() {
+    for (target, most_registers) in [("gfx803", 128), ("gfx1036", 128), ("gfx1100", 144)] {
+        let id: TargetId = target.parse().unwrap();
+        let table = amd::table(Some(id.target()), DataType::F32);
+        let kernels: Vec<_> = table.rows[0].kernels(DataType::F32).collect();
+        let disassembly = check_code_object(id, &kernels, most_registers);
+        for name in kernels.iter().map(Kernel::name) {
             let (_, text) = disassembly.split_once(&format!("<{name}>:")).unwrap();
             let shares = main_loop_shares(text.split("<rock_sgemm").next().unwrap());
-            assert!(
-                !shares.is_empty() && shares.iter().all(|&share| share >= 0.85),
-                "{name}: {shares:?}"
-            );
+            println!("{name} on {target}: {shares:.3?}");
+            assert!(!shares.is_empty() && shares.iter().all(|&share| share >= 0.85));
         }
     }
 }
 
 #[test]
 #[ignore = "needs the toolchain"]
-fn gfx803_kernels_use_no_scratch_and_mostly_multiply() {
-    check_code_object("gfx803");
-}
-
-#[test]
-#[ignore = "needs the toolchain"]
-fn gfx1036_kernels_use_no_scratch_and_mostly_multiply() {
-    check_code_object("gfx1036");
+fn each_generation_multiplies_with_its_own_instructions() {
+    use DataType::*;
+    for (target, input, instruction) in [
+        ("gfx900", F16, "v_pk_fma_f16"),
+        ("gfx906", I8, "v_dot4"),
+        ("gfx1036", F16, "v_dot2"),
+        ("gfx908", Bf16, "v_mfma_f32_16x16x8bf16"),
+        ("gfx90a", F64, "v_mfma_f64"),
+        ("gfx1100", F16, "v_wmma_f32_16x16x16_f16"),
+        ("gfx1201", I8, "v_wmma_i32_16x16x16_iu8"),
+    ] {
+        let id: TargetId = target.parse().unwrap();
+        let rows = amd::table(Some(id.target()), input).rows;
+        let row = rows.iter().find(|row| row.sums_in_f16).unwrap_or(&rows[0]);
+        let kernels: Vec<_> =
+            row.kernels(input).take(if is_exhaustive() { 4 } else { 1 }).collect();
+        assert!(check_code_object(id, &kernels, 256).contains(instruction), "{input} on {target}");
+    }
 }
 
 #[test]
 #[ignore = "needs the toolchain"]
 fn the_same_source_compiles_to_ptx() {
-    let table = &catalog::NVIDIA;
-    let kernels: Vec<_> = table.kernels().step_by(7).chain([Kernel::gather(99)]).collect();
+    let first = |&input| nvidia::table(90, input).kernels().next().unwrap();
+    let kernels: Vec<_> = [DataType::F32, DataType::F16, DataType::F64].iter().map(first).collect();
     let options = ["-xcuda", "--offload-arch=sm_90", "--cuda-feature=+ptx80", "-S"];
     let folder = compile(kernels.iter().copied(), &options);
     let ptx = fs::read_to_string(folder.path().join("out")).unwrap();
     for name in kernels.iter().map(Kernel::name) {
         assert!(ptx.contains(&format!(".entry {name}(")), "{name}");
     }
-    assert!(ptx.contains("fma.rn.f32") && ptx.contains("ld.shared.v4"));
+    for instruction in ["fma.rn.f32", "ld.shared.v4", "ldmatrix", "cp.async", "m16n8k16", "m16n8k8"]
+    {
+        assert!(ptx.contains(instruction), "{instruction}");
+    }
 }

@@ -1,0 +1,94 @@
+// Arithmetic that reads the same for every type of element.
+#pragma once
+#include "target.h"
+
+namespace rock {
+
+template <class T>
+ROCK_DEVICE T widen(T x) {
+  return x;
+}
+
+ROCK_DEVICE float widen(Bf16 x) { return bit_cast<float>(u32(x.bits) << 16); }
+ROCK_DEVICE u32 widen(I8 x) { return (signed char)x.bits; }
+
+// An element of A or B as it enters the product.
+template <class T>
+ROCK_DEVICE Sum<T> factor(T x, bool) {
+  return widen(x);
+}
+
+template <class R>
+ROCK_DEVICE Complex<R> factor(Complex<R> x, bool conjugate) {
+  return {x.re, conjugate ? -x.im : x.im};
+}
+
+// The nearest T, or the even one of two.
+template <class T>
+ROCK_DEVICE T round_to(Sum<T> x) {
+  if constexpr (same<T, F16>) {
+    return to_f16(x);
+  } else if constexpr (same<T, Bf16>) {
+    const u32 bits = bit_cast<u32>(x), quiet = 1 << 22;
+    return {(unsigned short)((x != x ? bits | quiet : bits + 0x7fff + (bits >> 16 & 1)) >> 16)};
+  } else {
+    return x;
+  }
+}
+
+template <class R>
+ROCK_DEVICE bool operator==(Complex<R> a, Complex<R> b) {
+  return a.re == b.re && a.im == b.im;
+}
+
+template <class R>
+ROCK_DEVICE void operator+=(Complex<R>& a, Complex<R> b) {
+  a.re += b.re, a.im += b.im;
+}
+
+template <class R>
+ROCK_DEVICE Complex<R> operator*(Complex<R> a, Complex<R> b) {
+  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+template <class T>
+ROCK_DEVICE T one() {
+  T x = {};
+  if constexpr (same<T, Complex<float>> || same<T, Complex<double>>) x.re = 1;
+  else x = 1;
+  return x;
+}
+
+// Adds the product of two `factor`s.
+template <class T>
+ROCK_DEVICE void multiply_add(T& sum, T a, T b) {
+  sum += a * b;
+}
+
+ROCK_DEVICE void multiply_add(u32& sum, u32 a, u32 b) { sum += small_product(a, b); }
+
+template <class R>
+ROCK_DEVICE void multiply_add(Complex<R>& sum, Complex<R> a, Complex<R> b) {
+  sum.re += a.re * b.re;
+  sum.im += a.im * b.re;
+  sum.im += a.re * b.im;
+  sum.re -= a.im * b.im;
+}
+
+template <class R>
+ROCK_DEVICE void compute_now(Complex<R>& x) {
+  compute_now(x.re), compute_now(x.im);
+}
+
+template <class T>
+struct Dot<T, 1> {
+  using Partial = Sum<T>;
+  ROCK_DEVICE static Partial total(Partial sum) { return sum; }
+  ROCK_DEVICE static void add(Partial& sum, Partial a, Partial b) { multiply_add(sum, a, b); }
+};
+
+// What `Dot<T, Pack>` multiplies.
+template <class T, int Pack>
+using Word = Either<Pack == 1, Sum<T>, u32>;
+
+}  // namespace rock

@@ -1,0 +1,157 @@
+// What the matrix instructions read: slabs of A and B in shared memory, and the copies that fill
+// them.
+#pragma once
+#include "matrix.h"
+
+namespace rock {
+
+// Where an `Outer` by `Depth` piece of A or B lies in shared memory. Its lines are those of global
+// memory if the target can read them so, and otherwise follow the depth.
+//
+// Within each 128 bytes, which is one word of every bank, units are swapped about by the number of
+// their line, so that the same unit of neighbouring lines lies in different banks.
+template <class T, Along Contiguous, int Outer, int Depth>
+struct Slab {
+  static constexpr bool by_outer = Contiguous == Along::outer;
+  static constexpr bool across = by_outer && Mma<T>::reads_across, turned = by_outer && !across;
+  static constexpr u32 bytes = Outer * Depth * sizeof(T), unit = Mma<T>::swizzle;
+
+  ROCK_DEVICE static constexpr u32 place(u32 outer, u32 depth) {
+    constexpr u32 line = (across ? Outer : Depth) * sizeof(T), units = 128 / unit;
+    const u32 plain = (across ? depth * Outer + outer : outer * Depth + depth) * sizeof(T);
+    const u32 row = plain / (line > 128 ? line : 128);
+    // Lanes that turn a piece write lines that lie several apart.
+    return plain ^ (turned ? row ^ row / units : row) % units * unit;
+  }
+
+  // The place that lies so far beyond `own`, if the offsets have no bit in common with its
+  // coordinates. With constant offsets, all but a few of these cost no instruction.
+  ROCK_DEVICE static constexpr u32 beyond(u32 own, u32 outer, u32 depth) {
+    const u32 offset = place(outer, depth);
+    return (own ^ offset % 128) + offset / 128 * 128;
+  }
+};
+
+// Carries successive slabs from global to shared memory. A thread takes `pieces` of `height` lines
+// and `width` neighbours. What lies past the outer edge is left out; those sums are never stored.
+template <class T, Along Contiguous, int Outer, int Depth, int Threads>
+struct SlabCopy {
+  using To = Slab<T, Contiguous, Outer, Depth>;
+  static constexpr bool by_outer = To::by_outer, direct = copies_directly && !To::turned;
+  static constexpr int width = To::turned && sizeof(T) < 4 ? 4 : 16 / sizeof(T);
+  static constexpr int height = To::turned ? width : 1;
+  static constexpr int along = (by_outer ? Outer : Depth) / width, lines = by_outer ? Depth : Outer;
+  static constexpr int spacing = Threads / along * height, pieces = (lines + spacing - 1) / spacing;
+  static_assert(Threads % along == 0, "threads must cover a line");
+  using Piece = Run<T, width>[height];
+
+  Input<T, Contiguous> own;
+  u32 own_place;
+  // Whether whole runs can be read. The same in every thread.
+  bool is_wide;
+  Piece held[pieces] = {};
+
+  ROCK_DEVICE static bool suits_runs(const Input<T, Contiguous>& input) {
+    return input.template allows_runs_within<width>(Outer);
+  }
+
+  ROCK_DEVICE explicit SlabCopy(const Input<T, Contiguous>& input) : is_wide(suits_runs(input)) {
+    const u32 thread = thread_id(), start = thread % along * width, line = thread / along * height;
+    const u32 outer = by_outer ? start : line, depth = by_outer ? line : start;
+    own = input.from(outer, depth);
+    own_place = To::place(outer, depth);
+    if (spacing > lines && line >= lines) own.outer = 0;
+  }
+
+  ROCK_DEVICE static constexpr int outer(int piece) { return by_outer ? 0 : piece * spacing; }
+  ROCK_DEVICE static constexpr int depth(int piece) { return by_outer ? piece * spacing : 0; }
+  ROCK_DEVICE bool has(int piece) const { return outer(piece) < own.outer; }
+  ROCK_DEVICE const T* line(int piece, int h) const {
+    return own.origin + (piece * spacing + h) * own.ld;
+  }
+
+  // Starts on the next slab, if it is `wanted`. Called for each of `turns`, so that the work can be
+  // spread among the multiplications. Unless `MayBeNarrow`, the input suits runs.
+  template <bool MayBeNarrow>
+  ROCK_DEVICE void fetch(char* slab, int turn, int turns, bool wanted) {
+#pragma unroll
+    for (int p = 0; p < pieces; ++p) {
+      if (p * turns / pieces != turn) continue;
+      if (MayBeNarrow && !is_wide) {
+        if (wanted) copy_elements<false>(slab, p);
+      } else if constexpr (direct) {
+        char* to = slab + To::beyond(own_place, outer(p), depth(p));
+        start_copy<16>(to, line(p, 0), wanted && has(p));
+      }
+    }
+    if (direct || turn > 0 || !wanted || (MayBeNarrow && !is_wide)) return;
+#pragma unroll
+    for (int p = 0; p < pieces; ++p)
+      if (has(p)) {
+#pragma unroll
+        for (int h = 0; h < height; ++h) held[p][h] = load<width>(line(p, h));
+      }
+  }
+
+  // Stores what `fetch` left in registers, and moves on.
+  template <bool MayBeNarrow>
+  ROCK_DEVICE void finish(char* slab, bool wanted) {
+    if (!direct && wanted && (!MayBeNarrow || is_wide)) {
+#pragma unroll
+      for (int p = 0; p < pieces; ++p)
+        if (spacing <= lines || has(p)) put(slab, p, held[p]);
+    }
+    own.origin = own.address(0, Depth);
+  }
+
+  // Copies a slab that the matrix's depth cuts short, with zeros after that.
+  ROCK_DEVICE void copy_shallow(char* slab) const {
+#pragma unroll 2
+    for (int p = 0; p < pieces; ++p) copy_elements<true>(slab, p);
+  }
+
+  template <bool Shallow>
+  ROCK_DEVICE void copy_elements(char* slab, int p) const {
+    if constexpr (direct && sizeof(T) == 8 && !Shallow) {
+      char* to = slab + To::beyond(own_place, outer(p), depth(p));
+      start_copy<8>(to, line(p, 0), has(p));
+      start_copy<8>(to + 8, line(p, 0) + 1, by_outer ? own.outer > 1 : has(p));
+    } else if (has(p)) {
+      Piece piece = {};
+#pragma unroll
+      for (int h = 0; h < height; ++h)
+#pragma unroll
+        for (int w = 0; w < width; ++w) {
+          const bool is_shallow = Shallow && depth(p) + (by_outer ? h : w) >= own.depth;
+          // Past the edge the last element is repeated, so that no load waits for a branch.
+          const int inside = by_outer ? lesser(w, own.outer - 1) : w;
+          if (!is_shallow) piece[h].set(w, line(p, h)[inside]);
+        }
+      put(slab, p, piece);
+    }
+  }
+
+  ROCK_DEVICE void put(char* slab, int p, const Piece& piece) const {
+    constexpr int length = lesser<int>(width, To::unit / sizeof(T));
+    using Unit = Run<T, length>;
+#pragma unroll
+    for (int h = 0; h < height; ++h) {
+      Run<T, width> run = {};
+      if constexpr (To::turned) {
+#pragma unroll
+        for (int w = 0; w < width; ++w) run.set(w, piece[w].get(h));
+      } else {
+        run = piece[0];
+      }
+#pragma unroll
+      for (int w = 0; w < width; w += length) {
+        Unit unit;
+#pragma unroll
+        for (int i = 0; i < length / Unit::packed; ++i) unit.at[i] = run.at[w / Unit::packed + i];
+        *(Unit*)(slab + To::beyond(own_place, outer(p) + h, depth(p) + w)) = unit;
+      }
+    }
+  }
+};
+
+}  // namespace rock

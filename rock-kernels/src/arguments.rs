@@ -1,0 +1,89 @@
+//! What a kernel is given: the structures of problem.h, field for field.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::{DataType, Matrices, Scalar, Value};
+
+/// `Problem`.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Arguments {
+    pub(crate) a: Operand,
+    pub(crate) b: Operand,
+    pub(crate) c: Operand,
+    pub(crate) d: Operand,
+    pub(crate) stride_part: i64,
+    pub(crate) alpha: Factor,
+    pub(crate) beta: Factor,
+    /// m, n and k.
+    pub(crate) sizes: [u32; 3],
+    pub(crate) batch: u32,
+    pub(crate) parts: u32,
+    pub(crate) part_depth: u32,
+    pub(crate) tiles: [u32; 2],
+    pub(crate) grid_y: u32,
+    pub(crate) mirrored: u32,
+    pub(crate) narrow_output: u32,
+    pub(crate) f16_scalars: u32,
+    pub(crate) c_is_d: u32,
+    pub(crate) padding: u32,
+}
+
+/// `Matrices`.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Operand {
+    address: u64,
+    pub(crate) ld: i64,
+    stride: i64,
+    listed: u32,
+    pub(crate) conjugate: u32,
+}
+
+/// `Scalar`.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Factor {
+    address: u64,
+    value: [u8; 16],
+}
+
+impl Operand {
+    pub(crate) fn new(matrices: Matrices, ld: usize, stride: i64) -> Self {
+        let (address, stride, listed) = match matrices {
+            Matrices::Strided(first) => (first as u64, stride, 0),
+            Matrices::Pointers { array, offset } => (array as u64, offset, 1),
+        };
+        Self { address, ld: ld as i64, stride, listed, conjugate: 0 }
+    }
+
+    /// The same matrices from number `index` on, each from this row and column on. An operand that
+    /// is never read may hold anything, so the arithmetic wraps.
+    pub(crate) fn from(self, elements: DataType, index: u64, [row, column]: [u64; 2]) -> Self {
+        let within = row.wrapping_add(column.wrapping_mul(self.ld as u64));
+        if self.listed != 0 {
+            let address = self.address.wrapping_add(index * 8);
+            return Self { address, stride: self.stride.wrapping_add(within as i64), ..self };
+        }
+        let offset = within.wrapping_add(index.wrapping_mul(self.stride as u64));
+        let address = self.address.wrapping_add(offset.wrapping_mul(elements.size() as u64));
+        Self { address, ..self }
+    }
+
+    /// The power of two, up to 16, that each line's address is a multiple of. The pointers in an
+    /// array cannot be seen from here and are taken to be aligned; kernels check for themselves.
+    pub(crate) fn alignment(&self, elements: DataType) -> u32 {
+        let steps = ((self.ld | self.stride) as u64).wrapping_mul(elements.size() as u64);
+        let start = if self.listed != 0 { 0 } else { self.address };
+        1 << (start | steps | 16).trailing_zeros()
+    }
+}
+
+impl From<Scalar<Value>> for Factor {
+    fn from(scalar: Scalar<Value>) -> Self {
+        match scalar {
+            Scalar::Host(value) => Self { address: 0, value: value.as_sum() },
+            Scalar::Device(address) => Self { address: address as u64, value: [0; 16] },
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! The tables of AMD's targets. None has been timed, so costs are counted from instructions, until
+//! `rock tune` replaces them.
+
+use rock_core::{Generation, Target};
+
+use super::DataType::{self, *};
+use super::table::{ANY, DEPTH, OUTER, packed, streaming, tiled};
+use super::{Along, Method, Row, Table};
+
+/// The fastest way that a target has to multiply a type.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Unit {
+    /// One element at a time, widened if it is narrow.
+    Scalar,
+    /// A dot product of the elements in a word.
+    Dot,
+    /// Two multiply-adds in half precision.
+    PackedF16,
+    /// MFMA or WMMA, so many times faster than a multiply-add of `f32`.
+    Matrix(f32),
+}
+
+fn unit(target: &Target, input: DataType) -> Unit {
+    use Generation::*;
+    let has_dot = matches!(target.name(), "gfx906" | "gfx1011" | "gfx1012");
+    match (target.generation(), input) {
+        (Cdna2 | Cdna3 | Cdna4, F32 | F64) | (Cdna1, F32) => Unit::Matrix(2.0),
+        (Cdna1 | Cdna2 | Cdna3 | Cdna4, F16 | Bf16 | I8) => Unit::Matrix(8.0),
+        (Rdna3 | Rdna3_5 | Rdna4, F16 | Bf16 | I8) => Unit::Matrix(4.0),
+        (Rdna2, F16 | I8) => Unit::Dot,
+        (_, F16 | I8) if has_dot => Unit::Dot,
+        (Gcn5 | Rdna1, F16) => Unit::PackedF16,
+        _ => Unit::Scalar,
+    }
+}
+
+/// The table of `target`; for one that is newer than rock's list, RDNA's without its extensions.
+pub(crate) fn table(target: Option<&Target>, input: DataType) -> Table {
+    let lanes = target.map_or(32, Target::wave_size);
+    // A compute unit of GCN and CDNA has 64 lanes. On RDNA, HIP counts pairs of them.
+    let (rate, bandwidth) = if lanes == 64 { (64.0 * 1.4, 7.0) } else { (128.0 * 2.2, 16.0) };
+    let is_cdna = lanes == 64 && target.is_some_and(|t| t.matrix_instructions().is_some());
+    let estimator = Estimator { input, rate, f64_slowdown: if is_cdna { 1.0 } else { 16.0 } };
+    let unit = target.map_or(Unit::Scalar, |target| unit(target, input));
+
+    let mut rows = Vec::new();
+    match unit {
+        Unit::Matrix(speed) => {
+            rows.extend(wave_tiles(input, lanes).map(|shape| estimator.wave_row(shape, speed)));
+        }
+        Unit::Dot => rows.extend(tiles(input, 4 / input.size() as u32).map(|s| estimator.row(s))),
+        Unit::Scalar | Unit::PackedF16 => rows.extend(tiles(input, 1).map(|s| estimator.row(s))),
+    }
+    if unit == Unit::PackedF16 {
+        rows.extend(tiles(input, 2).take(1).map(|s| Row { sums_in_f16: true, ..estimator.row(s) }));
+    }
+    rows.extend(direct(input).iter().map(|&shape| estimator.row(shape)));
+    Table { input, rows, bandwidth, second_launch: 4000.0, runs_need_alignment: false }
+}
+
+/// A method, the layout of A that it serves, and the workgroups that share a compute unit.
+type Shape = (Method, Option<Along>, u32);
+
+/// For types of up to 4 bytes, these fit in 128 registers and 32 KiB of shared memory, so that two
+/// waves share each of GCN's SIMDs.
+fn tiles(input: DataType, pack: u32) -> impl Iterator<Item = Shape> {
+    let large = (tiled([128, 128, 8], [8, 8], 1), 2);
+    let small = (tiled([32, 32, 16], [4, 4], 1), 6);
+    let wide_small = (tiled([32, 32, 8], [4, 4], 1), 4);
+    let all = match input {
+        F32 => {
+            let (middle, deep) = (tiled([64, 64, 16], [8, 4], 1), tiled([32, 16, 64], [4, 4], 4));
+            vec![large, (middle, 3), small, (deep, 2)]
+        }
+        F64 | C32 => vec![(tiled([64, 64, 8], [8, 4], 1), 2), wide_small],
+        C64 => vec![wide_small],
+        _ => vec![large, small],
+    };
+    all.into_iter().map(move |(mut method, resident)| {
+        if let Method::Tiled { tile, pack: in_word, .. } = &mut method {
+            (tile[2], *in_word) = (tile[2] * pack, pack);
+        }
+        (method, ANY, resident)
+    })
+}
+
+/// A step is 64 bytes deep, so that two of the largest fit in 32 KiB.
+fn wave_tiles(input: DataType, lanes: u32) -> impl Iterator<Item = Shape> {
+    let depth = 64 / input.size() as u32;
+    let large = match (lanes, input) {
+        (64, F64) => ([128, 64, depth], [32, 64], 1),
+        (64, _) => ([128, 128, depth], [64, 64], 1),
+        _ => ([128, 128, depth], [32, 64], 1),
+    };
+    let narrow = ([32, 16, 4 * depth], [16, 16], 128 / lanes);
+    [large, ([64, 64, depth], [32, 32], 1), narrow].into_iter().map(move |(tile, each, slices)| {
+        let method = Method::WaveTiled { tile, each, slices, stages: 2, lanes };
+        (method, ANY, if tile[1] == 64 && tile[0] == 64 { 3 } else { 2 })
+    })
+}
+
+fn direct(input: DataType) -> Vec<Shape> {
+    let (ahead, resident) = match input.size() {
+        1 | 2 => (2, 4),
+        4 => (4, 4),
+        _ => (1, 2),
+    };
+    let mut shapes = vec![(packed(if input.size() > 4 { 1 } else { 2 }), ANY, resident)];
+    if matches!(input, F32 | F16 | Bf16) {
+        shapes.push((streaming([8, 8], 4, 1, 128), DEPTH, 3));
+        shapes.push((streaming([16, 8], 4, 1, 128), OUTER, 3));
+    }
+    shapes.push((streaming([4, 1], 4, ahead, 128), DEPTH, resident));
+    shapes.push((streaming([32, 1], 4, ahead, 256), OUTER, resident / 2));
+    shapes
+}
+
+struct Estimator {
+    input: DataType,
+    /// A compute unit's multiply-adds of `f32` in a nanosecond.
+    rate: f32,
+    f64_slowdown: f32,
+}
+
+impl Estimator {
+    /// Counts a thread's multiply-adds, and so many more for each operand that it reads and each
+    /// sum that it hands on.
+    fn row(&self, (method, only, resident): Shape) -> Row {
+        let run = method.run(self.input);
+        let (rows, columns, depth, per_read, wait, by_elements) = match method {
+            Method::Tiled { tile, each, slices, pack } => {
+                (each[0], each[1], tile[2] / slices / pack, 2, 100., 1.1)
+            }
+            Method::Streaming { tile, each, ahead, .. } => {
+                (each, tile[1], run * ahead, 6, 400., 1.7)
+            }
+            _ => (4, 4, method.tile(self.input)[2], 6, 400., 3.0),
+        };
+        let per_product = match self.input {
+            F64 => self.f64_slowdown,
+            C32 => 4.0,
+            C64 => 4.0 * self.f64_slowdown,
+            _ => 1.0,
+        };
+        let words = self.input.sum().size() as u32 / 4;
+        let reads = (per_read * words * (rows + columns)) as f32;
+        let per_operation = method.threads() as f32 / self.rate;
+        let work = depth as f32 * ((rows * columns) as f32 * per_product + reads) * per_operation;
+        let finish = (200 + 12 * words * rows * columns) as f32 * per_operation;
+        Row::new(method, only, resident, [1000., wait, work, finish, by_elements])
+    }
+
+    /// Counts a workgroup's multiply-adds, and the words that pass through shared memory.
+    fn wave_row(&self, (method, only, resident): Shape, speed: f32) -> Row {
+        let [m, n, k] = method.tile(self.input).map(|size| size as f32);
+        let words = (m + n) * k * self.input.size() as f32 / 4.0;
+        let work = (m * n * k / speed + 12.0 * words) / self.rate;
+        let finish = (200.0 * method.threads() as f32 + 16.0 * m * n) / self.rate;
+        Row::new(method, only, resident, [1000., 200., work, finish, 1.1])
+    }
+}

@@ -1,0 +1,159 @@
+//! Products on pointers, with their types chosen at run time.
+
+use std::ffi::c_void;
+
+use rock_hip::Stream;
+
+use crate::launch::Call;
+use crate::workspace::Workspace;
+use crate::{Result, Shape, Types, Value};
+
+/// Where alpha or beta is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scalar<T> {
+    /// Here.
+    Host(T),
+    /// In device memory, to be read when the product runs. For a `Scalar<Value>`, what lies there
+    /// is one number of the product's compute type.
+    Device(*const T),
+}
+
+/// Where one of A, B, C and D is, for every product of a batch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Matrices {
+    /// The first matrix. The others follow it at the shape's stride.
+    Strided(*const c_void),
+    /// Each matrix has an address of its own, and the shape's stride is ignored.
+    Pointers {
+        /// An array in device memory, with one pointer for each product.
+        array: *const *const c_void,
+        /// Elements from each of those pointers to its matrix.
+        offset: i64,
+    },
+}
+
+/// `D = alpha op(A) op(B) + beta C`, or a batch of such products. D is C unless
+/// [`output`](Self::output) says otherwise.
+///
+/// ```no_run
+/// use half::bf16;
+/// use rock_hip::{Buffer, Device};
+/// use rock_kernels::{Gemm, Matrices, Op, Scalar, Shape, Types};
+///
+/// let stream = Device::best()?.stream()?;
+/// let a = Buffer::upload(&stream, &[bf16::ONE; 6])?;
+/// let mut c = Buffer::<bf16>::zeroed(&stream, 4)?;
+/// let shape = Shape::new(Op::None, Op::Transpose, 2, 2, 3);
+/// let [alpha, beta] = [1.0f32, 0.0].map(|value| Scalar::Host(value.into()));
+/// let [at_a, at_c] = [a.as_ptr(), c.as_mut_ptr()].map(|first| Matrices::Strided(first.cast()));
+/// let gemm = Gemm::new(Types::of::<bf16>(), shape, alpha, at_a, at_a, beta, at_c);
+/// // SAFETY: the buffers hold the matrices, and belong to the stream.
+/// unsafe { gemm.queue(&stream) }?;
+/// # Ok::<(), rock_kernels::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Gemm {
+    /// The types of the matrices and of the scalars.
+    pub types: Types,
+    /// The sizes, and the layout of A, B and C.
+    pub shape: Shape,
+    /// The factor on the product. If it is 0, A and B and their arrays are not read.
+    pub alpha: Scalar<Value>,
+    /// The left input.
+    pub a: Matrices,
+    /// The right input.
+    pub b: Matrices,
+    /// The factor on C. If it is 0, C is not read; nor is its array, if D is elsewhere.
+    pub beta: Scalar<Value>,
+    /// What is added to the product.
+    pub c: Matrices,
+    /// D, with its leading dimension and stride.
+    pub(crate) d: Option<(Matrices, usize, i64)>,
+}
+
+impl Gemm {
+    /// A product whose result replaces C.
+    pub fn new(
+        types: Types,
+        shape: Shape,
+        alpha: Scalar<Value>,
+        a: Matrices,
+        b: Matrices,
+        beta: Scalar<Value>,
+        c: Matrices,
+    ) -> Self {
+        Self { types, shape, alpha, a, b, beta, c, d: None }
+    }
+
+    /// Sends the result to `d`, which has its own leading dimension and stride. C is only read.
+    #[must_use]
+    pub fn output(self, d: Matrices, ld: usize, stride: i64) -> Self {
+        Self { d: Some((d, ld, stride)), ..self }
+    }
+
+    /// Queues the product on `stream`, without waiting. After an error, nothing has been queued.
+    ///
+    /// Where C is small and k is large, the depth is divided among workgroups. That takes a
+    /// workspace, which is allocated when a device first needs it; an event then orders the streams
+    /// that use it. On a stream that is being captured, nothing is allocated and the depth stays
+    /// whole. [`Engine::queue`](crate::Engine::queue) has neither limit.
+    ///
+    /// # Safety
+    ///
+    /// Until the stream has run the product:
+    ///
+    /// - the matrices, arrays and scalars that are read or written are memory that the stream's
+    ///   device can reach, each aligned for its type;
+    /// - nothing else writes to any of them, or reads D;
+    /// - each matrix of D is its own C, element for element, or else overlaps nothing that the call
+    ///   reads or writes.
+    pub unsafe fn queue(&self, stream: &Stream) -> Result<()> {
+        // SAFETY: the caller vouches for the memory.
+        unsafe { self.queue_with(stream, Workspace::Shared) }
+    }
+
+    /// # Safety
+    ///
+    /// That of [`queue`](Self::queue). Nothing but `stream` uses a workspace of its own.
+    pub(crate) unsafe fn queue_with(&self, stream: &Stream, workspace: Workspace) -> Result<()> {
+        let Some(call) = Call::new(self)? else { return Ok(()) };
+        // SAFETY: the caller vouches for the memory.
+        unsafe { call.queue(stream, workspace) }
+    }
+}
+
+/// Queues `C = alpha op(A) op(B) + beta C` on `stream`, as one launch for the whole batch.
+///
+/// This neither waits nor allocates buffers, and keeps nothing of the stream. After an error,
+/// nothing has been queued. Having no workspace, it can be slower than an [`Engine`](crate::Engine)
+/// where C is small and k is large.
+///
+/// # Safety
+///
+/// Until the stream has run the product:
+///
+/// - the matrices that `shape` describes at `a`, `b` and `c`, and any scalar on the device, are
+///   memory that the stream's device can reach, aligned for `f32`. A and B may be anything, even
+///   null, if alpha or k is 0;
+/// - nothing else writes to any of them, or reads C;
+/// - each matrix of C overlaps no other matrix of the call, and neither scalar.
+pub unsafe fn sgemm_raw(
+    stream: &Stream,
+    shape: &Shape,
+    alpha: Scalar<f32>,
+    a: *const f32,
+    b: *const f32,
+    beta: Scalar<f32>,
+    c: *mut f32,
+) -> Result<()> {
+    let [alpha, beta] = [alpha, beta].map(|scalar| match scalar {
+        Scalar::Host(value) => Scalar::Host(value.into()),
+        Scalar::Device(address) => Scalar::Device(address.cast()),
+    });
+    let [a, b, c] = [a, b, c].map(|first| Matrices::Strided(first.cast()));
+    let gemm = Gemm::new(Types::of::<f32>(), *shape, alpha, a, b, beta, c);
+    // SAFETY: the caller vouches for the memory.
+    unsafe { gemm.queue_with(stream, Workspace::NONE) }
+}
