@@ -84,13 +84,14 @@ struct SlabCopy {
         start_copy<16>(to, line(p, 0), wanted && has(p));
       }
     }
-    if (direct || turn > 0 || !wanted || (MayBeNarrow && !is_wide)) return;
+    if (!direct && turn == 0 && wanted && (!MayBeNarrow || is_wide)) {
 #pragma unroll
-    for (int p = 0; p < pieces; ++p)
-      if (has(p)) {
+      for (int p = 0; p < pieces; ++p)
+        if (has(p)) {
 #pragma unroll
-        for (int h = 0; h < height; ++h) held[p][h] = load<width>(line(p, h));
-      }
+          for (int h = 0; h < height; ++h) held[p][h] = load<width>(line(p, h));
+        }
+    }
   }
 
   // Stores what `fetch` left in registers, and moves on.

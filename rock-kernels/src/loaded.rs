@@ -150,6 +150,10 @@ pub(crate) fn compile(arch: &Arch, kernels: impl IntoIterator<Item = Kernel>) ->
     for &option in arch.target_id().map_or(&[][..], |id| catalog::options(id.target())) {
         source = source.option(option);
     }
+    if arch.sm().is_some() {
+        // NVRTC would take a generic lambda for host code.
+        source = source.option("-default-device");
+    }
     Ok(source.compile(arch)?)
 }
 

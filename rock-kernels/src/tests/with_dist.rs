@@ -35,6 +35,12 @@ fn the_large_f32_kernels_meet_no_bank_conflict() {
     for target in ["gfx803", "gfx1036", "gfx1100"] {
         let output = emulate(target, "run_the_large_f32_kernels", &[("ROCK_EMU_STATS", "1")]);
         let report = str::from_utf8(&output.stderr).unwrap();
-        println!("{report}");
+        let counts = report.lines().filter_map(|line| line.split_once(" LDS accesses, "));
+        let counts: Vec<_> = counts.collect();
+        assert_eq!(counts.len(), 2, "{report}");
+        for (accesses, conflicts) in counts {
+            assert!(!accesses.ends_with(" 0"), "{report}");
+            assert_eq!(conflicts, "0 bank conflicts", "{target}: {accesses} LDS accesses");
+        }
     }
 }
