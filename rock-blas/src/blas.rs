@@ -89,7 +89,7 @@ impl Blas {
         mut call: impl FnMut(rocblas_handle) -> Result<rocblas_status, LoadError>,
     ) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.handle_with_gemm(routine)?.run(routine, Place::Host, &mut call) }
+        unsafe { self.handle_with_gemm(routine)?.run(routine, Place::Host, 0, &mut call) }
     }
 
     #[inline]

@@ -20,6 +20,8 @@ pub(crate) struct Call<'a> {
     pub(crate) routine: &'static str,
     /// The size of the batch.
     pub(crate) count: usize,
+    /// At least the bytes of workspace that the routine wants, where too little must be avoided.
+    pub(crate) workspace: usize,
     /// Copies of operands. Dropping one frees it after the work that was queued on it.
     scratch: Vec<Buffer<u8>>,
 }
@@ -36,7 +38,7 @@ impl<'a> Call<'a> {
         let many = || inputs.iter().find(|input| input.layout.count != 1);
         let leader = outputs.first().or_else(many);
         let count = leader.map_or(1, |leader| leader.layout.count);
-        let call = Self { blas, routine, count, scratch: Vec::new() };
+        let call = Self { blas, routine, count, workspace: 0, scratch: Vec::new() };
         for (operands, may_be_shared) in [(outputs, false), (inputs, true)] {
             for operand in operands {
                 blas.check_stream(routine, operand.name, operand.stream)?;
@@ -81,9 +83,13 @@ impl<'a> Call<'a> {
     #[inline]
     pub(crate) unsafe fn run(&self, place: Place, wide: bool, work: Work<'_>) -> Result<()> {
         let handle = self.blas.handle(self.routine)?;
+        // Some routines refuse the null pointers of an empty batch.
+        if self.count == 0 {
+            return Ok(());
+        }
         if !wide {
             // SAFETY: the caller's promise.
-            return unsafe { handle.run(self.routine, place, work) };
+            return unsafe { handle.run(self.routine, place, self.workspace, work) };
         }
         let mut missing = false;
         let mut work = |raw| {
@@ -93,7 +99,7 @@ impl<'a> Call<'a> {
             })
         };
         // SAFETY: the caller's promise.
-        unsafe { handle.run(self.routine, place, &mut work)? };
+        unsafe { handle.run(self.routine, place, self.workspace, &mut work)? };
         if missing { Err(self.too_large()) } else { Ok(()) }
     }
 

@@ -34,8 +34,8 @@ pub(crate) enum Tensile {
 pub(crate) struct Handle {
     raw: Owned,
     stream: Stream,
-    /// The raw stream outside a capture, and the one that the library was last given.
-    streams: (*mut c_void, Cell<*mut c_void>),
+    /// The raw stream outside a capture, which is the library's between calls.
+    home: *mut c_void,
     place: Cell<Place>,
     workspace: RefCell<Buffer<u8>>,
     pub(crate) tensile: Tensile,
@@ -64,13 +64,13 @@ impl Handle {
         let handle = Self {
             raw: Owned(raw, device),
             stream: stream.clone(),
-            streams: (stream.as_raw(), Cell::new(ptr::null_mut())),
+            home: stream.as_raw(),
             place: Cell::new(Place::Host),
             workspace,
             tensile,
             is_legacy,
         };
-        handle.lend(&mut handle.workspace.borrow_mut())?;
+        handle.bind(handle.home, &mut handle.workspace.borrow_mut())?;
         Ok(handle)
     }
 
@@ -78,23 +78,26 @@ impl Handle {
     /// of a call's checks.
     #[inline]
     pub(crate) fn is_recording(&self) -> bool {
-        self.stream.as_raw() != self.streams.0
+        self.stream.as_raw() != self.home
     }
 
     /// Runs `work` on this device and stream, with all the workspace that it asks for.
+    ///
+    /// It is asked beforehand if `estimate`, in bytes, exceeds what is there.
     ///
     /// # Safety
     ///
     /// `work` is sound with its scalars in `place`, and keeps the handle's settings.
     #[inline]
-    pub(crate) unsafe fn run(&self, routine: &str, place: Place, work: Work<'_>) -> Result<()> {
+    pub(crate) unsafe fn run(
+        &self,
+        routine: &str,
+        place: Place,
+        estimate: usize,
+        work: Work<'_>,
+    ) -> Result<()> {
         let _current = self.stream.device().make_current()?;
-        let (raw, stream) = (self.raw.0, self.stream.as_raw());
-        if self.streams.1.get() != stream {
-            // SAFETY: both are alive, and the stream is set anew before any later use.
-            check(routine, unsafe { sys::rocblas_set_stream(raw, stream.cast())? })?;
-            self.streams.1.set(stream);
-        }
+        let raw = self.raw.0;
         if self.place.get() != place {
             let mode = match place {
                 Place::Host => sys::rocblas_pointer_mode::rocblas_pointer_mode_host,
@@ -104,8 +107,11 @@ impl Handle {
             check(routine, unsafe { sys::rocblas_set_pointer_mode(raw, mode)? })?;
             self.place.set(place);
         }
-        if stream != self.streams.0 {
+        if self.is_recording() {
             return self.record(routine, work);
+        }
+        if estimate > WORKSPACE && estimate > self.workspace.borrow().len() {
+            self.try_to_grow(routine, work);
         }
         match work(raw)? {
             Status::rocblas_status_success => Ok(()),
@@ -121,9 +127,8 @@ impl Handle {
                 self.grow(self.size_for(routine, work)?)?;
                 check(routine, work(self.raw.0)?)
             }
-            // The result is right, so failing to make the next call faster is no error.
             Status::rocblas_status_perf_degraded => {
-                let _ = self.size_for(routine, work).and_then(|size| self.grow(size));
+                self.try_to_grow(routine, work);
                 Ok(())
             }
             _ => check(routine, status),
@@ -136,9 +141,8 @@ impl Handle {
     fn record(&self, routine: &str, work: Work<'_>) -> Result<()> {
         // With no bytes at all, rocBLAS would go back to allocating for itself.
         let mut own = Buffer::zeroed(&self.stream, self.size_for(routine, work)?.max(1))?;
-        self.lend(&mut own)?;
-        let status = work(self.raw.0);
-        self.lend(&mut self.workspace.borrow_mut())?;
+        let status = self.bind(self.stream.as_raw(), &mut own).and_then(|()| Ok(work(self.raw.0)?));
+        self.bind(self.home, &mut self.workspace.borrow_mut())?;
         check(routine, status?)
     }
 
@@ -154,22 +158,29 @@ impl Handle {
         Ok(size)
     }
 
+    /// For a routine that is only slower with less, to which a failure here is no error.
+    #[cold]
+    fn try_to_grow(&self, routine: &str, work: Work<'_>) {
+        let _ = self.size_for(routine, work).and_then(|size| self.grow(size));
+    }
+
     fn grow(&self, size: usize) -> Result<()> {
         let mut workspace = self.workspace.borrow_mut();
         if size > workspace.len() {
             let mut larger = Buffer::zeroed(&self.stream, size)?;
-            self.lend(&mut larger)?;
+            self.bind(self.home, &mut larger)?;
             *workspace = larger;
         }
         Ok(())
     }
 
-    fn lend(&self, workspace: &mut Buffer<u8>) -> Result<()> {
-        let (address, size) = (workspace.as_mut_ptr().cast(), workspace.len());
-        // SAFETY: callers keep the buffer until they lend another, and it is freed in stream order.
-        check("setting a workspace", unsafe {
-            sys::rocblas_set_workspace(self.raw.0, address, size)?
-        })
+    fn bind(&self, stream: *mut c_void, workspace: &mut Buffer<u8>) -> Result<()> {
+        let (raw, address, size) = (self.raw.0, workspace.as_mut_ptr().cast(), workspace.len());
+        // SAFETY: callers keep both until they bind others, and a buffer is freed in stream order.
+        unsafe {
+            check("setting a workspace", sys::rocblas_set_workspace(raw, address, size)?)?;
+            check("setting a stream", sys::rocblas_set_stream(raw, stream.cast())?)
+        }
     }
 }
 

@@ -23,7 +23,7 @@ impl Blas {
 
     /// `x = A⁻¹ x`, for the triangular `A` that is `triangle` of `a`.
     ///
-    /// A zero on the diagonal is no error, and gives infinities or NaN.
+    /// A zero on the diagonal is not detected, and makes the result meaningless.
     #[doc(alias("rocblas_strsv", "rocblas_dtrsv", "rocblas_ctrsv", "rocblas_ztrsv"))]
     pub fn trsv<T: Field>(
         &self,

@@ -5,7 +5,9 @@ use crate::call::Call;
 use crate::operand::{Operand, Raw};
 use crate::scalar::{Number, Place};
 use crate::symbols::rocblas;
-use crate::{AsMatrix, AsMatrixMut, Blas, Diagonal, Field, Op, Result, Scalar, Side, Triangle};
+use crate::{
+    AsMatrix, AsMatrixMut, Blas, Complex64, Diagonal, Field, Op, Result, Scalar, Side, Triangle,
+};
 
 impl Blas {
     /// `C = alpha A B`, or `alpha B A`, for the triangular `A` that is `triangle` of `a`.
@@ -43,10 +45,10 @@ impl Blas {
 
     /// `B = alpha A⁻¹ B`, or `alpha B A⁻¹`, for the triangular `A` that is `triangle` of `a`.
     ///
-    /// A zero on the diagonal is no error, and gives infinities or NaN.
+    /// A zero on the diagonal is not detected, and makes the result meaningless.
     ///
     /// ```no_run
-    /// use rock_blas::{Blas, Diagonal, Matrix, Side, Triangle};
+    /// use rock_blas::{Blas, Complex64, Diagonal, Matrix, Side, Triangle};
     ///
     /// /// Solves `L Lᵀ X = B`.
     /// fn solve(blas: &Blas, l: &Matrix<f64>, b: &mut Matrix<f64>) -> rock_blas::Result<()> {
@@ -69,6 +71,8 @@ impl Blas {
     }
 
     /// `C = A⁻¹`, for the triangular `A` that is `triangle` of `a`. The rest of `C` becomes 0.
+    ///
+    /// A zero on the diagonal is not detected, and makes the result meaningless.
     #[doc(alias("rocblas_strtri", "rocblas_dtrtri", "rocblas_ctrtri", "rocblas_ztrtri"))]
     pub fn trtri<T: Field>(
         &self,
@@ -192,6 +196,9 @@ fn trsm(blas: &Blas, factor: Factor<'_>, b: Operand<'_>) -> Result<()> {
     let conjugate = factor.a.flagged().is_none();
     let (alpha, uplo, op, a) = factor.prepare(&mut call, conjugate)?;
     let (Factor { side, diagonal, .. }, out, m, n) = (factor, b.raw_matrix(), b.rows(), b.cols());
+    // Short of room for B and the inverses of A's diagonal blocks, rocBLAS prints a warning.
+    let elements = (m * n).saturating_add(factor.a.rows().saturating_mul(256));
+    call.workspace = elements.saturating_mul(call.count).saturating_mul(b.kind.size());
     // SAFETY: the shapes agree, and B is an output.
     call.conjugating(conjugate, b, || unsafe {
         rocblas!(call, alpha.place(), b.kind, [F32: strsm, F64: dtrsm, C32: ctrsm, C64: ztrsm], (
@@ -214,7 +221,11 @@ fn trtri(
     call.uses_gemm(&[])?;
     let (uplo, a, c) =
         if c.is_column_major() { (triangle, a, c) } else { (triangle.t(), a.t(), c.t()) };
-    let (n, kind, a, c) = (c.rows(), c.kind, call.column_major(a)?.raw_matrix(), c.raw_matrix());
+    let a = call.column_major(a)?.raw_matrix();
+    // rocBLAS clears the other triangle only at some sizes, and at others only in the first item.
+    let zero = Number::new::<Complex64>(Complex64::ZERO);
+    call.add_matrices(zero, (Op::None, a), zero, (Op::None, a), c)?;
+    let (n, kind, c) = (c.rows(), c.kind, c.raw_matrix());
     // SAFETY: both are square and of this order, and C is an output.
     unsafe {
         rocblas!(
