@@ -37,6 +37,7 @@ mod catalog;
 mod engine;
 mod error;
 mod gemm;
+pub mod hook;
 mod launch;
 mod loaded;
 mod plan;

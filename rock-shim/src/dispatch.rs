@@ -1,28 +1,39 @@
 //! Decides who answers a call: our checks, our kernel, or the program's rocBLAS.
 
-use std::cell::Cell;
+use std::ffi::c_void;
+use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
-use std::{fmt, ptr};
+use std::ptr::{self, NonNull};
 
 use rock_blas_sys::{LoadError, rocblas_pointer_mode, rocblas_status};
+use rock_core::loader::Symbol;
 use rock_hip::Stream;
 use rock_hip_sys::{hipError_t, hipMemcpyKind};
-use rock_kernels::Scalar;
+use rock_kernels::hook::CallV1;
+use rock_kernels::hook::shared::{Diversion, LastError, Log, Route, Setting, data_type};
+use rock_kernels::{DataType, Value};
 
-use crate::call::Call;
-use crate::engine::{self, Element};
-use crate::log;
+use crate::call::{Address, Call, INVALID_POINTER, SUCCESS};
 
 const INTERNAL_ERROR: rocblas_status = rocblas_status::rocblas_status_internal_error;
+const NO_ROCBLAS: &str = "this process has no librocblas loaded";
+
+/// What an entry point is to do.
+pub(crate) enum Answer {
+    Status(rocblas_status),
+    /// Call rocBLAS's function at this address. rocBLAS calls its own exports, which may be ours,
+    /// and then the hook: the diversion makes those stand aside meanwhile.
+    Forward(NonNull<c_void>, Option<Diversion>),
+}
 
 /// Why a call ended without our kernel having been queued.
 enum Stop {
     /// The checks gave the answer.
     Answered(rocblas_status),
-    /// We cannot serve it, and C is untouched.
+    /// We cannot serve it, and its result is untouched.
     Declined(String),
     /// Neither we nor rocBLAS can go on.
-    Failed(String),
+    Failed(&'static str),
 }
 
 impl From<rocblas_status> for Stop {
@@ -37,73 +48,74 @@ impl Stop {
     }
 }
 
-thread_local! {
-    /// Set while rocBLAS has one of our calls. It calls its own exports, which may be ours.
-    static FORWARDING: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Answers the entry point `name`. `forward` makes the same call to rocBLAS.
+/// Answers the entry point `name`, which stands in for `original`.
 ///
 /// # Safety
 ///
 /// `call` is valid for rocBLAS.
-pub(crate) unsafe fn gemm<T: Element>(
-    name: &str,
-    call: &Call<T>,
-    forward: impl FnOnce() -> Result<rocblas_status, LoadError>,
-) -> rocblas_status {
-    let answer = || {
-        if FORWARDING.get() {
-            return forward().unwrap_or(INTERNAL_ERROR);
+pub(crate) unsafe fn answer(name: &str, original: &Symbol, call: &Call) -> Answer {
+    let log = Log::SHIM;
+    let fail = |reason: &dyn fmt::Display| {
+        log.setback(format_args!("{name}{call}: failed: {reason}"));
+        Answer::Status(INTERNAL_ERROR)
+    };
+    let forward = |route: Option<Route>| match is_rocblas_loaded().then(|| original.address()) {
+        Some(Ok(address)) => Answer::Forward(address, route.map(Route::take)),
+        Some(Err(missing)) => fail(&missing),
+        None => fail(&NO_ROCBLAS),
+    };
+    let decide = || {
+        let (route, setting) = (Route::of_this_thread(), Setting::get());
+        if route == Route::Forwarded || setting.is_hook_only() {
+            return forward(None);
+        }
+        if let Some(reason) = setting.refusal(route, name, call.product.input_type) {
+            log.call(format_args!("{name}{call}: forwarded to rocBLAS: {reason}"));
+            return forward(Some(Route::Forwarded));
         }
         // SAFETY: the caller's promise.
-        let reason = match unsafe { serve(call) } {
+        match unsafe { serve(call) } {
             Ok(()) => {
-                log::call(format_args!("{name} {call}: served by rock"));
-                return rocblas_status::rocblas_status_success;
+                log.call(format_args!("{name}{call}: served by rock"));
+                Answer::Status(SUCCESS)
             }
             Err(Stop::Answered(status)) => {
-                log::call(format_args!("{name} {call}: status {}, nothing launched", status.0));
-                return status;
+                log.call(format_args!("{name}{call}: status {}, nothing launched", status.0));
+                Answer::Status(status)
             }
-            Err(Stop::Failed(reason)) => reason,
+            Err(Stop::Failed(reason)) => fail(&reason),
             Err(Stop::Declined(reason)) => {
                 // Said first, since a rocBLAS without kernels for the device aborts.
-                log::setback(format_args!("{name} {call}: forwarded to rocBLAS: {reason}"));
-                FORWARDING.set(true);
-                let status = forward();
-                FORWARDING.set(false);
-                match status {
-                    Ok(status) => return status,
-                    Err(missing) => missing.to_string(),
-                }
+                log.setback(format_args!("{name}{call}: forwarded to rocBLAS: {reason}"));
+                forward(Some(Route::Forwarded))
             }
-        };
-        log::setback(format_args!("{name} {call}: failed: {reason}"));
-        INTERNAL_ERROR
+        }
     };
-    panic::catch_unwind(AssertUnwindSafe(answer)).unwrap_or(INTERNAL_ERROR)
+    panic::catch_unwind(AssertUnwindSafe(decide)).unwrap_or(Answer::Status(INTERNAL_ERROR))
+}
+
+/// Only the rocBLAS that made a handle can read it, so we never load one.
+fn is_rocblas_loaded() -> bool {
+    rock_blas_sys::LIBRARY.loaded().is_some()
 }
 
 /// # Safety
 ///
 /// `call` is valid for rocBLAS.
-unsafe fn serve<T: Element>(call: &Call<T>) -> Result<(), Stop> {
+unsafe fn serve(call: &Call) -> Result<(), Stop> {
     let handle = call.handle;
     if handle.is_null() {
         return Err(rocblas_status::rocblas_status_invalid_handle.into());
     }
-    // Only the rocBLAS that made the handle can read it, so we never load one.
-    if rock_blas_sys::LIBRARY.loaded().is_none() {
-        return Err(Stop::Failed("this process has no librocblas loaded".to_owned()));
+    if !is_rocblas_loaded() {
+        return Err(Stop::Failed(NO_ROCBLAS));
+    }
+    if call.has_foreign_flag() {
+        return Err(Stop::declined("its flags ask for more than a plain product"));
     }
     // SAFETY: the handle is that library's.
-    if unsafe { rock_blas_sys::rocblas_is_device_memory_size_query(handle) }
-        .map_err(Stop::declined)?
-    {
-        return Err(rocblas_status::rocblas_status_size_unchanged.into());
-    }
-    call.check_shape()?;
+    let is_size_query = unsafe { rock_blas_sys::rocblas_is_device_memory_size_query(handle) };
+    call.check_shape(is_size_query.map_err(Stop::declined)?)?;
 
     let (mut mode, mut stream) = (rocblas_pointer_mode::rocblas_pointer_mode_host, ptr::null_mut());
     // SAFETY: the handle is valid, and the pointers are to live values.
@@ -111,96 +123,75 @@ unsafe fn serve<T: Element>(call: &Call<T>) -> Result<(), Stop> {
         query(rock_blas_sys::rocblas_get_pointer_mode(handle, &mut mode))?;
         query(rock_blas_sys::rocblas_get_stream(handle, &mut stream))?;
     }
-    let on_host = match mode {
-        // SAFETY: in this mode both point to host values, and `check_shape` has ruled out null.
-        rocblas_pointer_mode::rocblas_pointer_mode_host => unsafe {
-            Some(read_scalars(call, |scalar| Ok(scalar.read_unaligned()))?)
-        },
-        rocblas_pointer_mode::rocblas_pointer_mode_device => None,
+    let mut product = CallV1 { stream: stream.cast(), ..call.product };
+    let compute = data_type(product.compute_type).expect("`check_shape` knows the compute type");
+    // Room for alpha and beta, whatever their type.
+    let mut copies = [[0u64; 2]; 2];
+    match mode {
+        rocblas_pointer_mode::rocblas_pointer_mode_host => {}
+        rocblas_pointer_mode::rocblas_pointer_mode_device if call.has_every_matrix() => {
+            product.scalars_on_device = 1;
+        }
+        // Only the scalars' values can excuse a null matrix.
+        rocblas_pointer_mode::rocblas_pointer_mode_device => {
+            // SAFETY: the stream is the handle's, and in this mode the scalars are on its device.
+            unsafe { download_scalars(&product, compute, &mut copies) }?;
+            [product.alpha, product.beta] = copies.each_ref().map(|copy| copy.as_ptr().cast());
+        }
         _ => return Err(Stop::declined(format_args!("pointer mode {} is unknown", mode.0))),
-    };
-
-    let _last_error = LastError::keep();
-    // SAFETY: the handle's stream lives during the call, and nothing keeps it beyond.
-    let stream = unsafe { Stream::borrow_hip(stream.cast()) }.map_err(Stop::declined)?;
-    let scalars = match on_host {
-        Some(scalars) => scalars,
-        None if call.has_every_matrix() && call.is_shallow() => {
-            [Scalar::Host(T::ZERO), Scalar::Device(call.beta)]
-        }
-        None if call.has_every_matrix() => [call.alpha, call.beta].map(Scalar::Device),
-        // Only the scalars' values can excuse a null matrix, and a graph's are not known yet.
-        None if stream.is_capturing().map_err(Stop::declined)? => {
-            return Err(rocblas_status::rocblas_status_invalid_pointer.into());
-        }
-        // SAFETY: in this mode both point to device values, and the stream is not captured.
-        None => read_scalars(call, |scalar| unsafe { download(&stream, scalar) })?,
-    };
+    }
+    if product.scalars_on_device == 0 {
+        // SAFETY: the scalars are on the host, and `check_shape` has ruled out null.
+        let read = |scalar| unsafe { Value::read(compute, scalar) };
+        call.check_pointers(needed_alpha(&product).map(read), read(product.beta))?;
+    }
+    call.check_ex()?;
     // SAFETY: the call has passed rocBLAS's checks, and the caller vouches for its memory.
-    unsafe { engine::run(&stream, call, scalars) }.map_err(Stop::declined)
+    unsafe { product.queue() }.map_err(Stop::Declined)
 }
 
 fn query(status: Result<rocblas_status, LoadError>) -> Result<(), Stop> {
     match status.map_err(Stop::declined)? {
-        rocblas_status::rocblas_status_success => Ok(()),
+        SUCCESS => Ok(()),
         status => Err(Stop::declined(format_args!("reading the handle gave status {}", status.0))),
     }
 }
 
-/// Reads alpha and beta, and finishes the checks with them.
-fn read_scalars<T: Element>(
-    call: &Call<T>,
-    read: impl Fn(*const T) -> Result<T, Stop>,
-) -> Result<[Scalar<T>; 2], Stop> {
-    let alpha = if call.is_shallow() { T::ZERO } else { read(call.alpha)? };
-    let beta = read(call.beta)?;
-    call.check_pointers(alpha, beta)?;
-    Ok([alpha, beta].map(Scalar::Host))
+/// With k equal to 0, alpha may not be read.
+fn needed_alpha(product: &CallV1) -> Option<Address> {
+    (product.sizes[2] != 0).then_some(product.alpha)
 }
 
 /// # Safety
 ///
-/// `scalar` points to device memory, and `stream` is not being captured.
-unsafe fn download<T: Element>(stream: &Stream, scalar: *const T) -> Result<T, Stop> {
-    let mut value = T::ZERO;
-    let (to, kind) = ((&raw mut value).cast(), hipMemcpyKind::hipMemcpyDeviceToHost);
-    // SAFETY: both ends hold one `T`, and the stream is waited for while `value` lives.
-    let queued = unsafe {
-        rock_hip_sys::hipMemcpyAsync(
-            to,
-            scalar.cast(),
-            size_of::<T>(),
-            kind,
-            stream.as_raw().cast(),
-        )
-    };
-    stream.synchronize().map_err(Stop::declined)?;
-    match queued.map_err(Stop::declined)? {
-        hipError_t::hipSuccess => Ok(value),
-        status => {
-            Err(Stop::declined(format_args!("reading a scalar gave HIP status {}", status.0)))
+/// The product's stream is alive, and its scalars are numbers of type `compute` in device memory.
+unsafe fn download_scalars(
+    product: &CallV1,
+    compute: DataType,
+    copies: &mut [[u64; 2]; 2],
+) -> Result<(), Stop> {
+    let _last_error = LastError::keep();
+    // SAFETY: the stream lives during the call, and nothing keeps it beyond.
+    let stream = unsafe { Stream::borrow_hip(product.stream) }.map_err(Stop::declined)?;
+    if stream.is_capturing().map_err(Stop::declined)? {
+        // A graph's scalars are not known yet.
+        return Err(INVALID_POINTER.into());
+    }
+    for (copy, scalar) in copies.iter_mut().zip([needed_alpha(product), Some(product.beta)]) {
+        let Some(scalar) = scalar else { continue };
+        let (to, kind) = (copy.as_mut_ptr().cast(), hipMemcpyKind::hipMemcpyDeviceToHost);
+        // SAFETY: both ends hold one number, and the stream is waited for while `copy` lives.
+        let queued = unsafe {
+            rock_hip_sys::hipMemcpyAsync(to, scalar, compute.size(), kind, product.stream.cast())
+        };
+        stream.synchronize().map_err(Stop::declined)?;
+        let status = queued.map_err(Stop::declined)?;
+        if status != hipError_t::hipSuccess {
+            return Err(Stop::declined(format_args!(
+                "reading a scalar gave HIP status {}",
+                status.0
+            )));
         }
     }
-}
-
-/// Keeps our own failures out of the caller's `hipGetLastError`, and never consumes one of theirs.
-struct LastError {
-    was_clear: bool,
-}
-
-impl LastError {
-    fn keep() -> Self {
-        // SAFETY: the call has no precondition.
-        let last = unsafe { rock_hip_sys::hipPeekAtLastError() };
-        Self { was_clear: matches!(last, Ok(hipError_t::hipSuccess)) }
-    }
-}
-
-impl Drop for LastError {
-    fn drop(&mut self) {
-        if self.was_clear {
-            // SAFETY: the call has no precondition.
-            let _ = unsafe { rock_hip_sys::hipGetLastError() };
-        }
-    }
+    Ok(())
 }

@@ -8,7 +8,7 @@ use memmap2::Mmap;
 
 use super::report::joined;
 use super::roles::Role;
-use super::{Finding, Verdict, bundle, coverage, kpack, parallel};
+use super::{Finding, Verdict, bundle, coverage, kpack, parallel, takeovers};
 use crate::elf::{self, Elf};
 use crate::{FormatError, TargetSet, fatbin};
 
@@ -63,7 +63,10 @@ impl<'a> Binary<'a> {
         role: Role,
     ) -> Vec<Finding> {
         let checked = self.host_elf().and_then(|elf| match elf {
-            Some(elf) => self.check_host(&elf, targets, role),
+            Some(elf) => {
+                Ok([self.check_host(&elf, targets, role)?, takeovers::check(self.path, &elf)?]
+                    .concat())
+            }
             None if fatbin::is_bundle(&self.bytes) => {
                 Ok(self.check_bundles(&[&self.bytes], targets, role))
             }

@@ -18,6 +18,7 @@ mod listing;
 mod parallel;
 mod report;
 mod roles;
+mod takeovers;
 mod tensile;
 mod tree;
 

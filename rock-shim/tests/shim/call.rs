@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::entry::{self, BF16, EX_TYPES, F16, F32, I8};
+
 pub(crate) const NONE: i32 = 111;
 pub(crate) const TRANSPOSE: i32 = 112;
 pub(crate) const CONJUGATE: i32 = 113;
@@ -9,6 +11,11 @@ pub(crate) const CONJUGATE: i32 = 113;
 /// One line of the caller's input.
 #[derive(Clone, Debug)]
 pub(crate) struct Gemm {
+    pub(crate) symbol: String,
+    /// Those of A, B, C, D and the scalars.
+    pub(crate) types: [i32; 5],
+    /// The last argument of `_ex`.
+    pub(crate) ex_flags: u32,
     pub(crate) operations: [i32; 2],
     /// m, n, k and the batch count.
     pub(crate) sizes: [i32; 4],
@@ -27,6 +34,9 @@ impl Gemm {
         let b = if operations[1] == NONE { (k, n) } else { (n, k) };
         let shapes = [(a.0 + 1, a.1), (b.0 + 2, b.1), (m + 3, n)];
         Self {
+            symbol: "rocblas_sgemm_strided_batched".to_owned(),
+            types: [F32; 5],
+            ex_flags: 0,
             operations,
             sizes,
             scalars: [2.0, 3.0],
@@ -58,14 +68,28 @@ impl Gemm {
     }
 
     /// The same matrices through `rocblas_sgemm`, which has no batch.
-    pub(crate) fn plain(mut self) -> Self {
-        self.sizes[3] = 1;
-        self.with("plain")
+    pub(crate) fn plain(self) -> Self {
+        self.through("rocblas_sgemm", [F32; 3])
+    }
+
+    /// The same call through another symbol, with these input, output and compute types.
+    pub(crate) fn through(mut self, symbol: &str, [input, output, compute]: [i32; 3]) -> Self {
+        if !symbol.contains("batched") && !symbol.contains("template") {
+            self.sizes[3] = 1;
+        }
+        Self { symbol: symbol.to_owned(), types: [input, input, output, output, compute], ..self }
+    }
+
+    pub(crate) fn ex(self, types: [i32; 3]) -> Self {
+        self.through("rocblas_gemm_strided_batched_ex", types)
     }
 }
 
 impl fmt::Display for Gemm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ", self.symbol)?;
+        self.types.iter().try_for_each(|value| write!(f, "{value} "))?;
+        write!(f, "{} ", self.ex_flags)?;
         self.operations.iter().chain(&self.sizes).try_for_each(|value| write!(f, "{value} "))?;
         self.scalars.iter().try_for_each(|value| write!(f, "{value} "))?;
         self.leading.iter().try_for_each(|value| write!(f, "{value} "))?;
@@ -107,4 +131,40 @@ pub(crate) fn sweep() -> Vec<Gemm> {
     }
     let plain: Vec<_> = calls.iter().cloned().map(Gemm::plain).collect();
     [calls, plain].concat()
+}
+
+/// Calls of all 36 functions, each with a few faults drawn at random.
+pub(crate) fn random_faults(seed: u64, count: usize) -> Vec<Gemm> {
+    let flags = "null-handle query null-alpha null-a null-b null-beta null-c null-d askew-b askew-d \
+                 short-ldd other-ldd other-stride huge-ld odd-start";
+    let (entries, mut random) = (entry::functions(), fastrand::Rng::with_seed(seed));
+    let draw = |_| {
+        let (symbol, types) = random.choice(&entries).unwrap();
+        let operations = [0; 2].map(|_| match random.u8(..30) {
+            0 => 114,
+            _ => random.i32(NONE..=CONJUGATE),
+        });
+        let sizes = [5, 7, 3, 2].map(|size| *[-1, 0, 0].get(random.usize(..40)).unwrap_or(&size));
+        let mut call = Gemm::new(operations, sizes).through(symbol, *types);
+        call.scalars = [0; 2].map(|_| random.choice([0.0, 1.0, 2.0]).unwrap());
+        // The first leading dimension that is too short.
+        for (leading, gap) in call.leading.iter_mut().zip(1..) {
+            *leading -= gap + i32::from(random.u8(..25) == 0);
+        }
+        if symbol.contains("_ex") && random.u8(..4) == 0 {
+            let others = EX_TYPES.as_flattened().iter().chain(&[I8, BF16, 153, 255]);
+            call.types[random.usize(..5)] = *random.choice(others.collect::<Vec<_>>()).unwrap();
+        }
+        call.ex_flags = random.choice([0, 0, 4, 8]).unwrap();
+        // Without Tensile, rocBLAS takes a size query about these types for an order to compute.
+        let may_query = !matches!(call.types, [F16 | BF16, .., F32]);
+        for flag in flags.split(' ').filter(|flag| *flag != "query" || may_query) {
+            call = call.with(if random.u8(..14) == 0 { flag } else { "" });
+        }
+        for flag in ["device-scalars", "own-d"] {
+            call = call.with(if random.bool() { flag } else { "" });
+        }
+        call
+    };
+    (0..count).map(draw).collect()
 }

@@ -22,7 +22,7 @@ pub(crate) fn shim() -> PathBuf {
     format!("/proc/{}/fd/{}", std::process::id(), OPEN.as_raw_fd()).into()
 }
 
-/// c/caller.c, ready to run.
+/// A C program, ready to run.
 pub(crate) struct Program {
     folder: TempDir,
     /// The program's file, and its arguments.
@@ -60,9 +60,9 @@ impl Program {
         let path = self.folder.path().join(output);
         let mut cc = Command::new("cc");
         cc.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/shim/c").join(source));
-        cc.args(["-O1", "-fPIC", "-Wl,--allow-shlib-undefined", "-o"]).arg(&path);
-        let output = cc.arg("-I").arg(dist().join("include")).args(flags).args(libraries).output();
-        let output = output.unwrap();
+        cc.args(["-O1", "-fPIC", "-pthread", "-Wl,--allow-shlib-undefined", "-o"]).arg(&path);
+        let output = cc.arg("-I").arg(dist().join("include")).args(flags).args(libraries);
+        let output = output.arg("-ldl").output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         path
     }
@@ -86,18 +86,51 @@ impl Program {
         let rocblas = program.library("rocblas.c", "librocblas-0a1b2c3d.so.9");
         let hip = program.library("hip.c", "libamdhip64.so.6");
         let plugin = program.compile("caller.c", "plugin.so", &["-shared"], &[rocblas, hip]);
-        program.words = vec![program.compile("host.c", "host", &["-ldl"], &[]), plugin];
+        program.words = vec![program.compile("host.c", "host", &[], &[]), plugin];
         program
     }
 
     /// Linked with the dist's rocBLAS, and whichever HIP this process was given.
     pub(crate) fn on_rocblas() -> Self {
+        Self::on_dist("caller.c", &[], &[])
+    }
+
+    /// c/inside.c, on the dist's rocSOLVER.
+    pub(crate) fn inside(routine: &str) -> Self {
+        let mut program = Self::on_dist("inside.c", &[], &["librocsolver.so"]);
+        program.words.push(routine.into());
+        program
+    }
+
+    /// A plug-in that brings the dist's rocBLAS along.
+    pub(crate) fn as_plugin_on_rocblas() -> Self {
+        let mut program = Self::on_dist("caller.c", &["-shared"], &[]);
+        program.words.insert(0, program.compile("host.c", "host", &[], &[]));
+        program
+    }
+
+    fn on_dist(source: &str, flags: &[&str], more: &[&str]) -> Self {
         let lib = dist().join("lib");
         let mut program = Self::new(Some(lib.clone()));
-        let libraries = ["librocblas.so.4", "libamdhip64.so.6"].map(|name| lib.join(name));
-        program.compile("caller.c", "caller", &[], &libraries);
+        let names = more.iter().chain(&["librocblas.so.4", "libamdhip64.so.6"]);
+        program.compile(source, "caller", flags, &names.map(|it| lib.join(it)).collect::<Vec<_>>());
         program.preloads.extend(env::var_os("LD_PRELOAD"));
         program
+    }
+
+    /// Started by the dist's `rock run`, with these options.
+    pub(crate) fn under_rock_run(mut self, options: &[&str]) -> Self {
+        let words = ["run"].iter().chain(options).chain(&["--"]).map(PathBuf::from);
+        self.words.splice(..0, [dist().join("bin/rock")].into_iter().chain(words));
+        self
+    }
+
+    /// With the hook of a second copy of the shim, as in a program that has rock-blas.
+    pub(crate) fn with_another_hook(mut self) -> Self {
+        let copy = self.folder.path().join("libother.so");
+        fs::copy(shim(), &copy).unwrap();
+        self.variables.push(("HOOK", copy.into()));
+        self
     }
 
     /// Linked with the dist's rocBLAS, to which the stand-in for HIP shows a device.
@@ -120,7 +153,8 @@ impl Program {
         self.run_preloading(None, calls)
     }
 
-    fn run_preloading(&self, shim: Option<PathBuf>, calls: &[Gemm]) -> Report {
+    /// Returns what it printed, and its log.
+    pub(crate) fn output(&self, shim: Option<PathBuf>, calls: &[Gemm]) -> [String; 2] {
         let input = self.folder.path().join("input");
         fs::write(&input, calls.iter().map(|call| format!("{call}\n")).collect::<String>())
             .unwrap();
@@ -128,8 +162,9 @@ impl Program {
         let output = Command::new(&self.words[0])
             .args(&self.words[1..])
             .env("LD_PRELOAD", preloads.collect::<Vec<_>>().join(":".as_ref()))
-            .env("ROCK_CACHE", self.folder.path())
+            .env("ROCK_CACHE", env!("CARGO_TARGET_TMPDIR"))
             .env_remove("ROCK_LOG")
+            .env_remove("ROCK_SHIM")
             .envs(self.variables.clone())
             .stdin(fs::File::open(input).unwrap())
             .output()
@@ -137,18 +172,37 @@ impl Program {
         let [text, log] =
             [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
         assert!(output.status.success(), "{}\n{text}\n{log}", output.status);
+        [text, log]
+    }
+
+    fn run_preloading(&self, shim: Option<PathBuf>, calls: &[Gemm]) -> Report {
+        let [text, log] = self.output(shim, calls);
         let lines =
             text.lines().filter_map(|line| line.split_once("begin; ")?.1.split_once("; end"));
         let wrong = |after: &str| after.strip_suffix(" wrong")?.rsplit(' ').next()?.parse().ok();
         let (events, wrong) =
             lines.map(|(during, after)| (during.to_owned(), wrong(after))).unzip();
         let report = Report { calls: events, wrong, log };
-        assert_eq!(report.calls.len(), calls.len(), "{text}");
+        let threads = self.variables.iter().find(|(name, _)| *name == "THREADS");
+        let threads = threads.map_or(1, |(_, count)| count.to_str().unwrap().parse().unwrap());
+        assert_eq!(report.calls.len(), threads * calls.len(), "{text}");
         report
     }
 }
 
 impl Report {
+    /// Requires that each of `calls` succeeded and was verified, and that the log has just one line
+    /// for each, which begins with `door` and holds `outcome`.
+    #[track_caller]
+    pub(crate) fn assert_right(&self, calls: &[Gemm], door: &str, outcome: &str) {
+        for (call, got) in calls.iter().cycle().zip(self.calls.iter().zip(&self.wrong)) {
+            assert_eq!(got, (&"status 0".to_owned(), &Some(0)), "for {call}\n{}", self.log);
+        }
+        let is_expected = |line: &str| line.starts_with(door) && line.contains(outcome);
+        assert!(self.log.lines().all(is_expected), "{}", self.log);
+        assert_eq!(self.log.lines().count(), self.calls.len(), "{}", self.log);
+    }
+
     pub(crate) fn statuses(&self) -> Vec<u32> {
         let status = |call: &String| call.split_once("status ")?.1.split(';').next()?.parse().ok();
         self.calls.iter().map(|call| status(call).unwrap()).collect()

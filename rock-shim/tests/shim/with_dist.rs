@@ -1,11 +1,14 @@
 //! The contract with rocBLAS's callers, as far as it can be seen without running a kernel.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
+use rock_core::audit;
 use rock_core::elf::Elf;
 
 use crate::call::{self, CONJUGATE, Gemm, NONE, TRANSPOSE};
+use crate::entry::{self, BF16, C64, F16, F32, F64, I8, I32};
 use crate::program::{self, Program};
 
 const SERVED: &str = "launch; status 0";
@@ -18,6 +21,13 @@ fn check(program: &Program, cases: &[(Gemm, &str)]) -> String {
         assert_eq!(got, expected, "for {call}\n{}", report.log);
     }
     report.log
+}
+
+fn statuses_of_rocblas(calls: &[Gemm]) -> Vec<u32> {
+    Program::on_rocblas_without_gpu()
+        .variable("ROCK_SHIM", "off")
+        .run_without_shim(calls)
+        .statuses()
 }
 
 #[test]
@@ -45,12 +55,95 @@ fn each_check_comes_before_the_next() {
 #[ignore = "needs a dist"]
 fn every_status_is_the_one_that_the_real_rocblas_gives() {
     let calls = call::sweep();
-    let theirs = Program::on_rocblas_without_gpu().run_without_shim(&calls).statuses();
+    let theirs = statuses_of_rocblas(&calls);
     let ours = Program::on_stand_ins().run(&calls).statuses();
     for (call, (ours, theirs)) in calls.iter().zip(ours.iter().zip(&theirs)) {
         assert_eq!(ours, theirs, "for {call}");
     }
     assert!([0, 1, 3, 4, 10, 11].iter().all(|status| theirs.contains(status)));
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn all_36_functions_agree_with_the_real_rocblas_on_random_faults() {
+    let calls = call::random_faults(1036, 20_000);
+    let theirs = statuses_of_rocblas(&calls);
+    // With no kernel for the target, whatever passes our checks gets the stand-in's status.
+    let ours = Program::on_stand_ins().variable("TARGET", "gfx9999").run(&calls).statuses();
+    for (call, (&ours, &theirs)) in calls.iter().zip(ours.iter().zip(&theirs)) {
+        assert_eq!(if ours == 77 { 0 } else { ours }, theirs, "for {call}");
+    }
+    for status in [0, 1, 2, 3, 4, 10, 11, 77] {
+        assert!(ours.iter().filter(|&&ours| ours == status).count() > 200, "few give {status}");
+    }
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn ex_launches_nothing_for_a_question_and_forwards_what_it_cannot_know() {
+    let flagged = |types, ex_flags| Gemm { ex_flags, ..Gemm::small().ex(types) };
+    let query = |types| Gemm::small().ex(types).with("query,null-a,null-beta");
+    let cases = [
+        (flagged([F32; 3], 0x8), "status 0"),
+        (flagged([F32; 3], 0x8).with("null-d"), "status 3"),
+        (query([F16, F16, F32]), "status 10"),
+        (query([BF16, F32, F32]).with("short-ldd"), "status 4"),
+        (query([BF16, F64, F32]), "status 2"),
+        // PyTorch passes the first, and the hipBLAS of ROCm 5 the second, whatever the type.
+        (flagged([F32; 3], 0x4), SERVED),
+        (flagged([F32; 3], 0x1), SERVED),
+        (flagged([I8, I32, I32], 0x1), "status 77"),
+        (flagged([F32; 3], 0x40), "status 77"),
+    ];
+    check(&Program::on_stand_ins(), &cases);
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn rock_shim_chooses_the_calls_and_an_unknown_word_is_reported() {
+    let cases = [
+        (Gemm::small().ex([F32; 3]), SERVED),
+        (Gemm::small().ex([C64; 3]), "status 77"),
+        (Gemm::small().through("rocblas_sgemm_batched_64", [F32; 3]), "status 77"),
+    ];
+    let narrowed = |setting| check(&Program::on_stand_ins().variable("ROCK_SHIM", setting), &cases);
+    assert_eq!(narrowed("F32; -rocblas_sgemm_batched"), "");
+    let log = narrowed("f32,c46,-sgemm_batched");
+    assert!(log.lines().count() == 1 && log.contains("ROCK_SHIM does not know `c46`"), "{log}");
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn a_call_that_fails_in_the_shim_is_not_offered_to_any_copy_of_the_hook() {
+    let calls = [Gemm::small(), Gemm::small().ex([F32; 3])];
+    let program = Program::on_rocblas_without_gpu;
+    for program in [program(), program().with_another_hook()] {
+        let program = program.variable("FAIL", "hipModuleLaunchKernel").variable("ROCK_LOG", "1");
+        let report = program.run(&calls);
+        assert!(report.calls.iter().all(|it| it == "rocBLAS's launch; status 0"), "{}", report.log);
+        let lines: Vec<_> = report.log.lines().collect();
+        assert!(lines.len() == 2 && lines.iter().all(|it| it.contains("forwarded")), "{lines:?}");
+
+        // The hook is there, and says so when the shim is not.
+        let report = program.run_without_shim(&calls);
+        assert!(report.calls.iter().all(|it| it == "rocBLAS's launch; status 0"), "{}", report.log);
+        assert_eq!(report.log.matches("left to rocBLAS").count(), 2, "{}", report.log);
+    }
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn many_threads_on_two_different_gpus_are_served_through_either_door() {
+    let modes = ["", "other-device", "device-scalars", "capture"];
+    let shapes = [[67, 35, 19, 2], [9, 5, 3000, 1]].map(Gemm::sized);
+    let calls =
+        shapes.map(|call| modes.map(|mode| call.clone().with(mode).with("verify"))).concat();
+    for (door, option) in [("rock-shim", &["--shim"][..]), ("rock-hook", &[])] {
+        let options = [&["--emulate", "gfx1036,gfx803"], option].concat();
+        let program = Program::as_plugin_on_rocblas().under_rock_run(&options);
+        let program = program.variable("THREADS", "8").variable("ROCK_LOG", "info");
+        program.run_without_shim(&calls).assert_right(&calls, door, "served by rock");
+    }
 }
 
 #[test]
@@ -164,10 +257,41 @@ fn a_preloaded_shell_loads_no_rocm_and_says_nothing() {
 
 #[test]
 #[ignore = "needs a dist"]
-fn it_exports_only_its_entry_points() {
+fn it_exports_the_hook_the_36_functions_and_the_16_that_rocsolver_imports() {
     let bytes = fs::read(program::shim()).unwrap();
     let exports = Elf::parse(&bytes).unwrap().exports().unwrap();
-    let mut exports: Vec<_> = exports.iter().map(|symbol| symbol.name).collect();
-    exports.sort();
-    assert_eq!(exports, ["rocblas_sgemm", "rocblas_sgemm_strided_batched"]);
+    let exports: BTreeSet<_> = exports.iter().map(|symbol| symbol.name).collect();
+    let entries = [entry::functions(), entry::templates()].concat();
+    let expected = entries.iter().map(|(symbol, _)| &**symbol).chain(["rock_gemm_hook_v1"]);
+    assert_eq!(exports, expected.collect());
+    assert_eq!(exports.len(), 1 + 36 + 16);
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn the_audit_notices_a_lost_marker_or_a_lost_export() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, sound) = (folder.path().join("librock_shim.so"), fs::read(program::shim()).unwrap());
+    let audit_without = |text: &str| {
+        let mut bytes = sound.clone();
+        if let Some(start) = bytes.windows(text.len()).position(|it| it == text.as_bytes()) {
+            bytes[start + text.len() - 2] = b'?';
+        }
+        fs::write(&file, bytes).unwrap();
+        audit::check(&file, None).unwrap()
+    };
+    let report = audit_without("nothing that it holds");
+    assert!(report.passed() && report.to_string().contains("all 53 GEMM symbols"), "{report}");
+    let cases = [
+        ("takes over rocblas_zgemm_batched_64\0", "has no marker for rocblas_zgemm_batched_64;"),
+        ("takes over rock_gemm_hook_v1\0", "has no marker for rock_gemm_hook_v1;"),
+        // The table of exported names comes first in the file.
+        ("rocblas_gemm_ex\0", "does not export rocblas_gemm_ex;"),
+        ("template_64IdE", "does not export rocblas_internal_gemm"),
+        (".rock_takeovers\0", "has no marker for rock_gemm_hook_v1 and 52 others"),
+    ];
+    for (text, complaint) in cases {
+        let report = audit_without(text);
+        assert!(!report.passed() && report.to_string().contains(complaint), "{report}");
+    }
 }

@@ -1,7 +1,20 @@
 //! The numbers, through the dist's real rocBLAS on an AMD GPU or the emulator.
 
+use std::process::Command;
+use std::{env, ptr, thread};
+
+use rock_blas_sys as blas;
+use rock_hip::{Buffer, Device};
+
 use crate::call::{CONJUGATE, Gemm, NONE, TRANSPOSE};
-use crate::program::Program;
+use crate::entry::{self, F32};
+use crate::program::{self, Program};
+
+const SERVED: &str = "served by rock";
+
+fn logged(rock_shim: &str) -> Program {
+    Program::on_rocblas().variable("ROCK_LOG", "info").variable("ROCK_SHIM", rock_shim)
+}
 
 #[test]
 #[ignore = "needs a dist and an AMD GPU"]
@@ -23,9 +36,106 @@ fn every_served_call_computes_what_the_cpu_does() {
     calls.push(Gemm { strides: [0, -100, 100], ..Gemm::small() });
     let calls: Vec<_> = calls.into_iter().map(|call| call.with("verify")).collect();
 
-    let report = Program::on_rocblas().variable("ROCK_LOG", "info").run(&calls);
-    for (call, outcome) in calls.iter().zip(report.calls.iter().zip(&report.wrong)) {
-        assert_eq!(outcome, (&"status 0".to_owned(), &Some(0)), "for {call}\n{}", report.log);
+    logged("").run(&calls).assert_right(&calls, "rock-shim", SERVED);
+}
+
+#[test]
+#[ignore = "needs a dist and an AMD GPU"]
+fn every_symbol_and_type_is_right_through_the_shim_the_hook_and_rocblas_itself() {
+    let mut calls = Vec::new();
+    for (symbol, types) in [entry::functions(), entry::templates()].concat() {
+        // One layout for each type, since each needs a kernel compiled.
+        let call = Gemm::new([CONJUGATE, NONE], [21, 13, 9, 3]).through(&symbol, types);
+        // The odd start is one that rocBLAS takes only with our patch.
+        calls.extend(["odd-start", "device-scalars"].map(|mode| call.clone().with(mode)));
+        if symbol.contains("_ex") {
+            calls.push(call.clone().with("own-d"));
+            calls.push(call.scalars(2.0, 0.0).with("own-d,null-c"));
+        }
     }
-    assert_eq!(report.log.matches("served by rock").count(), calls.len(), "{}", report.log);
+    let mut calls: Vec<_> = calls.into_iter().map(|call| call.with("verify")).collect();
+    logged("").run(&calls).assert_right(&calls, "rock-shim", SERVED);
+    logged("").run_without_shim(&calls).assert_right(&calls, "rock-hook", SERVED);
+    logged("hook").run(&calls).assert_right(&calls, "rock-hook", SERVED);
+
+    // rocBLAS accepts a null array for C when beta is 0, but its plain kernel then reads the array.
+    calls.retain(|call| !(call.symbol.contains("gemm_batched") && call.flags.contains("null-c")));
+    logged("off").run(&calls).assert_right(&calls, "rock-shim", "forwarded to rocBLAS");
+    logged("off").run_without_shim(&calls).assert_right(&calls, "rock-hook", "left to rocBLAS");
+}
+
+#[test]
+#[ignore = "needs a dist and an AMD GPU"]
+fn ex_copies_c_to_d_when_there_is_nothing_to_multiply() {
+    let shallow = Gemm::sized([5, 7, 0, 2]).with("null-alpha");
+    let calls = [shallow.scalars(2.0, 1.0), Gemm::small().scalars(0.0, 1.0)];
+    let calls = calls.map(|call| call.ex([F32; 3]).with("own-d,null-a,null-b,verify"));
+    logged("").run(&calls).assert_right(&calls, "rock-shim", SERVED);
+    logged("").run_without_shim(&calls).assert_right(&calls, "rock-hook", SERVED);
+}
+
+#[test]
+#[ignore = "needs a dist and an AMD GPU"]
+fn a_forwarded_call_is_computed_once_although_the_hook_is_open() {
+    // Beta is 3, so a second product would show.
+    let calls = [Gemm::small().plain().with("verify")];
+    for program in [logged("-sgemm"), logged("-sgemm").with_another_hook()] {
+        program.run(&calls).assert_right(&calls, "rock-shim", "forwarded to rocBLAS");
+    }
+}
+
+#[test]
+#[ignore = "needs a dist and an AMD GPU"]
+fn the_log_shows_our_kernel_inside_trsm_and_getrf() {
+    let cases = [
+        ("trsm", None, "rock-hook: gemm<f32>"),
+        ("getrf", None, "rock-hook: gemm<f32>"),
+        ("getrf", Some(program::shim()), "rock-shim: rocblas_internal_gemm_template<f32>"),
+    ];
+    for (routine, shim, door) in cases {
+        let [error, log] = Program::inside(routine).variable("ROCK_LOG", "1").output(shim, &[]);
+        assert!(error.parse::<f32>().unwrap() < 1e-4, "{routine} is off by {error}");
+        let (during, _) = log.split_once("factored").unwrap();
+        assert!(during.contains(door) && during.lines().all(|it| it.ends_with(SERVED)), "{log}");
+    }
+}
+
+/// This program has one copy of the hook, and rocBLAS opens the shim for another.
+#[test]
+#[ignore = "needs a dist and an AMD GPU"]
+fn a_bypass_reaches_the_shim_from_a_rust_program() {
+    const CHILD: &str = "ROCK_TEST_IS_CHILD";
+    if env::var_os(CHILD).is_some() {
+        return multiply_with_and_without_a_bypass();
+    }
+    let inherited = env::var_os("LD_PRELOAD").unwrap_or_default();
+    let with_shim = [program::shim().into(), inherited.clone()].join(":".as_ref());
+    for (preloads, door) in [(inherited, "rock-hook"), (with_shim, "rock-shim")] {
+        let mut child = Command::new(env::current_exe().unwrap());
+        child.args(["--ignored", "--exact", thread::current().name().unwrap()]).env(CHILD, "1");
+        child.env("ROCK_LOG", "1").env("LD_PRELOAD", preloads).env_remove("ROCK_SHIM");
+        let output = child.env("ROCK_CACHE", env!("CARGO_TARGET_TMPDIR")).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        let log = String::from_utf8(output.stderr).unwrap();
+        let [first, second] = log.lines().collect::<Vec<_>>()[..] else { panic!("{log}") };
+        assert!(first.starts_with(door) && first.ends_with("rocBLAS's own kernel"), "{log}");
+        assert!(second.starts_with(door) && second.ends_with(SERVED), "{log}");
+    }
+}
+
+fn multiply_with_and_without_a_bypass() {
+    let stream = Device::current_hip().unwrap().stream().unwrap();
+    let [a, mut c] = [3.0f32, 1.0].map(|value| Buffer::upload(&stream, &[value]).unwrap());
+    let (mut handle, none) = (ptr::null_mut(), blas::rocblas_operation::rocblas_operation_none);
+    let (a, result) = (a.as_slice().as_ptr(), c.as_slice_mut().as_mut_ptr());
+    // SAFETY: each matrix has one element, on the handle's stream, and outlives the download.
+    let statuses = unsafe {
+        let made = blas::rocblas_create_handle(&mut handle);
+        let set = blas::rocblas_set_stream(handle, stream.as_raw().cast());
+        let add =
+            || blas::rocblas_sgemm(handle, none, none, 1, 1, 1, &1.0, a, 1, a, 1, &1.0, result, 1);
+        [made, set, rock_kernels::hook::bypass(add), add()]
+    };
+    assert_eq!(statuses.map(|status| status.unwrap().0), [0; 4]);
+    assert_eq!(c.download().unwrap(), [19.0]);
 }

@@ -19,6 +19,12 @@ static hipError_t outcome(const char* name) {
 }
 static hipError_t report(const char* event) { return printf("; %s", event), OK; }
 
+// For the benchmark, which should time nothing of this file.
+#ifdef QUIET
+#define outcome(name) OK
+#define report(event) OK
+#endif
+
 const char* hipGetErrorName(hipError_t e) { return "hipErrorUnknown"; }
 hipError_t hipPeekAtLastError(void) { return last_error; }
 hipError_t hipGetLastError(void) {

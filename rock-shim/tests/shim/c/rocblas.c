@@ -30,3 +30,10 @@ int rocblas_sgemm(struct Handle* h, int op_a, int op_b, int m, int n, int k, con
   return rocblas_sgemm_strided_batched(h, op_a, op_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta,
                                        c, ldc, 0, 1);
 }
+
+#define BARE(name) int name(void) { return 77; }
+#define TWINS(name) BARE(name) BARE(name##_64)
+#define FORMS(stem, end) TWINS(stem##end) TWINS(stem##_batched##end) TWINS(stem##_strided_batched##end)
+FORMS(rocblas_hgemm, ) FORMS(rocblas_dgemm, ) FORMS(rocblas_cgemm, ) FORMS(rocblas_zgemm, )
+FORMS(rocblas_gemm, _ex)
+TWINS(rocblas_sgemm_batched) BARE(rocblas_sgemm_64) BARE(rocblas_sgemm_strided_batched_64)

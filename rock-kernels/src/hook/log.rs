@@ -1,4 +1,4 @@
-//! What the shim says on standard error, as `ROCK_LOG` asks.
+//! What the shim and the hook say on standard error, as `ROCK_LOG` asks.
 
 use std::io::{self, Write};
 use std::sync::{LazyLock, Once};
@@ -21,7 +21,7 @@ fn level(setting: &str) -> Level {
         let directive = directive.trim().to_ascii_lowercase().replace('-', "_");
         let (target, level) = directive.split_once('=').unwrap_or(("", &directive));
         match level {
-            _ if !["", "rock", "rock_shim", "shim"].contains(&target) => None,
+            _ if !["", "rock", "rock_shim", "shim", "rock_hook", "hook"].contains(&target) => None,
             "" => None,
             "0" | "off" | "false" | "no" | "error" => Some(Level::Off),
             "warn" | "warning" => Some(Level::Warn),
@@ -31,29 +31,40 @@ fn level(setting: &str) -> Level {
     setting.rsplit(',').find_map(ours).unwrap_or(Level::Warn)
 }
 
-/// Reports one call.
-pub(crate) fn call(line: fmt::Arguments<'_>) {
-    if *LEVEL == Level::Calls {
-        write(line);
-    }
-}
+/// A door's lines, which begin with its name.
+#[derive(Clone, Copy, Debug)]
+pub struct Log(&'static str);
 
-/// Reports a call that we meant to serve and did not. Whoever preloads the shim to avoid a wrong
-/// GEMM must hear of that, so the first is shown unasked.
-pub(crate) fn setback(line: fmt::Arguments<'_>) {
-    static FIRST: Once = Once::new();
-    match *LEVEL {
-        Level::Off => {}
-        Level::Warn => {
-            FIRST.call_once(|| write(format_args!("{line} (ROCK_LOG=info shows every call)")))
+impl Log {
+    /// That of the preloaded entry points.
+    pub const SHIM: Self = Self("rock-shim");
+    pub(super) const HOOK: Self = Self("rock-hook");
+
+    /// Reports one call.
+    pub fn call(self, line: fmt::Arguments<'_>) {
+        if *LEVEL == Level::Calls {
+            self.warning(line);
         }
-        Level::Calls => write(line),
     }
-}
 
-fn write(line: fmt::Arguments<'_>) {
-    // One write keeps the lines of threads and processes apart, and a closed stderr is no fault.
-    let _ = io::stderr().write_all(format!("rock-shim: {line}\n").as_bytes());
+    /// Reports a call that we meant to serve and did not. Whoever preloads the shim to avoid a
+    /// wrong GEMM must hear of that, so the first is shown unasked.
+    pub fn setback(self, line: fmt::Arguments<'_>) {
+        static FIRST: Once = Once::new();
+        if *LEVEL == Level::Warn {
+            FIRST.call_once(|| {
+                self.warning(format_args!("{line} (ROCK_LOG=info shows every call)"))
+            });
+        }
+        self.call(line);
+    }
+
+    pub(super) fn warning(self, line: fmt::Arguments<'_>) {
+        if *LEVEL != Level::Off {
+            // One write keeps the lines of threads and processes apart, and a closed stderr is no fault.
+            let _ = io::stderr().write_all(format!("{}: {line}\n", self.0).as_bytes());
+        }
+    }
 }
 
 #[cfg(test)]
