@@ -1,13 +1,12 @@
 //! The handle through which every routine is called.
 
-use std::cell::Cell;
-
 use rock_blas_sys::{LoadError, rocblas_handle, rocblas_status};
 use rock_hip::{Platform, Stream};
 
-use crate::handle::{Handle, Tensile};
+use crate::handle::{Handle, Need, Tensile};
+use crate::level3::Choice;
 use crate::scalar::Place;
-use crate::{Error, ErrorKind, GemmBackend, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Queues BLAS routines on one stream.
 ///
@@ -25,9 +24,8 @@ use crate::{Error, ErrorKind, GemmBackend, Result};
 pub struct Blas {
     stream: Stream,
     /// `None` on an NVIDIA GPU.
-    pub(crate) handle: Option<Handle>,
-    pub(crate) chosen_backend: Cell<Option<GemmBackend>>,
-    pub(crate) last_backend: Cell<Option<GemmBackend>>,
+    handle: Option<Handle>,
+    pub(crate) products: Choice,
 }
 
 impl Blas {
@@ -39,12 +37,9 @@ impl Blas {
             return Err(capturing("Blas::new", "make the handle before the capture begins"));
         }
         let is_hip = stream.device().platform() == Platform::Hip;
-        Ok(Self {
-            stream: stream.clone(),
-            handle: is_hip.then(|| Handle::new(stream)).transpose()?,
-            chosen_backend: Cell::new(None),
-            last_backend: Cell::new(None),
-        })
+        let handle = is_hip.then(|| Handle::new(stream)).transpose()?;
+        let products = Choice::new(stream.device(), handle.as_ref());
+        Ok(Self { stream: stream.clone(), handle, products })
     }
 
     /// The stream that its work goes to.
@@ -73,7 +68,7 @@ impl Blas {
     /// Calls a C function that takes a `rocblas_handle`, such as one of rocSOLVER's.
     ///
     /// The device is current, and scalars are on the host. If `call` lacks workspace, it is
-    /// repeated as a size query and then with enough. During capture the query comes first. A bad
+    /// repeated as a size query and then with enough. A bad
     /// status is an error that names `routine`.
     ///
     /// Any such function may multiply matrices, so this fails without calling it if rocBLAS would
@@ -89,7 +84,9 @@ impl Blas {
         mut call: impl FnMut(rocblas_handle) -> Result<rocblas_status, LoadError>,
     ) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.handle_with_gemm(routine)?.run(routine, Place::Host, 0, &mut call) }
+        unsafe {
+            self.handle_with_gemm(routine)?.run(routine, Place::Host, Need::Reported, &mut call)
+        }
     }
 
     #[inline]

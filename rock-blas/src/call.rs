@@ -9,7 +9,7 @@ use rock_hip::Buffer;
 use crate::array::Layout;
 use crate::blas::capturing;
 use crate::element::part_of;
-use crate::handle::{Handle, Work};
+use crate::handle::{Handle, Need, Work};
 use crate::operand::{Operand, Raw};
 use crate::scalar::{Bits, Number, Place};
 use crate::symbols::rocblas;
@@ -20,8 +20,7 @@ pub(crate) struct Call<'a> {
     pub(crate) routine: &'static str,
     /// The size of the batch.
     pub(crate) count: usize,
-    /// At least the bytes of workspace that the routine wants, where too little must be avoided.
-    pub(crate) workspace: usize,
+    pub(crate) workspace: Need,
     /// Copies of operands. Dropping one frees it after the work that was queued on it.
     scratch: Vec<Buffer<u8>>,
 }
@@ -38,7 +37,7 @@ impl<'a> Call<'a> {
         let many = || inputs.iter().find(|input| input.layout.count != 1);
         let leader = outputs.first().or_else(many);
         let count = leader.map_or(1, |leader| leader.layout.count);
-        let call = Self { blas, routine, count, workspace: 0, scratch: Vec::new() };
+        let call = Self { blas, routine, count, workspace: Need::Reported, scratch: Vec::new() };
         for (operands, may_be_shared) in [(outputs, false), (inputs, true)] {
             for operand in operands {
                 blas.check_stream(routine, operand.name, operand.stream)?;

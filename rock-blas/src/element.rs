@@ -9,31 +9,7 @@ use num_traits::NumAssign;
 use rock_hip::Pod;
 
 /// An [`Element`] type, as a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum ElementKind {
-    F16,
-    Bf16,
-    F32,
-    F64,
-    C32,
-    C64,
-    I8,
-    I32,
-}
-
-impl ElementKind {
-    pub(crate) fn size(self) -> usize {
-        match self {
-            Self::I8 => 1,
-            Self::F16 | Self::Bf16 => 2,
-            Self::F32 | Self::I32 => 4,
-            Self::F64 | Self::C32 => 8,
-            Self::C64 => 16,
-        }
-    }
-}
+pub use rock_kernels::DataType as ElementKind;
 
 /// The type of each part of a complex type, and `None` for the others.
 #[inline]

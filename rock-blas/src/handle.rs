@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use rock_blas_sys::{self as sys, LoadError, rocblas_handle, rocblas_status as Status};
 use rock_core::tensile;
 use rock_hip::{Buffer, Device, Stream};
+use rock_kernels::hook::CallV1;
 
 use crate::scalar::Place;
 use crate::{Error, ErrorKind, Result};
@@ -16,6 +17,12 @@ use crate::{Error, ErrorKind, Result};
 const WORKSPACE: usize = 1 << 20;
 /// Tensile says nothing, and picks its kernels by what is there. This is rocBLAS's own default.
 const TENSILE_WORKSPACE: usize = 32 << 20;
+
+rock_core::c_functions! {
+    in sys::LIBRARY;
+    // Only our rocBLAS has this. The hook then serves the products inside its other routines.
+    fn rock_register_gemm_hook_v1(hook: unsafe extern "C" fn(*const CallV1) -> i32) -> i32;
+}
 
 /// One call into C.
 pub(crate) type Work<'a> = &'a mut dyn FnMut(rocblas_handle) -> Result<Status, LoadError>;
@@ -28,6 +35,17 @@ pub(crate) enum Tensile {
     Ready,
     /// It would abort the process, for this reason.
     Missing(String),
+}
+
+/// How to learn the workspace that a routine needs.
+///
+/// Not every routine may be asked: some that need none, such as `tpsv`, ignore a size query and run.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Need {
+    /// If there is too little, it fails before it writes anything, and is asked then.
+    Reported,
+    /// With too little it is slower, so it is asked first unless this many bytes are there.
+    AtMost(usize),
 }
 
 #[derive(Debug)]
@@ -55,6 +73,10 @@ impl Handle {
         let tensile = tensile_for(device)?;
         let is_legacy = sys::LIBRARY.has(c"rocblas_gemm_ext2")?
             || sys::LIBRARY.has(c"rocblas_query_int8_layout_flag")?;
+        if sys::LIBRARY.has(c"rock_register_gemm_hook_v1")? {
+            // SAFETY: the hook is of this version. If another came first, that one stays.
+            unsafe { rock_register_gemm_hook_v1(rock_kernels::hook::gemm_v1)? };
+        }
         let size = if tensile == Tensile::Ready { TENSILE_WORKSPACE } else { WORKSPACE };
         let workspace = RefCell::new(Buffer::zeroed(stream, size)?);
         let _current = device.make_current()?;
@@ -83,8 +105,6 @@ impl Handle {
 
     /// Runs `work` on this device and stream, with all the workspace that it asks for.
     ///
-    /// It is asked beforehand if `estimate`, in bytes, exceeds what is there.
-    ///
     /// # Safety
     ///
     /// `work` is sound with its scalars in `place`, and keeps the handle's settings.
@@ -93,7 +113,7 @@ impl Handle {
         &self,
         routine: &str,
         place: Place,
-        estimate: usize,
+        need: Need,
         work: Work<'_>,
     ) -> Result<()> {
         let _current = self.stream.device().make_current()?;
@@ -108,9 +128,9 @@ impl Handle {
             self.place.set(place);
         }
         if self.is_recording() {
-            return self.record(routine, work);
+            return self.record(routine, need, work);
         }
-        if estimate > WORKSPACE && estimate > self.workspace.borrow().len() {
+        if matches!(need, Need::AtMost(bytes) if bytes > self.workspace.borrow().len()) {
             self.try_to_grow(routine, work);
         }
         match work(raw)? {
@@ -119,7 +139,6 @@ impl Handle {
         }
     }
 
-    /// A routine claims its workspace before it writes anything, so it can be run again.
     #[cold]
     fn recover(&self, routine: &str, status: Status, work: Work<'_>) -> Result<()> {
         match status {
@@ -138,12 +157,21 @@ impl Handle {
     /// A graph may outlive the handle, or be replayed between two kernels of another call, so each
     /// recorded call gets a workspace of its own. Taking its address makes the graph keep it.
     #[cold]
-    fn record(&self, routine: &str, work: Work<'_>) -> Result<()> {
-        // With no bytes at all, rocBLAS would go back to allocating for itself.
-        let mut own = Buffer::zeroed(&self.stream, self.size_for(routine, work)?.max(1))?;
-        let status = self.bind(self.stream.as_raw(), &mut own).and_then(|()| Ok(work(self.raw.0)?));
-        self.bind(self.home, &mut self.workspace.borrow_mut())?;
-        check(routine, status?)
+    fn record(&self, routine: &str, need: Need, work: Work<'_>) -> Result<()> {
+        let attempt = |size: usize, work: Work<'_>| {
+            // With no bytes at all, rocBLAS would go back to allocating for itself.
+            let mut own = Buffer::zeroed(&self.stream, size.max(1))?;
+            let status =
+                self.bind(self.stream.as_raw(), &mut own).and_then(|()| Ok(work(self.raw.0)?));
+            self.bind(self.home, &mut self.workspace.borrow_mut()).and(status)
+        };
+        if need == Need::Reported {
+            match attempt(0, work)? {
+                Status::rocblas_status_memory_error => {}
+                status => return check(routine, status),
+            }
+        }
+        check(routine, attempt(self.size_for(routine, work)?, work)?)
     }
 
     fn size_for(&self, routine: &str, work: Work<'_>) -> Result<usize> {

@@ -121,7 +121,6 @@ arguments! {
         ElementKind::C64 => sys::rocblas_datatype::rocblas_datatype_f64_c,
         ElementKind::I8 => sys::rocblas_datatype::rocblas_datatype_i8_r,
         ElementKind::I32 => sys::rocblas_datatype::rocblas_datatype_i32_r,
-        #[allow(unreachable_patterns)]
         _ => sys::rocblas_datatype::rocblas_datatype_invalid,
     } }
 }

@@ -2,6 +2,7 @@
 
 use super::{Format, Symmetry};
 use crate::call::Call;
+use crate::handle::Need;
 use crate::operand::Operand;
 use crate::scalar::Number;
 use crate::symbols::rocblas;
@@ -200,6 +201,8 @@ fn general<'a>(call: &mut Call<'a>, mut a: Operand<'a>, mut terms: Terms<'a>) ->
     let Terms { alpha, x, beta, y } = terms.prepare(call, conjugate)?;
     let (op, raw) = call.flagged(a.conj_if(conjugate))?;
     let (m, n) = if op == Op::None { (a.rows(), a.cols()) } else { (a.cols(), a.rows()) };
+    // A shortage teaches the handle to grow, but a graph would keep the slower kernel for good.
+    call.workspace = Need::AtMost(0);
     let (call, kind, widens) = (&*call, a.kind, a.kind != y.kind);
     let (a, x, out) = (raw, x.raw_vector(), y.raw_vector());
     // SAFETY: the shapes agree, y is an output, and the scalars are of the type that sums have.

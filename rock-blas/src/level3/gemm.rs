@@ -1,25 +1,17 @@
-//! The general matrix product, and the choice of who computes it.
+//! The general matrix product, by our engine or by rocBLAS.
 
 use rock_blas_sys::rocblas_gemm_algo;
+use rock_kernels::{Gemm, Matrices, Shape, Types, Value, hook};
 
-use super::Terms;
+use super::{GemmBackend, Terms};
 use crate::call::Call;
 use crate::operand::Operand;
+use crate::scalar::Number;
 use crate::symbols::rocblas;
 use crate::{
-    AsMatrix, AsMatrixMut, Batch, Blas, Element, ElementKind, Error, ErrorKind, Float, Matrix,
+    AsMatrix, AsMatrixMut, Batch, Blas, Element, ElementKind, Error, ErrorKind, Float, Matrix, Op,
     Result, Scalar,
 };
-
-/// Who computes a matrix product.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum GemmBackend {
-    /// Our own kernels, from rock-kernels.
-    Engine,
-    /// The loaded rocBLAS: its Tensile kernels, or its plain one if it was built without them.
-    Rocblas,
-}
 
 /// The matrix that `A` times `B` makes.
 type Product<T, A, B> =
@@ -68,26 +60,6 @@ impl Blas {
     ) -> Result<()> {
         gemm(self, T::Compute::KIND, Terms::new(alpha, &a, &b, beta, &mut c))
     }
-
-    /// Has `backend` compute this handle's products from now on. `None` restores the rule:
-    ///
-    /// rocBLAS computes them if it has Tensile kernels for the device, unless those are known to
-    /// miscompute there (gfx803) or `rock tune` measured our engine faster. Otherwise the engine
-    /// does.
-    ///
-    /// Fails if rocBLAS is asked for and cannot multiply on this device.
-    pub fn set_gemm_backend(&self, backend: Option<GemmBackend>) -> Result<()> {
-        if backend == Some(GemmBackend::Rocblas) {
-            self.handle_with_gemm("rocBLAS's GEMM")?;
-        }
-        self.chosen_backend.set(backend);
-        Ok(())
-    }
-
-    /// Who computed this handle's last product, if it has had one.
-    pub fn last_gemm_backend(&self) -> Option<GemmBackend> {
-        self.last_backend.get()
-    }
 }
 
 /// What can be checked before the result is allocated.
@@ -102,10 +74,45 @@ fn gemm(blas: &Blas, compute: ElementKind, terms: Terms<'_>) -> Result<()> {
     terms.check_product(&call)?;
     let terms =
         if c.is_column_major() { terms } else { Terms { a: b.t(), b: a.t(), c: c.t(), ..terms } };
-    let backend = GemmBackend::Rocblas;
-    by_rocblas(&mut call, compute, terms)?;
-    blas.last_backend.set(Some(backend));
-    Ok(())
+    let Some(types) = Types::new(a.kind, c.kind, compute) else {
+        let message = format!("gemm: there is no product of {} into {}", a.kind, c.kind);
+        return Err(Error::new(ErrorKind::Unsupported, message));
+    };
+    match blas.products.next(a.kind) {
+        GemmBackend::Engine => by_engine(&mut call, types, terms),
+        // Even if a shim is preloaded, or our hook is in the library.
+        GemmBackend::Rocblas => hook::bypass(|| by_rocblas(&mut call, compute, terms)),
+    }
+}
+
+fn by_engine<'a>(call: &mut Call<'a>, types: Types, terms: Terms<'a>) -> Result<()> {
+    let Terms { alpha, a, b, beta, c } = terms;
+    let mut scalar = |number| {
+        call.scalar(number).map(|number| match number {
+            Number::Host(bits) => {
+                // SAFETY: the bytes hold a number of this type.
+                rock_kernels::Scalar::Host(unsafe {
+                    Value::read(bits.kind, number.address().cast())
+                })
+            }
+            Number::Device(_) => rock_kernels::Scalar::Device(number.address().cast()),
+        })
+    };
+    let (alpha, beta) = (scalar(alpha)?, scalar(beta)?);
+    let [(op_a, raw_a), (op_b, raw_b)] = [a, b].map(|matrix| match matrix.flagged() {
+        Some((Op::None, raw)) => (rock_kernels::Op::None, raw),
+        Some((Op::Transpose, raw)) => (rock_kernels::Op::Transpose, raw),
+        Some((Op::Adjoint, raw)) => (rock_kernels::Op::ConjugateTranspose, raw),
+        None => (rock_kernels::Op::Conjugate, matrix.raw_matrix()),
+    });
+    let all = [raw_a, raw_b, c.raw_matrix()];
+    let shape = Shape::new(op_a, op_b, c.rows(), c.cols(), a.cols())
+        .batch(call.count)
+        .leading_dimensions(all.map(|raw| raw.step.unsigned_abs()))
+        .strides(all.map(|raw| raw.stride));
+    let [a, b, c] = all.map(|raw| Matrices::Strided(raw.at.cast()));
+    // SAFETY: the shape is that of the operands, which belong to the stream, and C is an output.
+    Ok(unsafe { Gemm::new(types, shape, alpha, a, b, beta, c).queue(call.blas.stream())? })
 }
 
 fn by_rocblas<'a>(call: &mut Call<'a>, compute: ElementKind, terms: Terms<'a>) -> Result<()> {

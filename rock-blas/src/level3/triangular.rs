@@ -2,6 +2,7 @@
 
 use super::{check_same_shape, check_side, check_square};
 use crate::call::Call;
+use crate::handle::Need;
 use crate::operand::{Operand, Raw};
 use crate::scalar::{Number, Place};
 use crate::symbols::rocblas;
@@ -198,7 +199,8 @@ fn trsm(blas: &Blas, factor: Factor<'_>, b: Operand<'_>) -> Result<()> {
     let (Factor { side, diagonal, .. }, out, m, n) = (factor, b.raw_matrix(), b.rows(), b.cols());
     // Short of room for B and the inverses of A's diagonal blocks, rocBLAS prints a warning.
     let elements = (m * n).saturating_add(factor.a.rows().saturating_mul(256));
-    call.workspace = elements.saturating_mul(call.count).saturating_mul(b.kind.size());
+    call.workspace =
+        Need::AtMost(elements.saturating_mul(call.count).saturating_mul(b.kind.size()));
     // SAFETY: the shapes agree, and B is an output.
     call.conjugating(conjugate, b, || unsafe {
         rocblas!(call, alpha.place(), b.kind, [F32: strsm, F64: dtrsm, C32: ctrsm, C64: ztrsm], (

@@ -1,0 +1,78 @@
+//! The choice of who computes a matrix product.
+
+use std::cell::Cell;
+
+use rock_hip::Device;
+
+use crate::handle::{Handle, Tensile};
+use crate::{Blas, ElementKind, Result};
+
+/// The targets on which Tensile's kernels return wrong numbers with a good status.
+const MISCOMPUTING: [&str; 1] = ["gfx803"];
+
+/// Who computes a matrix product.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum GemmBackend {
+    /// Our own kernels, from rock-kernels.
+    Engine,
+    /// The loaded rocBLAS: its Tensile kernels, or its plain one if it was built without them.
+    Rocblas,
+}
+
+/// One handle's choice.
+#[derive(Debug)]
+pub(crate) struct Choice {
+    /// The types of inputs that the rule gives to rocBLAS.
+    by_rocblas: Vec<ElementKind>,
+    asked: Cell<Option<GemmBackend>>,
+    last: Cell<Option<GemmBackend>>,
+}
+
+impl Choice {
+    pub(crate) fn new(device: Device, handle: Option<&Handle>) -> Self {
+        use ElementKind::{Bf16, C32, C64, F16, F32, F64, I8};
+        let arch = device.arch().to_string();
+        let miscomputes = MISCOMPUTING.iter().any(|&name| arch.split(':').next() == Some(name));
+        let trusted = handle.filter(|handle| handle.tensile == Tensile::Ready && !miscomputes);
+        let mut by_rocblas = vec![F16, Bf16, F32, F64, C32, C64, I8];
+        by_rocblas.retain(|&kind| {
+            trusted.is_some_and(|handle| !(handle.is_legacy && kind == I8))
+                && rock_kernels::measured_faster(device, kind) != Some(true)
+        });
+        Self { by_rocblas, asked: Cell::new(None), last: Cell::new(None) }
+    }
+
+    /// Chooses for a product of `input`, and remembers it.
+    #[inline]
+    pub(super) fn next(&self, input: ElementKind) -> GemmBackend {
+        let backend = self.asked.get().unwrap_or_else(|| match self.by_rocblas.contains(&input) {
+            true => GemmBackend::Rocblas,
+            false => GemmBackend::Engine,
+        });
+        self.last.set(Some(backend));
+        backend
+    }
+}
+
+impl Blas {
+    /// Has `backend` compute this handle's products from now on. `None` restores the rule:
+    ///
+    /// rocBLAS computes them if it has Tensile kernels for the device, unless those are known to
+    /// miscompute there (gfx803) or `rock tune` measured our engine faster. Otherwise the engine
+    /// does.
+    ///
+    /// Fails if rocBLAS is asked for and cannot multiply on this device.
+    pub fn set_gemm_backend(&self, backend: Option<GemmBackend>) -> Result<()> {
+        if backend == Some(GemmBackend::Rocblas) {
+            self.handle_with_gemm("rocBLAS's GEMM")?;
+        }
+        self.products.asked.set(backend);
+        Ok(())
+    }
+
+    /// Who was given this handle's last product, if it has had one.
+    pub fn last_gemm_backend(&self) -> Option<GemmBackend> {
+        self.products.last.get()
+    }
+}
