@@ -1,5 +1,7 @@
 //! The bindings against a dist's headers and library.
 
+mod with_gpu;
+
 mod with_dist {
     use std::ffi::CString;
     use std::path::Path;
