@@ -1,11 +1,11 @@
 // A HIP runtime with three devices, which only records its calls. The test defines the offsets,
-// and PROPERTIES as the symbol that fills them.
+// PROPERTIES as the symbol that fills them, and MAJOR as the release to imitate.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static char calls[1 << 16];
-static int current, capturing;
+static int current, capturing, fault, last_error;
 static long handles;
 
 static int record(const char* name) {
@@ -17,6 +17,18 @@ static int create(void** handle) { return *handle = (void*)(16 * ++handles + cur
 
 void take_calls(char* out) { strcpy(out, calls), calls[0] = 0; }
 void set_capturing(int on) { capturing = on; }
+void set_fault(int status) { fault = status; }
+
+// From HIP 7 on, a failure stays until it is asked for.
+static int fail(int status) { return last_error = status; }
+int hipGetLastError(void) {
+  int status = MAJOR >= 7 ? last_error : 0;
+  return last_error = 0, status;
+}
+int hipRuntimeGetVersion(int* version) { return *version = MAJOR * 10000000, 0; }
+static int allocate(void** address, size_t bytes) {
+  return bytes == 13 ? fail(4242) : bytes == 14 ? fail(2) : create(address);
+}
 
 int PROPERTIES(char* p, int device) {
   static const char* const arch[] = {"gfx1036", "gfx906:sramecc+:xnack-", "gfx9999"};
@@ -25,6 +37,10 @@ int PROPERTIES(char* p, int device) {
   strcpy(p + ARCH, arch[device]);
   *(int*)(p + UNITS) = units[device];
   *(int*)(p + THREADS) = 1024;
+  *(size_t*)(p + MEMORY) = 1 << 30;
+#if MAJOR >= 7
+  *(int*)(p + POOLS) = 1;
+#endif
   for (int i = 0; i < 3; i++) ((int*)(p + BLOCK))[i] = 1024, ((int*)(p + GRID))[i] = 65536;
   return 0;
 }
@@ -37,12 +53,30 @@ int hipDeviceSynchronize(void) { return record("idle"); }
 int hipStreamCreateWithFlags(void** stream) { return create(stream); }
 int hipGetStreamDeviceId(long stream) { return stream % 16; }
 int hipStreamDestroy(void) { return record("destroy"); }
-int hipStreamSynchronize(void) { return record("wait"); }
+int hipStreamSynchronize(void) { return record("wait"), fault; }
 int hipStreamIsCapturing(void* stream, int* status) { return *status = capturing, 0; }
-int hipMalloc(void** address, size_t bytes) { return bytes == 13 ? 4242 : create(address); }
+int hipMalloc(void** address, size_t bytes) { return allocate(address, bytes); }
 int hipFree(void) { return record("free"); }
 int hipMemcpyAsync(void) { return record("copy"); }
+int hipHostMalloc(void** address, size_t bytes) { return *address = malloc(bytes), 0; }
+int hipHostFree(void* address) { return free(address), record("free-host"); }
+int hipStreamAddCallback(void* stream, void (*callback)(void*, int, void*), void* data) {
+  return callback(stream, fault, data), 0;
+}
+#if MAJOR >= 7
+int hipEventCreateWithFlags(void** event) { return create(event); }
+int hipEventRecord(void) { return 0; }
+int hipEventDestroy(void) { return 0; }
+int hipStreamWaitEvent(void) { return record("follow"); }
+int hipMemPoolCreate(void** pool) { return capturing ? fail(900) : create(pool); }
+int hipMemPoolSetAttribute(void) { return 0; }
+int hipMemPoolTrimTo(void) { return record("trim"); }
+int hipMallocFromPoolAsync(void** address, size_t bytes) { return allocate(address, bytes); }
+int hipFreeAsync(void) { return record("queue-free"); }
+#endif
 int hipModuleLoadData(void** module) { return create(module); }
 int hipModuleUnload(void) { return record("unload"); }
-int hipModuleGetFunction(void** function) { return create(function); }
+int hipModuleGetFunction(void** function, void* module, const char* name) {
+  return strcmp(name, "k") ? fail(500) : create(function);
+}
 int hipModuleLaunchKernel(void) { return record("launch"); }

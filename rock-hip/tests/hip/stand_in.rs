@@ -4,15 +4,17 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ffi::{CStr, c_int};
 use std::mem::offset_of;
+use std::path::Path;
 use std::process::Command;
 
-use rock_hip::{Buffer, Device, ErrorKind, Grid, Module, Stream};
+use rock_hip::{Buffer, Device, ErrorKind, Grid, Module, Pinned, Stream};
 use rock_hip_sys::{RUNTIME, hipDeviceProp_tR0000 as Old, hipDeviceProp_tR0600 as New};
 
 rock_core::c_functions! {
     in RUNTIME;
     fn take_calls(out: *mut u8);
-    fn set_capturing(on: c_int);
+    pub(crate) fn set_capturing(on: c_int);
+    pub(crate) fn set_fault(status: c_int);
 }
 
 macro_rules! offsets {
@@ -21,41 +23,62 @@ macro_rules! offsets {
             ("ARCH", offset_of!($layout, gcnArchName)),
             ("UNITS", offset_of!($layout, multiProcessorCount)),
             ("THREADS", offset_of!($layout, maxThreadsPerBlock)),
+            ("MEMORY", offset_of!($layout, totalGlobalMem)),
             ("BLOCK", offset_of!($layout, maxThreadsDim)),
             ("GRID", offset_of!($layout, maxGridSize)),
         ]
     };
 }
 
-/// Runs `body` with a stand-in for HIP `major` under `ROCM_PATH`.
-fn with_hip(major: u32, body: impl FnOnce()) {
+/// A command that compiles `source`, a file beside this one, into `library`.
+pub(crate) fn cc(source: &str, library: &Path) -> Command {
+    let mut cc = Command::new("cc");
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/hip").join(source);
+    cc.args(["-shared", "-fPIC", "-o"]).arg(library).arg(source);
+    cc
+}
+
+/// A command that compiles a stand-in for HIP `major`.
+pub(crate) fn runtime(major: u32, library: &Path) -> Command {
+    let (symbol, offsets) = match major {
+        5 => ("hipGetDeviceProperties", offsets!(Old)),
+        _ => ("hipGetDevicePropertiesR0600", offsets!(New)),
+    };
+    let mut cc = cc("stand_in.c", library);
+    cc.args(offsets.map(|(name, offset)| format!("-D{name}={offset}")))
+        .arg(format!("-DPOOLS={}", offset_of!(New, memoryPoolsSupported)))
+        .args([format!("-DPROPERTIES={symbol}"), format!("-DMAJOR={major}")]);
+    cc
+}
+
+/// Runs `body` with what the commands from `install` build as its `ROCM_PATH`.
+pub(crate) fn with_rocm(install: impl FnOnce(&Path) -> Vec<Command>, body: impl FnOnce()) {
     let prepare = |test: &mut Command| {
-        let (symbol, offsets) = match major {
-            5 => ("hipGetDeviceProperties", offsets!(Old)),
-            _ => ("hipGetDevicePropertiesR0600", offsets!(New)),
-        };
         let rocm = tempfile::tempdir().unwrap();
-        let mut cc = Command::new("cc");
-        cc.args(["-shared", "-fPIC", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hip/stand_in.c")])
-            .args(offsets.map(|(name, offset)| format!("-D{name}={offset}")))
-            .args([format!("-DPROPERTIES={symbol}"), "-o".into()])
-            .arg(rocm.path().join(format!("libamdhip64.so.{major}")));
-        assert!(cc.status().unwrap().success());
+        for mut command in install(rocm.path()) {
+            assert!(command.status().unwrap().success(), "{command:?}");
+        }
         test.env("ROCM_PATH", rocm.path()).env_remove("LD_PRELOAD");
+        test.env("ROCK_CACHE", rocm.path().join("cache"));
         rocm
     };
     crate::child::run(prepare, body);
 }
 
+/// Runs `body` with a stand-in for HIP `major` under `ROCM_PATH`.
+pub(crate) fn with_hip(major: u32, body: impl FnOnce()) {
+    with_rocm(|rocm| vec![runtime(major, &rocm.join(format!("libamdhip64.so.{major}")))], body);
+}
+
 /// The calls since the last time, each with the device that was current.
-fn calls() -> String {
+pub(crate) fn calls() -> String {
     let mut text = vec![0; 1 << 16];
     // SAFETY: the stand-in's record is at most this long.
     unsafe { take_calls(text.as_mut_ptr()).unwrap() };
     CStr::from_bytes_until_nul(&text).unwrap().to_str().unwrap().trim_end().to_owned()
 }
 
-fn devices_are_listed_and_the_discrete_one_is_best() {
+pub(crate) fn devices_are_listed_and_the_discrete_one_is_best() {
     let mut devices = Device::list().unwrap();
     devices.retain(|device| device.platform() == rock_hip::Platform::Hip);
     let names: Vec<_> = devices.iter().map(Device::to_string).collect();
@@ -126,8 +149,13 @@ fn a_captured_stream_is_never_waited_for() {
         unsafe { set_capturing(1).unwrap() };
         assert_eq!(buffer.download().unwrap_err().kind(), ErrorKind::Capturing);
         assert_eq!(Buffer::<u8>::zeroed(&stream, 1).unwrap_err().kind(), ErrorKind::Capturing);
-        drop(buffer);
+        // SAFETY: the stand-in does not read the image.
+        drop((buffer, unsafe { Module::load(stream.device(), b"image") }.unwrap()));
         assert_eq!(calls(), "");
+        // SAFETY: it only sets a flag.
+        unsafe { set_capturing(0).unwrap() };
+        stream.synchronize().unwrap();
+        assert_eq!(calls(), "wait@1 free@1");
     });
 }
 
@@ -163,6 +191,37 @@ fn borrowing_a_stream_and_launching_allocate_nothing() {
         assert_eq!(ALLOCATIONS.get(), before);
         assert_eq!(calls(), "launch@2");
         assert!(ALLOCATIONS.get() > before);
+    });
+}
+
+#[test]
+fn an_asynchronous_copy_neither_waits_nor_allocates() {
+    with_hip(6, || {
+        let device = Device::best().unwrap();
+        let mut buffer = Buffer::upload(&device.stream().unwrap(), &[1u8]).unwrap();
+        let [up, down] = [(); 2].map(|()| Pinned::zeroed(device, 1).unwrap());
+        calls();
+        let before = ALLOCATIONS.get();
+        let up = buffer.as_slice_mut().copy_from_pinned(up).unwrap();
+        let down = buffer.as_slice().copy_to_pinned(down).unwrap();
+        assert_eq!(ALLOCATIONS.get(), before);
+        assert_eq!(calls(), "copy@1 copy@1");
+        std::mem::forget(up);
+        drop(down);
+        assert_eq!(calls(), "wait@1 free-host@1");
+    });
+}
+
+#[test]
+fn dropped_modules_do_not_pile_up() {
+    with_hip(6, || {
+        // SAFETY: the stand-in does not read the image.
+        (0..100).for_each(|_| drop(unsafe { Module::load(Device::best().unwrap(), b"image") }));
+        let calls = calls();
+        assert!(
+            calls.matches("unload").count() > 60 && calls.matches("idle").count() < 5,
+            "{calls}"
+        );
     });
 }
 

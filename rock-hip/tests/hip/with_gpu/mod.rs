@@ -1,10 +1,22 @@
 //! The API on the best device, whichever platform it has.
 
+#[cfg(feature = "ndarray")]
+mod arrays;
+mod copies;
+mod examples;
+mod graphs;
+mod modules;
+mod sequences;
+mod sharing;
+mod waiting;
+
 use std::sync::LazyLock;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rock_hip::{Buffer, Code, Device, ErrorKind, Function, Grid, Module, Source, Stream};
+use rock_hip::{
+    Buffer, Code, Device, ErrorKind, Function, Grid, Module, Slice, SliceMut, Source, Stream,
+};
 
 const KERNELS: &str = r#"
     extern "C" __global__ void saxpy(unsigned n, float a, const float* x, float* y) {
@@ -20,19 +32,61 @@ const KERNELS: &str = r#"
         shared[words - 1 - thread] = block * threads + thread;
         __syncthreads();
         out[block * threads + thread] = shared[words - threads + thread];
+    }
+    // Its result depends on the order of its launches.
+    extern "C" __global__ __launch_bounds__(64) void mix(const unsigned* x, unsigned* y) {
+        y[threadIdx.x] = 31 * y[threadIdx.x] + x[threadIdx.x] + 1;
+    }
+    __device__ unsigned table[4] = {1, 2, 3, 4};
+    extern "C" __global__ void twice() {
+        __shared__ unsigned copy[4];
+        copy[3 - threadIdx.x] = table[3 - threadIdx.x];
+        __syncthreads();
+        table[threadIdx.x] += copy[threadIdx.x];
     }"#;
 
 fn stream() -> Stream {
     Device::best().unwrap().stream().unwrap()
 }
 
-fn module() -> Module {
-    static CODE: LazyLock<Code> = LazyLock::new(|| {
-        let arch = Device::best().unwrap().arch();
-        Source::new("kernels.hip", KERNELS).cache(None).compile(arch).unwrap()
+/// The best device and the others of its platform.
+fn devices() -> Vec<Device> {
+    let (mut devices, best) = (Device::list().unwrap(), Device::best().unwrap());
+    devices.retain(|device| device.platform() == best.platform());
+    devices
+}
+
+fn code(device: Device) -> &'static [u8] {
+    static CODE: LazyLock<Vec<Code>> = LazyLock::new(|| {
+        let source = Source::new("kernels.hip", KERNELS).cache(None);
+        devices().iter().map(|device| source.compile(device.arch()).unwrap()).collect()
     });
-    // SAFETY: this is the compiler's output, and it has no device variables.
-    unsafe { Module::load(Device::best().unwrap(), CODE.bytes()) }.unwrap()
+    CODE[device.ordinal()].bytes()
+}
+
+fn module_on(device: Device) -> Module {
+    // SAFETY: this is the compiler's output, and its variables are plain numbers.
+    unsafe { Module::load(device, code(device)) }.unwrap()
+}
+
+fn module() -> Module {
+    module_on(Device::best().unwrap())
+}
+
+/// Queues `y = mixed(x, y)`, for at most 64 elements.
+fn mix(module: &Module, x: Slice<'_, u32>, y: SliceMut<'_, u32>) {
+    let grid = Grid::new(1, x.len().min(y.len()) as u32);
+    // SAFETY: the kernel stays within both, and writes only `y`.
+    unsafe { module.function("mix").unwrap().launch(y.stream(), grid, [&x, &y]) }.unwrap();
+}
+
+fn mixed(x: u32, y: u32) -> u32 {
+    y.wrapping_mul(31).wrapping_add(x).wrapping_add(1)
+}
+
+#[track_caller]
+fn kind<T: std::fmt::Debug>(result: rock_hip::Result<T>) -> ErrorKind {
+    result.unwrap_err().kind()
 }
 
 fn saxpy(kernel: &Function, a: f32, x: &Buffer<f32>, y: &mut Buffer<f32>) {

@@ -1,0 +1,3 @@
+//! The crates against pinned downloads, which only this package can fetch without a heavy build.
+
+mod with_toolchain;
