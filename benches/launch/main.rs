@@ -51,23 +51,27 @@ fn main() -> Result<()> {
     ways.extend(cudarc.as_mut().map(|launch| ("cudarc", launch as _)));
     compare("launch", &mut ways, || Ok(device.synchronize()?))?;
 
-    let pinned = || (0..BATCH).map(|_| Pinned::zeroed(device, LEN as usize));
-    let hosts = pinned().collect::<Result<Vec<_>, _>>()?;
-    let idle = RefCell::new(pinned().collect::<Result<Vec<_>, _>>()?);
+    // Both ways copy from the same memory, since a runtime's cost of finding it varies.
+    let pinned = (0..BATCH).map(|_| Pinned::zeroed(device, LEN as usize));
+    let idle = RefCell::new(pinned.collect::<Result<Vec<_>, _>>()?);
+    let lent = RefCell::new(Vec::with_capacity(BATCH));
     let busy = RefCell::new(Vec::with_capacity(BATCH));
-    let mut hosts = hosts.iter().cycle();
-    // SAFETY: both ends hold `LEN` elements, and outlive the last wait.
-    let mut raw_copy = || unsafe { raw.upload(raw_y, hosts.next().expect("a cycle has no end")) };
+    let next = || idle.borrow_mut().pop().expect("there is one for each call of a batch");
+    let mut raw_copy = || {
+        // SAFETY: both ends hold `LEN` elements, and are kept until the wait.
+        unsafe { raw.upload(raw_y, lent.borrow_mut().push_mut(next())) }
+    };
     let mut copy = || {
-        let host = idle.borrow_mut().pop().expect("there is one for each call of a batch");
-        busy.borrow_mut().push(y.as_slice_mut().copy_from_pinned(host)?);
+        busy.borrow_mut().push(y.as_slice_mut().copy_from_pinned(next())?);
         Ok(())
     };
     compare("copy", &mut [("the runtime", &mut raw_copy), ("rock-hip", &mut copy)], || {
+        stream.synchronize()?;
+        idle.borrow_mut().append(&mut lent.borrow_mut());
         for transfer in busy.borrow_mut().drain(..) {
             idle.borrow_mut().push(transfer.wait()?);
         }
-        Ok(stream.synchronize()?)
+        Ok(())
     })
 }
 

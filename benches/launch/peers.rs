@@ -27,7 +27,7 @@ impl Raw {
     ///
     /// The stream and the kernel live, and both addresses hold `LEN` floats of that stream.
     pub(crate) unsafe fn launch(&self, mut x: u64, mut y: u64) -> Result<()> {
-        let (mut n, mut a, Self { stream, kernel, .. }) = (LEN, 2.0f32, *self);
+        let (mut n, mut a, stream, kernel) = (LEN, 2.0f32, self.stream, self.kernel);
         let mut pointers: [*mut c_void; 4] =
             [(&raw mut n).cast(), (&raw mut a).cast(), (&raw mut x).cast(), (&raw mut y).cast()];
         let (list, none) = (pointers.as_mut_ptr(), null_mut());

@@ -47,6 +47,7 @@ impl Arch {
     }
 
     /// The runtime that loads code of this kind.
+    #[inline]
     pub fn platform(&self) -> Platform {
         match self.0 {
             Kind::Amd(_) | Kind::AmdUnlisted(_) => Platform::Hip,

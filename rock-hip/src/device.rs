@@ -173,22 +173,23 @@ impl Device {
     /// Only calls into other libraries need this. On NVIDIA it binds the primary context.
     #[inline]
     pub fn make_current(self) -> Result<CurrentDevice> {
-        let Entry { backend, is_alone, .. } = self.0;
-        let mut guard = CurrentDevice { device: self, previous: None, thread: PhantomData };
-        if *is_alone && self.platform() == Platform::Hip {
-            return Ok(guard);
+        let is_only_choice = self.0.is_alone && self.platform() == Platform::Hip;
+        let previous = if is_only_choice { None } else { self.select()? };
+        Ok(CurrentDevice { device: self, previous, thread: PhantomData })
+    }
+
+    /// Makes it current, and returns what is to be restored.
+    fn select(self) -> Result<Option<Context>> {
+        let (Entry { backend, is_alone, .. }, wanted) = (self.0, self.context()?);
+        // SAFETY: the runtime has started.
+        let current = unsafe { backend.current()? };
+        if current == wanted {
+            return Ok(None);
         }
-        let wanted = self.context()?;
         // SAFETY: the context lives as long as the process.
-        unsafe {
-            let current = backend.current()?;
-            if current != wanted {
-                backend.set_current(wanted)?;
-                // CUDA takes "no context" for device 0, so with one device nothing has changed.
-                guard.previous = (!is_alone || current != Context(0)).then_some(current);
-            }
-        }
-        Ok(guard)
+        unsafe { backend.set_current(wanted)? };
+        // CUDA takes "no context" for device 0, so with one device nothing has changed.
+        Ok((!is_alone || current != Context(0)).then_some(current))
     }
 
     #[inline]

@@ -112,6 +112,7 @@ impl Recorder {
         thread != 0 && thread == this_thread()
     }
 
+    #[inline]
     pub(crate) fn twin(&self) -> Handle {
         Handle(self.twin.load(Ordering::Relaxed))
     }

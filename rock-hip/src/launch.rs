@@ -1,6 +1,5 @@
 //! Launching a kernel: its grid, its arguments and the checks on both.
 
-use std::fmt;
 use std::sync::Arc;
 
 use bytemuck::NoUninit;
@@ -9,7 +8,8 @@ use self::sealed::Parts;
 use crate::allocation::Allocation;
 use crate::slice::Region;
 use crate::{
-    Buffer, Error, ErrorKind, Function, Limits, Platform, Pod, Result, Slice, SliceMut, Stream,
+    Buffer, Device, Error, ErrorKind, Function, Platform, Pod, Resources, Result, Slice, SliceMut,
+    Stream,
 };
 
 /// A size in three dimensions, made from a number or an array of two or three.
@@ -17,18 +17,21 @@ use crate::{
 pub struct Dim3(pub [u32; 3]);
 
 impl From<u32> for Dim3 {
+    #[inline]
     fn from(x: u32) -> Self {
         Self([x, 1, 1])
     }
 }
 
 impl From<[u32; 2]> for Dim3 {
+    #[inline]
     fn from([x, y]: [u32; 2]) -> Self {
         Self([x, y, 1])
     }
 }
 
 impl From<[u32; 3]> for Dim3 {
+    #[inline]
     fn from(sides: [u32; 3]) -> Self {
         Self(sides)
     }
@@ -54,24 +57,60 @@ impl Grid {
     pub fn shared_memory(self, bytes: u32) -> Self {
         Self { shared_memory: bytes, ..self }
     }
+}
 
-    /// What the grid asks for beyond `limits`, if anything.
-    #[inline]
-    fn excess(&self, limits: &Limits) -> Option<String> {
-        let Self { blocks, threads, shared_memory } = self;
-        let exceeds =
-            |sides: &[u32; 3], most: &[u32; 3]| sides.iter().zip(most).any(|(s, m)| s > m);
-        let count = threads.iter().fold(1u32, |count, &side| count.saturating_mul(side));
-        let (most, most_shared) = (limits.threads_per_block, limits.shared_memory_per_block);
-        if count == 0 || count > most || exceeds(threads, &limits.block) {
-            let sides = limits.block;
-            Some(format!("a block of {threads:?} threads must hold 1 to {most}, within {sides:?}"))
-        } else if exceeds(blocks, &limits.grid) {
-            Some(format!("a grid of {blocks:?} blocks exceeds {:?}", limits.grid))
-        } else if *shared_memory as usize > most_shared {
-            Some(format!("{shared_memory} bytes of shared memory exceed {most_shared}"))
+/// The largest grid that one kernel can be launched with on its device.
+#[derive(Clone, Debug)]
+pub(crate) struct Bounds {
+    threads: u32,
+    block: [u32; 3],
+    grid: [u32; 3],
+    /// Threads along a side of the grid.
+    span: u64,
+    /// What the kernel's static shared memory leaves.
+    pub(crate) shared_memory: usize,
+}
+
+/// Why a launch is refused.
+#[derive(Clone, Copy)]
+enum Misfit {
+    Device,
+    Block,
+    Grid,
+    Span,
+    Shared,
+    Sizes,
+    Argument(usize),
+}
+
+impl Bounds {
+    pub(crate) fn new(device: Device, kernel: Option<Resources>) -> Self {
+        let limits = device.limits();
+        let (threads, fixed) =
+            kernel.map_or((u32::MAX, 0), |it| (it.threads_per_block, it.shared_memory));
+        Self {
+            threads: threads.min(limits.threads_per_block),
+            block: limits.block,
+            grid: limits.grid,
+            // An AMD dispatch counts each side in threads, in 32 bits.
+            span: if device.platform() == Platform::Hip { u32::MAX.into() } else { u64::MAX },
+            shared_memory: limits.shared_memory_per_block.saturating_sub(fixed),
+        }
+    }
+
+    #[inline(always)]
+    fn check(&self, &Grid { blocks, threads, shared_memory }: &Grid) -> Result<(), Misfit> {
+        let count = threads[0].saturating_mul(threads[1]).saturating_mul(threads[2]);
+        if count == 0 || count > self.threads || (0..3).any(|i| threads[i] > self.block[i]) {
+            Err(Misfit::Block)
+        } else if (0..3).any(|i| blocks[i] > self.grid[i]) {
+            Err(Misfit::Grid)
+        } else if (0..3).any(|i| u64::from(blocks[i]) * u64::from(threads[i]) > self.span) {
+            Err(Misfit::Span)
+        } else if shared_memory as usize > self.shared_memory {
+            Err(Misfit::Shared)
         } else {
-            None
+            Ok(())
         }
     }
 }
@@ -105,12 +144,14 @@ mod sealed {
 }
 
 impl<T: NoUninit> sealed::Argument for T {
+    #[inline]
     fn parts(&self) -> Parts<'_> {
         Parts { bytes: bytemuck::bytes_of(self), memory: None }
     }
 }
 
 impl<T: Pod> sealed::Argument for Buffer<T> {
+    #[inline]
     fn parts(&self) -> Parts<'_> {
         let bytes = bytemuck::bytes_of(&self.memory.address);
         Parts { bytes, memory: Some((&self.memory, self.stream())) }
@@ -118,18 +159,21 @@ impl<T: Pod> sealed::Argument for Buffer<T> {
 }
 
 impl<T: Pod> sealed::Argument for Slice<'_, T> {
+    #[inline]
     fn parts(&self) -> Parts<'_> {
         self.0.parts()
     }
 }
 
 impl<T: Pod> sealed::Argument for SliceMut<'_, T> {
+    #[inline]
     fn parts(&self) -> Parts<'_> {
         self.0.parts()
     }
 }
 
 impl<T> Region<'_, T> {
+    #[inline]
     fn parts(&self) -> Parts<'_> {
         Parts { bytes: bytemuck::bytes_of(&self.address), memory: Some((self.memory, self.stream)) }
     }
@@ -161,7 +205,9 @@ impl Function {
         arguments: [&dyn Argument; N],
     ) -> Result<()> {
         let parts = arguments.map(|argument| argument.parts());
-        self.check(stream, &grid, &parts)?;
+        if let Err(misfit) = self.check(stream, &grid, &parts) {
+            return Err(self.refusal(misfit, stream, &grid, &parts));
+        }
         if grid.blocks.contains(&0) {
             return Ok(());
         }
@@ -178,58 +224,49 @@ impl Function {
             .call(|b| unsafe { b.launch(self.handle, &grid, stream.target(), &mut pointers) })
     }
 
-    #[inline]
-    fn check(&self, stream: &Stream, grid: &Grid, parts: &[Parts<'_>]) -> Result<()> {
+    /// Inlined, so that what is known of a launch's arguments is checked at no cost.
+    #[inline(always)]
+    fn check(&self, stream: &Stream, grid: &Grid, parts: &[Parts<'_>]) -> Result<(), Misfit> {
         if stream.device() != self.device() {
-            let reason = format_args!("the stream is one of {}", stream.device());
-            return Err(self.refusal(ErrorKind::WrongOwner, reason));
+            return Err(Misfit::Device);
         }
-        if let Some(excess) = grid.excess(self.device().limits()).or_else(|| self.excess(grid)) {
-            return Err(self.refusal(ErrorKind::InvalidLaunch, excess));
-        }
+        self.bounds.check(grid)?;
         let sizes = parts.iter().map(|part| part.bytes.len());
-        if let Some(wanted) = &self.parameters
-            && !sizes.clone().eq(wanted.iter().copied())
-        {
-            let given: Vec<_> = sizes.collect();
-            let reason = format_args!("it takes arguments of {wanted:?} bytes, and got {given:?}");
-            return Err(self.refusal(ErrorKind::InvalidLaunch, reason));
+        if self.parameters.as_ref().is_some_and(|wanted| !sizes.eq(wanted.iter().copied())) {
+            return Err(Misfit::Sizes);
         }
-        for (index, part) in parts.iter().enumerate() {
-            if let Some((_, owner)) = part.memory
-                && owner != stream
-            {
-                return Err(owner.owns(format_args!("argument {index} of {}", self.name())));
-            }
-        }
-        Ok(())
-    }
-
-    /// What a grid that fits the device asks for beyond this kernel's own limits, if anything.
-    #[inline]
-    fn excess(&self, grid: &Grid) -> Option<String> {
-        let Grid { blocks, threads, shared_memory } = grid;
-        // An AMD dispatch counts each side in threads, in 32 bits.
-        let wraps = blocks.iter().zip(threads).any(|(b, &t)| b.checked_mul(t).is_none());
-        if wraps && self.device().platform() == Platform::Hip {
-            return Some(format!("{blocks:?} blocks of {threads:?} make a side of 2^32 or more"));
-        }
-        let own = self.resources.as_ref()?;
-        let (most, fixed) = (own.threads_per_block, own.shared_memory);
-        let most_shared = self.device().limits().shared_memory_per_block;
-        if threads.iter().product::<u32>() > most {
-            Some(format!("a block of {threads:?} threads exceeds the {most} it was compiled for"))
-        } else if fixed + *shared_memory as usize > most_shared {
-            Some(format!(
-                "{shared_memory} bytes of shared memory and its own {fixed} exceed {most_shared}"
-            ))
-        } else {
-            None
-        }
+        let is_foreign = |part: &Parts<'_>| part.memory.is_some_and(|(_, owner)| owner != stream);
+        parts.iter().position(is_foreign).map_or(Ok(()), |index| Err(Misfit::Argument(index)))
     }
 
     #[cold]
-    fn refusal(&self, kind: ErrorKind, reason: impl fmt::Display) -> Error {
-        Error::new(kind, format!("cannot launch {} on {}: {reason}", self.name(), self.device()))
+    fn refusal(&self, misfit: Misfit, stream: &Stream, grid: &Grid, parts: &[Parts<'_>]) -> Error {
+        let (name, device) = (self.name(), self.device());
+        let (Grid { blocks, threads, shared_memory }, most) = (grid, &self.bounds);
+        let reason = match misfit {
+            Misfit::Argument(index) => {
+                let owner = parts[index].memory.map_or(stream, |(_, owner)| owner);
+                return owner.owns(format_args!("argument {index} of {name}"));
+            }
+            Misfit::Device => format!("the stream is one of {}", stream.device()),
+            Misfit::Block => {
+                let (most, sides) = (most.threads, most.block);
+                format!("a block of {threads:?} threads must hold 1 to {most}, within {sides:?}")
+            }
+            Misfit::Grid => format!("a grid of {blocks:?} blocks exceeds {:?}", most.grid),
+            Misfit::Span => format!("{blocks:?} blocks of {threads:?} make a side of 2^32 or more"),
+            Misfit::Shared => {
+                let most = most.shared_memory;
+                format!("{shared_memory} bytes of shared memory exceed the {most} that it leaves")
+            }
+            Misfit::Sizes => {
+                let wanted = self.parameters.as_deref().unwrap_or_default();
+                let given: Vec<_> = parts.iter().map(|part| part.bytes.len()).collect();
+                format!("it takes arguments of {wanted:?} bytes, and got {given:?}")
+            }
+        };
+        let is_foreign = matches!(misfit, Misfit::Device);
+        let kind = if is_foreign { ErrorKind::WrongOwner } else { ErrorKind::InvalidLaunch };
+        Error::new(kind, format!("cannot launch {name} on {device}: {reason}"))
     }
 }

@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex};
 use self::image::Signatures;
 use crate::allocation::Allocation;
 use crate::backend::Handle;
+use crate::launch::Bounds;
 use crate::{Buffer, Device, Error, ErrorKind, Pod, Result, Stream, lock};
 
 /// With this many dropped modules and buffers parked on a device, loading waits to release them.
@@ -41,7 +42,7 @@ pub struct Function {
     pub(crate) handle: Handle,
     /// The size of each parameter, where the code states them.
     pub(crate) parameters: Option<Arc<[usize]>>,
-    pub(crate) resources: Option<Resources>,
+    pub(crate) bounds: Bounds,
 }
 
 /// What one kernel takes from the device.
@@ -99,7 +100,8 @@ impl Module {
         };
         // SAFETY: the function has just been found.
         let resources = device.call(|backend| unsafe { backend.resources(handle) }).ok();
-        Ok(Function { module: self.clone(), name: name.into(), handle, parameters, resources })
+        let bounds = Bounds::new(device, resources);
+        Ok(Function { module: self.clone(), name: name.into(), handle, parameters, bounds })
     }
 
     /// A `__device__` or `__constant__` variable, as a buffer of `stream` that keeps the module
@@ -199,13 +201,11 @@ impl Function {
     /// The threads for a block that keep most threads resident, given each block's bytes of
     /// dynamic shared memory.
     pub fn best_block_size(&self, shared_memory: usize) -> Result<u32> {
-        let most = self.device().limits().shared_memory_per_block;
-        let fixed = self.resources.as_ref().map_or(0, |own| own.shared_memory);
-        if shared_memory.saturating_add(fixed) > most {
+        let (name, most) = (self.name(), self.bounds.shared_memory);
+        if shared_memory > most {
             let message = format!(
-                "no block of {} fits: {shared_memory} bytes of shared memory and its own {fixed} \
-                 exceed {most}",
-                self.name
+                "no block of {name} fits: {shared_memory} bytes of shared memory exceed the \
+                 {most} that it leaves"
             );
             return Err(Error::new(ErrorKind::InvalidLaunch, message));
         }

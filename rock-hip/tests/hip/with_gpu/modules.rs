@@ -1,7 +1,7 @@
 //! Variables, bundles, and a kernel's own limits.
 
 use rock_core::{TargetId, fatbin};
-use rock_hip::{Buffer, Device, ErrorKind, Grid, Module};
+use rock_hip::{Buffer, Device, ErrorKind, Grid, Module, Platform};
 
 use super::{code, kind, mix, mixed, module, stream};
 
@@ -59,10 +59,14 @@ fn a_launch_is_held_to_the_kernels_own_limits() {
     let (stream, module) = (stream(), module());
     let [mix, twice] = ["mix", "twice"].map(|name| module.function(name).unwrap());
     let all = stream.device().limits().shared_memory_per_block;
-    // SAFETY: neither is launched.
+    // SAFETY: none is launched.
     unsafe {
         let error = mix.launch(&stream, Grid::new(1, 128), [&0u64, &0u64]).unwrap_err();
-        assert!(error.to_string().contains("exceeds the 64"), "{error}");
+        assert!(error.to_string().contains("must hold 1 to 64,"), "{error}");
+        if stream.device().platform() == Platform::Hip {
+            let wide = Grid::new(1 << 26, 64);
+            assert_eq!(kind(twice.launch(&stream, wide, [])), ErrorKind::InvalidLaunch);
+        }
         let grid = Grid::new(1, 4).shared_memory(all as u32);
         assert_eq!(kind(twice.launch(&stream, grid, [])), ErrorKind::InvalidLaunch);
     }
