@@ -79,6 +79,8 @@ fn main() -> Result<()> {
 fn compare(call: &str, ways: &mut [Way<'_>], settle: impl Fn() -> Result<()>) -> Result<()> {
     let mut times = vec![Vec::new(); ways.len()];
     let mut allocations = vec![0; ways.len()];
+    // A first call looks its symbol up.
+    ways.iter_mut().try_for_each(|(_, call)| call().and_then(|()| settle()))?;
     for round in 0..ROUNDS {
         for index in (0..ways.len()).map(|turn| (round + turn) % times.len()).collect::<Vec<_>>() {
             let (before, clock) = (ALLOCATIONS.get(), Instant::now());
