@@ -8,6 +8,7 @@ mod doctor;
 mod output;
 mod run;
 mod targets;
+mod verify;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -24,6 +25,7 @@ enum Command {
     Targets(targets::Args),
     Doctor(doctor::Args),
     Audit(audit::Args),
+    Verify(verify::Args),
     Run(run::Args),
 }
 
@@ -32,6 +34,7 @@ fn main() -> ExitCode {
         Command::Targets(args) => targets::run(&args),
         Command::Doctor(args) => doctor::run(&args),
         Command::Audit(args) => audit::run(&args),
+        Command::Verify(args) => verify::run(&args),
         Command::Run(args) => run::run(&args),
     };
     status.unwrap_or_else(|error| {

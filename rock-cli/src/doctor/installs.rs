@@ -1,6 +1,6 @@
 //! Each ROCm on the machine: its version, and whether it has code for the GPUs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -106,80 +106,96 @@ impl Install {
     }
 
     fn check(&mut self, machine: &Machine, gpus: &[Gpu]) -> Vec<Finding> {
-        let mut results = Vec::new();
-        let mut seen = Vec::new();
+        let (mut results, mut seen) = (Vec::new(), BTreeSet::new());
         for gpu in gpus {
             let (own, posing) = (gpu.target_name(), overrides::posing_as(machine, gpu));
-            if seen.contains(&(own.clone(), posing.clone())) {
+            if !seen.insert((own.clone(), posing.clone())) {
                 continue;
             }
-            seen.push((own.clone(), posing.clone()));
-            let (mut code, mut text) = self.code_for(machine, &own);
-            self.code.insert(own, code);
-            if let Some(other) = posing.filter(|_| code == Code::Missing)
-                && let (Code::Present, found) = self.code_for(machine, &other)
+            let mut found = self.code_for(machine, &own);
+            self.code.insert(own, found.code);
+            let posed = posing.filter(|_| found.code == Code::Missing);
+            if let Some(posed) = posed.map(|other| self.code_for(machine, &other))
+                && posed.code == Code::Present
             {
-                (code, text) = (Code::Present, format!("{found}, which the override selects"));
+                found = Found { text: posed.text + ", which the override selects", ..posed };
             }
-            results.push((gpu, code, format!("{}: {text}", self.path)));
+            results.push((gpu, found));
         }
         // A spare install, or an unserved integrated GPU beside a served card, stops no program.
-        let is_fatal = self.default && results.iter().all(|(_, code, _)| *code == Code::Missing);
-        let finding = |(gpu, code, text): (&Gpu, Code, String)| match code {
-            Code::Present | Code::NotNeeded => Area::Installs.fine(text),
-            Code::NotChecked => Area::Installs.problem(
-                Verdict::NotChecked,
-                text,
-                "`rock verify` tries it on the GPU.",
-            ),
-            Code::Missing => {
-                let verdict = if is_fatal { Verdict::Failed } else { Verdict::Warning };
-                let mut remedy = replace_install(gpu);
-                if text.contains(tensile::VARIABLE) {
-                    remedy = format!("Unset {}, or complete that folder.", tensile::VARIABLE);
-                } else if text.contains("Tensile files") {
-                    remedy += " Or serve GEMM with rock's shim (`rock run --shim`).";
+        let is_fatal = self.default && results.iter().all(|(_, it)| it.code == Code::Missing);
+        let finding = |(gpu, found): (&Gpu, Found)| {
+            let text = format!("{}: {}", self.path, found.text);
+            let verdict = if is_fatal { Verdict::Failed } else { Verdict::Warning };
+            let (verdict, remedy) = match (found.code, found.tensile) {
+                (Code::Present | Code::NotNeeded, _) => return Area::Installs.fine(text),
+                (Code::NotChecked, _) => {
+                    (Verdict::NotChecked, "`rock verify` tries it on the GPU.".into())
                 }
-                Area::Installs.problem(verdict, text, remedy)
-            }
+                (Code::Missing, None) => (verdict, replace_install(gpu)),
+                (Code::Missing, Some(missing)) if missing.overridden => {
+                    (verdict, format!("Unset {}, or complete that folder.", tensile::VARIABLE))
+                }
+                (Code::Missing, Some(_)) => {
+                    (verdict, replace_install(gpu) + " Or serve GEMM with `rock run --shim`.")
+                }
+            };
+            Area::Installs.problem(verdict, text, remedy)
         };
         results.into_iter().map(finding).collect()
     }
 
-    /// The worst that any of its libraries has for a target, and the words for it.
-    fn code_for(&self, machine: &Machine, target: &str) -> (Code, String) {
-        let results: Vec<_> =
+    /// The worst that any of its libraries has for a target.
+    fn code_for(&self, machine: &Machine, target: &str) -> Found {
+        let mut all: Vec<_> =
             self.libraries.iter().map(|file| library_code(machine, file, target)).collect();
-        let Some(worst) = results.iter().map(|(code, _)| *code).max() else {
-            return (Code::NotNeeded, "HIP alone, which needs no code for a GPU".to_owned());
+        let Some(code) = all.iter().map(|found| found.code).max() else {
+            return Found::new(Code::NotNeeded, "HIP alone, which needs no code for a GPU".into());
         };
-        let texts = results.into_iter().filter(|(code, _)| *code == worst).map(|(_, text)| text);
-        let texts: Vec<_> = texts.collect();
-        match worst {
-            Code::Present => (worst, format!("code for {target} in {}", texts.join(", "))),
-            _ => (worst, texts.join("; ")),
-        }
+        all.retain(|found| found.code == code);
+        let texts: Vec<_> = all.iter().map(|found| found.text.as_str()).collect();
+        let text = match code {
+            Code::Present => format!("code for {target} in {}", texts.join(", ")),
+            _ => texts.join("; "),
+        };
+        Found { code, text, tensile: all.into_iter().find_map(|found| found.tensile) }
     }
 }
 
-fn library_code(machine: &Machine, library: &Path, target: &str) -> (Code, String) {
+/// What was found for one target, and the words for it.
+struct Found {
+    code: Code,
+    text: String,
+    tensile: Option<tensile::Missing>,
+}
+
+impl Found {
+    fn new(code: Code, text: String) -> Self {
+        Self { code, text, tensile: None }
+    }
+}
+
+fn library_code(machine: &Machine, library: &Path, target: &str) -> Found {
     let name = library.file_name().unwrap_or_default().to_string_lossy();
+    let because = |code, why: &dyn fmt::Display| Found::new(code, format!("{name}: {why}"));
     let Ok(targets) = target.parse() else {
-        return (Code::NotChecked, format!("{name}: rock cannot recognise code for {target}"));
+        return because(Code::NotChecked, &format_args!("rock cannot recognise code for {target}"));
     };
     let sample = || anyhow::Ok(audit::sample(&machine.locate(library)?, &targets)?);
     let own = match sample().as_ref().map(|report| report.findings().last()) {
-        Err(error) => (Code::NotChecked, format!("{name}: {error}")),
+        Err(error) => because(Code::NotChecked, error),
         Ok(Some(it)) if it.verdict == audit::Verdict::Failed => {
-            return (Code::Missing, format!("{name}: {}", it.message));
+            return because(Code::Missing, &it.message);
         }
         Ok(Some(it)) if it.verdict == audit::Verdict::NotChecked => {
-            (Code::NotChecked, format!("{name}: {}", it.message))
+            because(Code::NotChecked, &it.message)
         }
-        Ok(_) => (Code::Present, name.to_string()),
+        Ok(_) => Found::new(Code::Present, name.to_string()),
     };
     match name.starts_with("librocblas").then(|| tensile::status_on(machine, library, target)) {
-        Some(Ok(Status::Missing(missing))) => (Code::Missing, missing.to_string()),
+        Some(Ok(Status::Missing(missing))) => {
+            Found { code: Code::Missing, text: missing.to_string(), tensile: Some(missing) }
+        }
         _ => own,
     }
 }

@@ -2,7 +2,7 @@
 
 use rock_core::kfd::Gpu;
 use rock_core::machine::Machine;
-use rock_core::{Target, tensile};
+use rock_core::{Generation, Target, tensile};
 
 use super::installs::{Code, Install};
 use super::replace_install;
@@ -74,11 +74,7 @@ fn disguise(machine: &Machine, gpu: &Gpu, installs: &[Install]) -> Option<Findin
             unset(&name),
         );
     };
-    let major = |target: &Target| target.version().map(|(major, ..)| major);
-    let is_kin = |own: &Target| {
-        own.generation() == posed.generation() || major(own) == Some(11) && major(posed) == Some(11)
-    };
-    if gpu.target().is_some_and(|own| !is_kin(own)) {
+    if gpu.target().is_some_and(|own| instructions(own) != instructions(posed)) {
         let text = format!("{posing}, whose instructions differ: kernels may fault or miscompute");
         return problem(
             Verdict::Failed,
@@ -96,6 +92,14 @@ fn disguise(machine: &Machine, gpu: &Gpu, installs: &[Install]) -> Option<Findin
             let text = format!("{posing}: the override hides any code that is the card's own");
             problem(Verdict::Warning, text, format!("{} Then unset {name}.", replace_install(gpu)))
         }
+    }
+}
+
+/// The generation whose code a target runs.
+fn instructions(target: &Target) -> Generation {
+    match target.generation() {
+        Generation::Rdna3_5 => Generation::Rdna3,
+        other => other,
     }
 }
 

@@ -1,0 +1,104 @@
+//! What a pattern of failures points to, and what would help.
+
+use std::fmt;
+
+use rock_hip::Device;
+use serde::Serialize;
+
+use super::Suite;
+use super::report::{Report, Verdict};
+
+#[derive(Serialize)]
+pub(super) struct Diagnosis {
+    blames: Culprit,
+    message: String,
+    remedy: String,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Culprit {
+    NoDevice,
+    RuntimeOrCard,
+    RocblasGemm,
+    RockGemm,
+    Rocblas,
+    Rocsolver,
+}
+
+const HARDWARE: &str = "Run `rock doctor`, and unset any override that it names. Return the card to \
+                        stock clocks, turn PCIe ASPM off, and try another ROCm release.";
+
+pub(super) fn no_device(error: &rock_hip::Error) -> Diagnosis {
+    let remedy = "`rock doctor` says what this machine lacks; `--emulate gfx1036` needs no GPU.";
+    Diagnosis { blames: Culprit::NoDevice, message: error.to_string(), remedy: remedy.to_owned() }
+}
+
+pub(super) fn of(report: &Report, device: Device) -> Vec<Diagnosis> {
+    let failed = |suite| report.verdict(suite) == Verdict::Failed;
+    let arch = device.arch().to_string();
+    let target = arch.split(':').next().unwrap_or(&arch);
+    let dist = format!("`cargo xtask dist --gfx {target}`");
+    let blame = |blames, message: String, remedy: String| Diagnosis { blames, message, remedy };
+
+    // Below every library, so nothing else that failed tells against its own code.
+    let underlying = if failed(Suite::Memory) {
+        Some("Data does not arrive as it was written, so the runtime or the card is at fault.")
+    } else if failed(Suite::Gemm) && failed(Suite::Engine) {
+        Some("Two unrelated GEMMs both fail, so the runtime or the card is at fault.")
+    } else {
+        None
+    };
+    if let Some(message) = underlying {
+        return vec![blame(Culprit::RuntimeOrCard, message.to_owned(), HARDWARE.to_owned())];
+    }
+
+    let mut diagnosis = Vec::new();
+    if failed(Suite::Gemm) {
+        let ours = match report.verdict(Suite::Engine) {
+            Verdict::Passed => ", where rock's own is right",
+            _ => "; `rock verify --only engine` tells whether rock's own is right",
+        };
+        diagnosis.push(blame(
+            Culprit::RocblasGemm,
+            format!("This rocBLAS's GEMM is wrong on {target}{ours}."),
+            format!(
+                "Use the shim, which serves any target: build it with {dist}, and start programs \
+                 with `rock run --shim --` or LD_PRELOAD=librock_shim.so. That dist's rocBLAS uses \
+                 rock's GEMM inside its other routines too."
+            ),
+        ));
+    }
+    if failed(Suite::Engine) {
+        diagnosis.push(blame(
+            Culprit::RockGemm,
+            format!("rock's own GEMM is wrong on {target}."),
+            "Report this table as a bug of rock. Until it is mended, set ROCK_SHIM=off, and in Rust \
+             choose GemmBackend::Rocblas."
+                .to_owned(),
+        ));
+    }
+    // Their routines multiply matrices, and rocSOLVER's call rocBLAS: blame the lowest that fails.
+    let libraries = [
+        (Suite::Blas, Culprit::Rocblas, "rocBLAS"),
+        (Suite::Solver, Culprit::Rocsolver, "rocSOLVER"),
+    ];
+    let lowest = libraries.into_iter().find(|(suite, ..)| failed(*suite));
+    if let Some((_, culprit, name)) = lowest.filter(|_| diagnosis.is_empty()) {
+        diagnosis.push(blame(
+            culprit,
+            format!(
+                "This {name}'s routines are wrong on {target}, as when it is built for another \
+                 target or wave size."
+            ),
+            format!("Unset HSA_OVERRIDE_GFX_VERSION, and use a {name} built for the card: {dist}."),
+        ));
+    }
+    diagnosis
+}
+
+impl fmt::Display for Diagnosis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}\n{}", self.message, self.remedy)
+    }
+}

@@ -1,0 +1,127 @@
+//! `rock verify`: computes on a device and compares with the CPU.
+//!
+//! A suite is a module with a `run`, and a variant of [`Suite`]. `diagnosis` reads their results.
+
+mod blas;
+mod diagnosis;
+mod gemm;
+mod host;
+mod memory;
+mod report;
+mod solver;
+
+use std::env;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use rock_core::audit;
+use rock_core::loader::Library;
+use rock_hip::{Device, Stream};
+use serde::Serialize;
+
+use self::report::{Report, Unavailable};
+
+/// Compute on the GPU, and compare with the CPU
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Use an emulated GPU of this target
+    #[arg(long, value_name = "GFX")]
+    emulate: Option<String>,
+
+    /// The GPU's number [default: the best one]
+    #[arg(long, value_name = "N")]
+    device: Option<usize>,
+
+    /// Run only these suites
+    #[arg(long, value_name = "SUITE", value_delimiter = ',', ignore_case = true)]
+    only: Vec<Suite>,
+
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// In the order in which they run: each relies on those before it.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+enum Suite {
+    /// Stale data between launches, across streams and in a copy to the host
+    Memory,
+    /// rock's own GEMM, which the shim serves
+    Engine,
+    /// The installed rocBLAS's own GEMM
+    Gemm,
+    /// Other routines of rocBLAS
+    Blas,
+    /// Factorisations and solvers of rocSOLVER
+    Solver,
+}
+
+impl Suite {
+    fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+
+    /// An `Err` means that the suite could not start.
+    fn run(self, stream: &Stream, report: &mut Report) -> Result<()> {
+        match self {
+            Self::Memory => memory::run(stream, report),
+            Self::Engine => gemm::run_engine(stream, report),
+            Self::Gemm => gemm::run_rocblas(stream, report),
+            Self::Blas => blas::run(stream, report),
+            Self::Solver => solver::run(stream, report),
+        }
+    }
+}
+
+pub(crate) fn run(args: &Args) -> Result<ExitCode> {
+    if let Some(target) = &args.emulate {
+        return Err(restart_on_emulator(args, target));
+    }
+    let device = match (args.device, Device::list()) {
+        (Some(number), Ok(all)) => Ok(*all.get(number).with_context(|| {
+            format!("--device {number}: the GPUs here are numbered 0 to {}", all.len() - 1)
+        })?),
+        _ => Device::best(),
+    };
+    let mut report = Report::new(args.json);
+    match device.and_then(Device::stream) {
+        Ok(stream) => {
+            report.start(stream.device());
+            let is_wanted = |suite: &&Suite| args.only.is_empty() || args.only.contains(suite);
+            for &suite in Suite::value_variants().iter().filter(is_wanted) {
+                report.suite(suite, |report| suite.run(&stream, report));
+            }
+            report.diagnosis = diagnosis::of(&report, stream.device());
+        }
+        Err(error) => report.diagnosis = vec![diagnosis::no_device(&error)],
+    }
+    report.finish()
+}
+
+/// The emulator must be in the process from its start, so this one is replaced through `rock run`.
+fn restart_on_emulator(args: &Args, target: &str) -> anyhow::Error {
+    let rock = match env::current_exe() {
+        Ok(rock) => rock,
+        Err(error) => return anyhow::Error::new(error).context("cannot find this program's file"),
+    };
+    let mut command = Command::new(&rock);
+    command.args(["run", &format!("--emulate={target}"), "--"]).arg(&rock).arg("verify");
+    command.args(args.device.map(|number| format!("--device={number}")));
+    command.args(args.only.iter().map(|suite| format!("--only={}", suite.name())));
+    command.args(args.json.then_some("--json"));
+    anyhow::Error::new(command.exec()).context("cannot start on the emulator")
+}
+
+/// Loads a library, unless it lacks code for the device: HIP may abort at such a launch.
+fn require(library: &Library, device: Device) -> Result<()> {
+    let file = library.load().map_err(rock_hip::Error::from)?;
+    let targets = device.arch().to_string().parse().ok();
+    let sample = targets.and_then(|targets| audit::sample(file, &targets).ok());
+    match sample.as_ref().and_then(|report| report.failures().next()) {
+        Some(failure) => Err(Unavailable(failure.to_string()).into()),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,199 @@
+//! The table of checks. Its rows are printed as they come, so a hang or a crash shows where it was.
+
+use std::process::ExitCode;
+use std::{error, fmt};
+
+use anyhow::Result;
+use rock_hip::Device;
+use serde::Serialize;
+
+use super::Suite;
+use super::diagnosis::Diagnosis;
+use crate::output;
+
+/// The version of the JSON. Fields, suites and checks may be added without raising it.
+const FORMAT: u32 = 1;
+
+#[derive(Serialize)]
+pub(super) struct Report {
+    format: u32,
+    passed: bool,
+    device: Option<String>,
+    target: Option<String>,
+    checks: Vec<Check>,
+    pub(super) diagnosis: Vec<Diagnosis>,
+    #[serde(skip)]
+    state: State,
+}
+
+struct State {
+    json: bool,
+    device: Option<Device>,
+    suite: Suite,
+    /// The device has stopped working, so nothing more can be learnt.
+    has_faulted: bool,
+    /// The first failure to print.
+    printed: Result<()>,
+}
+
+#[derive(Serialize)]
+struct Check {
+    suite: Suite,
+    name: String,
+    verdict: Verdict,
+    /// JSON has no infinity, so a result that is no number has `null` here, and a note.
+    error: Option<f64>,
+    limit: Option<f64>,
+    note: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Verdict {
+    NotRun,
+    Passed,
+    Failed,
+}
+
+/// The reason why a check cannot run here, which is no failure of it.
+#[derive(Debug)]
+pub(super) struct Unavailable(pub(super) String);
+
+impl fmt::Display for Unavailable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl error::Error for Unavailable {}
+
+impl Report {
+    pub(super) fn new(json: bool) -> Self {
+        let state =
+            State { json, device: None, suite: Suite::Memory, has_faulted: false, printed: Ok(()) };
+        let (checks, diagnosis) = (Vec::new(), Vec::new());
+        Self { format: FORMAT, passed: false, device: None, target: None, checks, diagnosis, state }
+    }
+
+    pub(super) fn start(&mut self, device: Device) {
+        (self.device, self.target) =
+            (Some(device.name().to_owned()), Some(device.arch().to_string()));
+        self.state.device = Some(device);
+        self.print(format!("{device}\n\n{}", row(["SUITE", "CHECK", "ERROR", "LIMIT", "RESULT"])));
+    }
+
+    /// Runs a suite. One that cannot start has a single row, which says why.
+    pub(super) fn suite(&mut self, suite: Suite, run: impl FnOnce(&mut Self) -> Result<()>) {
+        self.state.suite = suite;
+        let started = match self.state.has_faulted {
+            true => Err(Unavailable("the device has faulted".to_owned()).into()),
+            false => run(self),
+        };
+        if let Err(error) = started {
+            self.record("all".to_owned(), None, Err(error));
+        }
+    }
+
+    /// `measure` returns an error, which passes if it is at most `limit`.
+    pub(super) fn check(
+        &mut self,
+        name: String,
+        limit: f64,
+        measure: &mut dyn FnMut() -> Result<f64>,
+    ) {
+        if !self.state.has_faulted {
+            self.record(name, Some(limit), measure());
+        }
+    }
+
+    /// The worst that a suite's checks came to.
+    pub(super) fn verdict(&self, suite: Suite) -> Verdict {
+        let own = self.checks.iter().filter(|check| check.suite == suite);
+        own.map(|check| check.verdict).max().unwrap_or(Verdict::NotRun)
+    }
+
+    fn record(&mut self, name: String, limit: Option<f64>, measured: Result<f64>) {
+        let (verdict, error, note) = match measured {
+            Ok(error) if Some(error) <= limit && error.is_finite() => {
+                (Verdict::Passed, Some(error), None)
+            }
+            Ok(error) if error.is_finite() => (Verdict::Failed, Some(error), None),
+            Ok(_) => {
+                (Verdict::Failed, None, Some("the result holds a NaN or an infinity".to_owned()))
+            }
+            Err(error) if is_unavailable(&error) => {
+                (Verdict::NotRun, None, Some(error.to_string()))
+            }
+            Err(error) => {
+                self.state.has_faulted =
+                    self.state.device.is_some_and(|it| it.synchronize().is_err());
+                (Verdict::Failed, None, Some(error.to_string()))
+            }
+        };
+        let number = |number: Option<f64>| match number {
+            None => "-".to_owned(),
+            Some(0.0) => "0".to_owned(),
+            Some(number) => format!("{number:.1e}"),
+        };
+        let word = ["not run", "ok", "FAILED"][verdict as usize];
+        let suite = self.state.suite;
+        let mut text = row([&suite.name(), &name, &number(error), &number(limit), word]);
+        match &note {
+            Some(_)
+                if self.checks.iter().any(|it| it.note == note) && verdict == Verdict::NotRun =>
+            {
+                text += "         for the reason above\n";
+            }
+            _ => text
+                .extend(note.iter().flat_map(|it| it.lines()).map(|it| format!("         {it}\n"))),
+        }
+        self.print(text);
+        self.checks.push(Check { suite, name, verdict, error, limit, note });
+    }
+
+    fn print(&mut self, text: String) {
+        if !self.state.json && self.state.printed.is_ok() {
+            self.state.printed = output::print(text);
+        }
+    }
+
+    /// A run passes if something ran and nothing failed.
+    pub(super) fn finish(mut self) -> Result<ExitCode> {
+        let count = |verdict| self.checks.iter().filter(|check| check.verdict == verdict).count();
+        let [passed, failed, not_run] =
+            [Verdict::Passed, Verdict::Failed, Verdict::NotRun].map(count);
+        self.passed = failed == 0 && passed > 0;
+        let gap = if self.checks.is_empty() { "" } else { "\n" };
+        let diagnosis: String = self.diagnosis.iter().map(|it| format!("{it}\n\n")).collect();
+        let outcome = if self.passed { "passed" } else { "failed" };
+        self.print(format!(
+            "{gap}{diagnosis}verify {outcome}: {passed} ok, {failed} failed, {not_run} not run\n"
+        ));
+        if self.state.json {
+            output::print_json(&self)?;
+        }
+        self.state.printed?;
+        Ok(if self.passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}
+
+fn row([suite, name, error, limit, result]: [&str; 5]) -> String {
+    format!("{suite:<7}  {name:<40}  {error:>7}  {limit:>7}  {result}\n")
+}
+
+/// Whether something is not installed, cannot serve this device, or lacks the memory to.
+fn is_unavailable(error: &anyhow::Error) -> bool {
+    use rock_blas::ErrorKind as Blas;
+    use rock_hip::ErrorKind::{NotInstalled, OutOfMemory, UnknownTarget};
+    use rock_solver::ErrorKind as Solver;
+
+    let blas = error.downcast_ref().map(rock_blas::Error::kind);
+    let solver = error.downcast_ref().map(rock_solver::Error::kind);
+    let kind = match (blas, solver, error.downcast_ref()) {
+        (Some(Blas::Unsupported), ..) | (_, Some(Solver::Unsupported), _) => return true,
+        (Some(Blas::Device(kind)), ..) | (_, Some(Solver::Device(kind)), _) => Some(kind),
+        (.., Some(rock_kernels::Error::Device(error))) => Some(error.kind()),
+        _ => error.downcast_ref().map(rock_hip::Error::kind),
+    };
+    error.is::<Unavailable>() || matches!(kind, Some(NotInstalled | UnknownTarget | OutOfMemory))
+}

@@ -1,0 +1,196 @@
+//! `rock verify`: that it passes on a sound device, and that each fault gets its own diagnosis.
+
+use crate::{assert_refused, outcome, rock};
+
+#[test]
+fn without_a_gpu_it_fails_and_says_what_to_try() {
+    let run = outcome(
+        rock(&["verify", "--json"])
+            .env("HIP_VISIBLE_DEVICES", "-1")
+            .env("CUDA_VISIBLE_DEVICES", "-1"),
+    );
+    let json: serde_json::Value = serde_json::from_str(&run.stdout).unwrap();
+    assert!(run.status == 1 && json["passed"] == false, "{run:?}");
+    assert!(json["diagnosis"][0]["blames"] == "no_device" && run.stdout.contains("rock doctor"));
+}
+
+#[test]
+fn a_bad_target_or_suite_is_refused() {
+    assert_refused(&["verify", "--emulate", "gfx103"], "gfx103X-all");
+    assert_refused(&["verify", "--only", "fft"], "memory, engine, gemm");
+}
+
+mod with_dist {
+    use std::collections::BTreeSet;
+    use std::io::Write;
+    use std::os::unix::fs::symlink;
+    use std::path::{Path, PathBuf};
+    use std::process::Command;
+    use std::{env, fs};
+
+    use serde_json::Value;
+    use tempfile::TempDir;
+
+    use crate::{Outcome, outcome};
+
+    /// The result of one run, as JSON.
+    struct Run(Value);
+
+    fn dist() -> PathBuf {
+        env::var_os("ROCM_PATH").expect("ROCM_PATH is unset").into()
+    }
+
+    /// The dist's own `rock`, which is optimised.
+    fn run(dist: &Path, arguments: &str, fault: &str) -> Outcome {
+        let mut rock = Command::new(dist.join("bin/rock"));
+        outcome(rock.arg("verify").args(arguments.split(' ')).env("ROCK_EMU_FAULT", fault))
+    }
+
+    fn verify_in(dist: &Path, arguments: &str, fault: &str) -> Run {
+        let run = run(dist, &format!("--json {arguments}"), fault);
+        let json: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run:?}"));
+        assert_eq!(run.status, i32::from(json["passed"] != true), "{run:?}");
+        Run(json)
+    }
+
+    fn verify(suites: &str, fault: &str) -> Run {
+        verify_in(&dist(), &format!("--emulate gfx1036 --only {suites}"), fault)
+    }
+
+    /// The dist, by links, without the libraries of this stem.
+    fn dist_without(stem: &str) -> TempDir {
+        let copy = TempDir::new().unwrap();
+        ["bin", "lib"].iter().for_each(|folder| fs::create_dir(copy.path().join(folder)).unwrap());
+        fs::copy(dist().join("bin/rock"), copy.path().join("bin/rock")).unwrap();
+        symlink(dist().join("share"), copy.path().join("share")).unwrap();
+        for entry in dist().join("lib").read_dir().unwrap().map(Result::unwrap) {
+            if !entry.file_name().to_str().unwrap().starts_with(stem) {
+                symlink(entry.path(), copy.path().join("lib").join(entry.file_name())).unwrap();
+            }
+        }
+        copy
+    }
+
+    impl Run {
+        /// Each check of this verdict, as `suite: name` and any note.
+        fn checks(&self, verdict: &str) -> Vec<String> {
+            let checks = self.0["checks"].as_array().unwrap().iter();
+            let text = |check: &Value| {
+                let [suite, name, note] =
+                    ["suite", "name", "note"].map(|key| check[key].as_str().unwrap_or(""));
+                format!("{suite}: {name} {note}").trim_end().to_owned()
+            };
+            checks.filter(|check| check["verdict"] == verdict).map(text).collect()
+        }
+
+        fn suites(&self, verdict: &str) -> String {
+            let checks = self.checks(verdict);
+            let suites: BTreeSet<_> = checks.iter().flat_map(|it| it.split(':').next()).collect();
+            Vec::from_iter(suites).join(" ")
+        }
+
+        #[track_caller]
+        fn assert_blames(&self, culprit: &str) {
+            let [diagnosis] = &self.0["diagnosis"].as_array().unwrap()[..] else {
+                panic!("{:#}", self.0)
+            };
+            assert!(self.0["passed"] == false && diagnosis["blames"] == culprit, "{:#}", self.0);
+            assert_eq!(diagnosis.to_string().contains("shim"), culprit == "rocblas_gemm");
+        }
+    }
+
+    #[test]
+    #[ignore = "needs a dist"]
+    fn a_sound_device_passes_every_check() {
+        let run = run(&dist(), "--emulate gfx1036", "");
+        let end = "\nverify passed: 75 ok, 0 failed, 0 not run\n";
+        assert!(run.status == 0 && run.stdout.ends_with(end), "{}{}", run.stdout, run.stderr);
+        assert_eq!(run.stdout.matches("f32 skinny NN 4096x64x27 ").count(), 2);
+    }
+
+    #[test]
+    #[ignore = "needs a dist"]
+    fn a_wrong_gemm_in_rocblas_points_to_the_shim() {
+        let run = verify("memory,engine,gemm", "wrong=rocblas_gemm");
+        run.assert_blames("rocblas_gemm");
+        assert_eq!([run.suites("failed"), run.suites("passed")], ["gemm", "engine memory"]);
+    }
+
+    #[test]
+    #[ignore = "needs a dist"]
+    fn one_wrong_call_in_a_thousand_is_caught_by_repeating() {
+        let run = verify("engine", "wrong=rock_sgemm/1000");
+        run.assert_blames("rock_gemm");
+        assert_eq!(run.checks("failed"), ["engine: f32 tiny NN 5x3x7, 2048 times"]);
+    }
+
+    #[test]
+    #[ignore = "needs a dist"]
+    fn two_wrong_gemms_blame_what_lies_under_both() {
+        verify("engine,gemm", "wrong=gemm").assert_blames("runtime_or_card");
+    }
+
+    #[test]
+    #[ignore = "needs a dist"]
+    fn each_kind_of_stale_data_fails_its_own_probe_and_offers_no_shim() {
+        for (fault, suites, probe) in [
+            ("launch", "memory", "between launches"),
+            ("stream", "memory", "across streams"),
+            // Here rocBLAS's GEMM looks wrong too.
+            ("host", "memory,gemm", "in a copy to the host"),
+        ] {
+            let run = verify(suites, &format!("stale={fault}"));
+            run.assert_blames("runtime_or_card");
+            assert!(
+                run.checks("failed").contains(&format!("memory: stale {probe}")),
+                "{:#}",
+                run.0
+            );
+            assert_eq!(run.suites("failed").contains("gemm"), fault == "host");
+        }
+    }
+
+    #[test]
+    #[ignore = "needs a dist"]
+    fn every_routine_can_fail_and_blames_its_own_library() {
+        for (suite, culprit) in [("blas", "rocblas"), ("solver", "rocsolver")] {
+            let run = verify(suite, &format!("wrong={culprit}"));
+            run.assert_blames(culprit);
+            assert_eq!(run.checks("passed"), [""; 0]);
+        }
+    }
+
+    #[test]
+    #[ignore = "needs a dist"]
+    fn what_is_not_installed_or_not_built_for_the_device_is_passed_over() {
+        let partial = dist_without("librocsolver");
+        let run = verify_in(partial.path(), "--emulate gfx1036 --only memory,solver", "");
+        assert!(
+            run.0["passed"] == true && run.checks("not_run")[0].contains("cannot load rocSOLVER")
+        );
+
+        let run =
+            verify_in(&dist(), "--emulate gfx1036,gfx803 --device 1 --only gemm,blas,solver", "");
+        assert!(run.0["passed"] == false && run.suites("not_run") == "blas gemm solver");
+        assert!(run.checks("not_run")[0].contains("no device code for gfx803"), "{:#}", run.0);
+    }
+
+    #[test]
+    #[ignore = "needs a dist"]
+    fn a_rocblas_without_its_tensile_files_is_never_asked_to_multiply() {
+        // Ours, marked as a build with Tensile, and with each GEMM kernel wrong to show if one runs.
+        let stock = dist_without("librocblas");
+        let library = stock.path().join("lib/librocblas.so.4");
+        fs::copy(dist().join("lib/librocblas.so.4"), &library).unwrap();
+        let mut file = fs::File::options().append(true).open(library).unwrap();
+        file.write_all(rock_core::tensile::VARIABLE.as_bytes()).unwrap();
+        drop(file);
+        let run =
+            verify_in(stock.path(), "--emulate gfx1036 --only gemm,blas,solver", "wrong=gemm");
+        assert!(run.0["passed"] == true && run.suites("passed") == "blas", "{:#}", run.0);
+        assert!(
+            run.checks("not_run").iter().all(|it| it.contains("TensileLibrary_lazy_gfx1036.dat"))
+        );
+        assert_eq!(run.suites("not_run"), "blas gemm solver");
+    }
+}
