@@ -1,6 +1,6 @@
 //! The factorisation of symmetric and Hermitian matrices that may be indefinite.
 //!
-//! It is our own kernel, kernels/ldl.h. rocSOLVER has no Hermitian form and no solve, and its
+//! It is our own kernel, kernels/ldl.h. rocSOLVER has no Hermitian form and no solve, and a stock
 //! `sytrf` leaves its memory on a batch past order 128, and when a tiny pivot makes a NaN.
 
 use rock_blas::{AsMatrix, Complex64, Diagonal, Field, Matrix, Side, Single, Triangle, Vector};

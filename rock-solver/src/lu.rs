@@ -94,7 +94,7 @@ impl<T: Field, B: Items> Lu<T, B> {
         self.outcome.solve(b, |mut b| self.divide(ViewMut::of(&mut b)).map(|()| b))
     }
 
-    /// Overwrites B with the solution of `A X = B`. For a column-major B, nothing is allocated.
+    /// Overwrites B with the solution of `A X = B`. A column-major B is not copied.
     pub fn solve_in_place(&self, b: impl AsMatrixMut<T, Batch = B>) -> Result<B::Device<()>> {
         self.outcome.shape.check_square(SOLVE, "A")?;
         self.outcome.solve_in_place(b, |b| self.divide(b))

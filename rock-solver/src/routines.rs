@@ -22,12 +22,12 @@ const PLAIN: rocblas_operation = rocblas_operation::rocblas_operation_none;
 
 /// Calls the one of four C functions that serves `$kind`.
 macro_rules! by_kind {
-    ($kind:expr, [$s:ident, $d:ident, $c:ident, $z:ident $(,)?] $arguments:tt) => {
+    ($kind:expr => $s:ident, $d:ident, $c:ident, $z:ident; $($argument:expr),*) => {
         match $kind {
-            ElementKind::F32 => $s $arguments,
-            ElementKind::F64 => $d $arguments,
-            ElementKind::C32 => $c $arguments,
-            ElementKind::C64 => $z $arguments,
+            ElementKind::F32 => $s($($argument),*),
+            ElementKind::F64 => $d($($argument),*),
+            ElementKind::C32 => $c($($argument),*),
+            ElementKind::C64 => $z($($argument),*),
             other => unreachable!("{other:?} is no field"),
         }
     };
@@ -108,17 +108,18 @@ impl Solver {
         unsafe {
             self.call("getrf", &[a], |handle, item, count| {
                 let (pivots, info) = (pivots.wrapping_add(item * k), info.wrapping_add(item));
-                by_kind!(
-                    a.kind,
-                    [
-                        rocsolver_sgetrf_strided_batched,
-                        rocsolver_dgetrf_strided_batched,
-                        rocsolver_cgetrf_strided_batched,
-                        rocsolver_zgetrf_strided_batched,
-                    ](
-                        handle, m, n, a.at(item), lda, stride, pivots, k as i64, info, count
-                    )
-                )
+                // The batched form's blocks are too narrow for one large matrix.
+                if count == 1 {
+                    return by_kind! { a.kind =>
+                        rocsolver_sgetrf, rocsolver_dgetrf, rocsolver_cgetrf, rocsolver_zgetrf;
+                        handle, m, n, a.at(item), lda, pivots, info
+                    };
+                }
+                by_kind! { a.kind =>
+                    rocsolver_sgetrf_strided_batched, rocsolver_dgetrf_strided_batched,
+                    rocsolver_cgetrf_strided_batched, rocsolver_zgetrf_strided_batched;
+                    handle, m, n, a.at(item), lda, stride, pivots, k as i64, info, count
+                }
             })
         }
     }
@@ -135,29 +136,12 @@ impl Solver {
         unsafe {
             self.call("getrs", &[a, b], |handle, item, count| {
                 let pivots = pivots.wrapping_add(item * a.rows);
-                by_kind!(
-                    a.kind,
-                    [
-                        rocsolver_sgetrs_strided_batched,
-                        rocsolver_dgetrs_strided_batched,
-                        rocsolver_cgetrs_strided_batched,
-                        rocsolver_zgetrs_strided_batched,
-                    ](
-                        handle,
-                        PLAIN,
-                        n,
-                        sides,
-                        a.at(item),
-                        lda,
-                        stride_a,
-                        pivots,
-                        n.into(),
-                        b.at(item),
-                        ldb,
-                        stride_b,
-                        count,
-                    )
-                )
+                by_kind! { a.kind =>
+                    rocsolver_sgetrs_strided_batched, rocsolver_dgetrs_strided_batched,
+                    rocsolver_cgetrs_strided_batched, rocsolver_zgetrs_strided_batched;
+                    handle, PLAIN, n, sides, a.at(item), lda, stride_a, pivots, n.into(),
+                    b.at(item), ldb, stride_b, count
+                }
             })
         }
     }
@@ -170,17 +154,11 @@ impl Solver {
         // SAFETY: each item has its square matrix and one `info`.
         unsafe {
             self.call("potrf", &[a], |handle, item, count| {
-                by_kind!(
-                    a.kind,
-                    [
-                        rocsolver_spotrf_strided_batched,
-                        rocsolver_dpotrf_strided_batched,
-                        rocsolver_cpotrf_strided_batched,
-                        rocsolver_zpotrf_strided_batched,
-                    ](
-                        handle, LOWER, n, a.at(item), lda, stride, info.wrapping_add(item), count
-                    )
-                )
+                by_kind! { a.kind =>
+                    rocsolver_spotrf_strided_batched, rocsolver_dpotrf_strided_batched,
+                    rocsolver_cpotrf_strided_batched, rocsolver_zpotrf_strided_batched;
+                    handle, LOWER, n, a.at(item), lda, stride, info.wrapping_add(item), count
+                }
             })
         }
     }
@@ -192,27 +170,12 @@ impl Solver {
         // SAFETY: the shapes agree, and only `b` is written.
         unsafe {
             self.call("potrs", &[l, b], |handle, item, count| {
-                by_kind!(
-                    l.kind,
-                    [
-                        rocsolver_spotrs_strided_batched,
-                        rocsolver_dpotrs_strided_batched,
-                        rocsolver_cpotrs_strided_batched,
-                        rocsolver_zpotrs_strided_batched,
-                    ](
-                        handle,
-                        LOWER,
-                        n,
-                        sides,
-                        l.at(item),
-                        ldl,
-                        stride_l,
-                        b.at(item),
-                        ldb,
-                        stride_b,
-                        count,
-                    )
-                )
+                by_kind! { l.kind =>
+                    rocsolver_spotrs_strided_batched, rocsolver_dpotrs_strided_batched,
+                    rocsolver_cpotrs_strided_batched, rocsolver_zpotrs_strided_batched;
+                    handle, LOWER, n, sides, l.at(item), ldl, stride_l, b.at(item), ldb, stride_b,
+                    count
+                }
             })
         }
     }
@@ -224,17 +187,11 @@ impl Solver {
         // SAFETY: each item has its matrix and `k` scalars.
         unsafe {
             self.call("geqrf", &[a, scalars], |handle, item, count| {
-                by_kind!(
-                    a.kind,
-                    [
-                        rocsolver_sgeqrf_strided_batched,
-                        rocsolver_dgeqrf_strided_batched,
-                        rocsolver_cgeqrf_strided_batched,
-                        rocsolver_zgeqrf_strided_batched,
-                    ](
-                        handle, m, n, a.at(item), lda, stride, scalars.at(item), stride_k, count
-                    )
-                )
+                by_kind! { a.kind =>
+                    rocsolver_sgeqrf_strided_batched, rocsolver_dgeqrf_strided_batched,
+                    rocsolver_cgeqrf_strided_batched, rocsolver_zgeqrf_strided_batched;
+                    handle, m, n, a.at(item), lda, stride, scalars.at(item), stride_k, count
+                }
             })
         }
     }
@@ -263,22 +220,10 @@ impl Solver {
         // SAFETY: the shapes agree, and by the caller's promise nobody sees the factors change.
         unsafe {
             self.call("ormqr", &[b, qr, scalars], |handle, _, _| {
-                by_kind!(
-                    b.kind,
-                    [rocsolver_sormqr, rocsolver_dormqr, rocsolver_cunmqr, rocsolver_zunmqr,](
-                        handle,
-                        left,
-                        operation,
-                        m,
-                        n,
-                        k,
-                        qr.at(0),
-                        lda,
-                        scalars.at(0),
-                        b.at(0),
-                        ldb
-                    )
-                )
+                by_kind! { b.kind =>
+                    rocsolver_sormqr, rocsolver_dormqr, rocsolver_cunmqr, rocsolver_zunmqr;
+                    handle, left, operation, m, n, k, qr.at(0), lda, scalars.at(0), b.at(0), ldb
+                }
             })
         }
     }
@@ -317,37 +262,13 @@ impl Solver {
         // SAFETY: the shapes agree, and the caller's promise keeps `bdsqr` inside its workspace.
         unsafe {
             self.call("gesvd", &[a, u, v], |handle, item, count| {
-                by_kind!(
-                    a.kind,
-                    [
-                        rocsolver_sgesvd_strided_batched,
-                        rocsolver_dgesvd_strided_batched,
-                        rocsolver_cgesvd_strided_batched,
-                        rocsolver_zgesvd_strided_batched,
-                    ](
-                        handle,
-                        job,
-                        job,
-                        m,
-                        n,
-                        a.at(item),
-                        lda,
-                        stride_a,
-                        values.at(item),
-                        k,
-                        u.at(item),
-                        ldu,
-                        stride_u,
-                        v.at(item),
-                        ldv,
-                        stride_v,
-                        scratch.at(item),
-                        k,
-                        mode,
-                        info.wrapping_add(item),
-                        count,
-                    )
-                )
+                by_kind! { a.kind =>
+                    rocsolver_sgesvd_strided_batched, rocsolver_dgesvd_strided_batched,
+                    rocsolver_cgesvd_strided_batched, rocsolver_zgesvd_strided_batched;
+                    handle, job, job, m, n, a.at(item), lda, stride_a, values.at(item), k,
+                    u.at(item), ldu, stride_u, v.at(item), ldv, stride_v, scratch.at(item), k, mode,
+                    info.wrapping_add(item), count
+                }
             })
         }
     }
@@ -372,29 +293,12 @@ impl Solver {
         // SAFETY: the shapes agree, and by the caller's promise the searches in `stedc` succeed.
         unsafe {
             self.call("syevd", &[a], |handle, item, count| {
-                by_kind!(
-                    a.kind,
-                    [
-                        rocsolver_ssyevd_strided_batched,
-                        rocsolver_dsyevd_strided_batched,
-                        rocsolver_cheevd_strided_batched,
-                        rocsolver_zheevd_strided_batched,
-                    ](
-                        handle,
-                        job,
-                        LOWER,
-                        n,
-                        a.at(item),
-                        lda,
-                        stride,
-                        values.at(item),
-                        n.into(),
-                        scratch.at(item),
-                        n.into(),
-                        info.wrapping_add(item),
-                        count,
-                    )
-                )
+                by_kind! { a.kind =>
+                    rocsolver_ssyevd_strided_batched, rocsolver_dsyevd_strided_batched,
+                    rocsolver_cheevd_strided_batched, rocsolver_zheevd_strided_batched;
+                    handle, job, LOWER, n, a.at(item), lda, stride, values.at(item), n.into(),
+                    scratch.at(item), n.into(), info.wrapping_add(item), count
+                }
             })
         }
     }
@@ -408,27 +312,12 @@ impl Solver {
         // SAFETY: both are square and of one size.
         unsafe {
             self.call("sygst", &[a, l], |handle, item, count| {
-                by_kind!(
-                    a.kind,
-                    [
-                        rocsolver_ssygst_strided_batched,
-                        rocsolver_dsygst_strided_batched,
-                        rocsolver_chegst_strided_batched,
-                        rocsolver_zhegst_strided_batched,
-                    ](
-                        handle,
-                        form,
-                        LOWER,
-                        n,
-                        a.at(item),
-                        lda,
-                        stride_a,
-                        l.at(item),
-                        ldl,
-                        stride_l,
-                        count,
-                    )
-                )
+                by_kind! { a.kind =>
+                    rocsolver_ssygst_strided_batched, rocsolver_dsygst_strided_batched,
+                    rocsolver_chegst_strided_batched, rocsolver_zhegst_strided_batched;
+                    handle, form, LOWER, n, a.at(item), lda, stride_a, l.at(item), ldl, stride_l,
+                    count
+                }
             })
         }
     }

@@ -130,9 +130,9 @@ impl<T: Field, B: Items> Svd<T, B> {
         let mut screen =
             Screen::input(kernels, ViewMut::of(&mut a), Part::Whole, Scaling::Normalize)?;
 
-        // For an odd number of values, `bdsqr` has no room for the last of the blocks that it may
-        // split into. So A gets a border, with one more value in the corner. That is greater than
-        // any of A's and nothing couples to it, so it stays first and is cut off again.
+        // For an odd number of values, a stock `bdsqr` has no room for the last of the blocks that
+        // it may split into. So A gets a border, with one more value in the corner. That is greater
+        // than any of A's and nothing couples to it, so it stays first and is cut off again.
         let Shape { rows, cols, .. } = shape;
         let border = usize::from(rows.min(cols) > 1 && rows.min(cols) % 2 == 1);
         let (m, n) = (rows + border, cols + border);

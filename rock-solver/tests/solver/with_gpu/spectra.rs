@@ -150,6 +150,39 @@ fn awkward<T: Field, B: Mode>(bench: &mut Bench<T, B>) {
     }
 }
 
+/// Sparse, graded, nearly singular and clustered matrices, at orders on both sides of 16.
+fn families<T: Field>() {
+    let (mut bench, mut random) = (Bench::<T, Single>::new(), fastrand::Rng::with_seed(9));
+    for round in 0..48 {
+        let n = if round % 4 == 3 { random.usize(16..30) } else { random.usize(2..13) };
+        let family = round / 4 % 6;
+        let spectrum: Vec<_> = (0..n).map(|i| 1.0 + 5.0 * bench.epsilon * i as f64).collect();
+        let mut element = |i: usize, j: usize| match family {
+            0 | 1 => f64::from(random.usize(..n) == 0),
+            2 if i == j => i.abs_diff(n / 2) as f64,
+            2 => f64::from(i == j + 1),
+            3 => 1.0 / (1 + i + j) as f64,
+            _ => f64::from(i.abs_diff(j) < 2) / 2f64.powi(random.i32(0..50)),
+        };
+        let a = match family {
+            5 => bench.with_diagonal([n, n], &spectrum, true),
+            _ => bench.rounded(&Host::from_shape_fn((n, n), |(i, j)| element(i, j).into())),
+        };
+        let hermitian = bench.rounded(&(&a + &adjoint(&a)));
+        bench.begin((round, family, n));
+        check_svd(&mut bench, &[a], false);
+        check_eigh(&mut bench, &[hermitian]);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn seeded_families_of_hard_matrices_are_decomposed() {
+    families::<f32>();
+    families::<rock_blas::Complex32>();
+    families::<f64>();
+}
+
 fn greatest(values: impl Iterator<Item = f64>) -> f64 {
     values.fold(0.0, f64::max)
 }
