@@ -56,6 +56,9 @@ impl<T: Pod> Frozen<T> {
     }
 
     /// Its elements as a slice of `stream`, whose later work waits for the work that wrote them.
+    ///
+    /// After a borrowed stream has read it, the memory is freed only when the whole device is
+    /// waited for, or runs out.
     pub fn on<'a>(&'a self, stream: &'a Stream) -> Result<Slice<'a, T>> {
         let (here, there) = (self.device(), stream.device());
         if here != there {

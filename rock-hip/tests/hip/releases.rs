@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
 
-use rock_hip::{Buffer, Device, ErrorKind, Module, Pinned, Source};
+use rock_hip::{Buffer, Device, ErrorKind, Module, Pinned, Source, Stream};
 use rock_hip_sys::{hipError_t, hipGetLastError};
 
 use crate::futures::block_on;
@@ -77,6 +77,21 @@ fn with_pools_a_drop_waits_only_after_a_move() {
         moves.move_to(&streams[0]).unwrap();
         drop(moves);
         assert_eq!(calls(), "follow@1 wait@1 free@1");
+    });
+}
+
+#[test]
+fn frozen_memory_that_a_borrowed_stream_read_stays_until_the_device_is_idle() {
+    with_hip(7, || {
+        let frozen = upload(1).unwrap().freeze().unwrap();
+        let owner = frozen.device().stream().unwrap();
+        calls();
+        // SAFETY: `owner` keeps the stream alive.
+        frozen.on(&unsafe { Stream::borrow_hip(owner.as_raw()) }.unwrap()).unwrap();
+        drop(frozen);
+        assert_eq!(calls(), "follow@1 destroy@1");
+        owner.device().synchronize().unwrap();
+        assert_eq!(calls(), "idle@1 free@1");
     });
 }
 

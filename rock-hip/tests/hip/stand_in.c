@@ -74,6 +74,10 @@ int hipMemPoolTrimTo(void) { return record("trim"); }
 int hipMallocFromPoolAsync(void** address, size_t bytes) { return allocate(address, bytes); }
 int hipFreeAsync(void) { return record("queue-free"); }
 #endif
+int hipStreamBeginCapture(void) { return 0; }
+int hipStreamEndCapture(void* stream, void** graph) { return create(graph); }
+int hipGraphInstantiate(void** executable) { return create(executable); }
+int hipGraphExecDestroy(void) { return record("destroy-graph"); }
 int hipModuleLoadData(void** module) { return create(module); }
 int hipModuleUnload(void) { return record("unload"); }
 int hipModuleGetFunction(void** function, void* module, const char* name) {

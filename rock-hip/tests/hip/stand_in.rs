@@ -213,6 +213,26 @@ fn an_asynchronous_copy_neither_waits_nor_allocates() {
 }
 
 #[test]
+fn a_module_stays_loaded_as_long_as_a_graph_that_uses_it() {
+    with_hip(6, || {
+        let device = Device::best().unwrap();
+        let stream = device.stream().unwrap();
+        let capture = stream.capture().unwrap();
+        // SAFETY: the stand-in neither reads the image nor runs the kernel.
+        unsafe {
+            let kernel = Module::load(device, b"image").unwrap().function("k").unwrap();
+            kernel.launch(&stream, Grid::new(1, 1), []).unwrap();
+        }
+        let graph = capture.finish().unwrap();
+        device.synchronize().unwrap();
+        assert_eq!(calls(), "launch@1 idle@1");
+        drop(graph);
+        device.synchronize().unwrap();
+        assert_eq!(calls(), "wait@1 destroy-graph@1 idle@1 unload@1");
+    });
+}
+
+#[test]
 fn dropped_modules_do_not_pile_up() {
     with_hip(6, || {
         // SAFETY: the stand-in does not read the image.
