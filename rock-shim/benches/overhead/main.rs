@@ -18,7 +18,8 @@ fn main() -> Result<()> {
         cc.arg("-I").arg(dist.join("include")).arg("-L").arg(dist.join("lib"));
         output(cc.args(["-O2", "-fPIC", "-Wl,--allow-shlib-undefined"]).args(flags))
     };
-    let stand_in = ["-shared", "-DQUIET", "-Wl,-soname,libamdhip64.so.6", "-o", "hip.so"];
+    // By this name rock prefers it to the dist's HIP, which rocBLAS still needs to start.
+    let stand_in = ["-shared", "-DQUIET", "-Wl,-soname,libamdhip64.so.7", "-o", "hip.so"];
     compile("tests/shim/c/hip.c", &stand_in)?;
     compile("benches/overhead/calls.c", &["-lrocblas", "-o", "calls"])?;
 

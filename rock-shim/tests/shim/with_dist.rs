@@ -118,7 +118,7 @@ fn a_call_that_fails_in_the_shim_is_not_offered_to_any_copy_of_the_hook() {
     let calls = [Gemm::small(), Gemm::small().ex([F32; 3])];
     let program = Program::on_rocblas_without_gpu;
     for program in [program(), program().with_another_hook()] {
-        let program = program.variable("FAIL", "hipModuleLaunchKernel").variable("ROCK_LOG", "1");
+        let program = program.variable("HIP_VISIBLE_DEVICES", "-1").variable("ROCK_LOG", "1");
         let report = program.run(&calls);
         assert!(report.calls.iter().all(|it| it == "rocBLAS's launch; status 0"), "{}", report.log);
         let lines: Vec<_> = report.log.lines().collect();
