@@ -225,3 +225,18 @@ fn a_bundle_that_was_zeroed_among_sound_ones_fails() {
         assert_worst(&audit_bundles(&bundles, "gfx1036"), Failed, &["libblas.so.4", "zero bytes"]);
     }
 }
+
+#[test]
+fn a_shim_without_markers_passes_only_if_it_is_the_first_release() {
+    let audit_exporting = |names: &[&str]| {
+        let folder = TempDir::new().unwrap();
+        let path = folder.path().join("librock_shim.so");
+        let functions: String = names.iter().map(|name| format!("void {name}(void) {{}}")).collect();
+        let code = embed(".rock_fatbin", &bundle(&["gfx1036"], 1));
+        compile(&path, &(functions + &code), &["-nostdlib"]);
+        audit::check(&path, None).unwrap()
+    };
+    let first = ["rocblas_sgemm", "rocblas_sgemm_strided_batched"];
+    assert_worst(&audit_exporting(&first), Warning, &["SGEMM alone"]);
+    assert_worst(&audit_exporting(&first[..1]), Failed, &["no marker", "52 others"]);
+}

@@ -30,7 +30,7 @@ const EMULATED: [(&str, &str); 2] =
 const RUNNER: &str = "CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER";
 
 /// What a developer's shell may hold, and what must not decide which libraries a test sees.
-const UNSET: [&str; 4] = ["ROCK_GFX", "ROCK_LOG", "ROCM_PATH", "HIP_PATH"];
+const UNSET: [&str; 5] = ["ROCK_GFX", "ROCK_LOG", "ROCK_SHIM", "ROCM_PATH", "HIP_PATH"];
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
