@@ -20,7 +20,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "GFX[,GFX]")]
     emulate: Vec<String>,
 
-    /// Serve rocBLAS's GEMM calls with rock's own kernels
+    /// Serve rocBLAS's GEMM calls with rock's own kernels; ROCK_SHIM narrows them, and
+    /// ROCK_LOG=info shows each
     #[arg(long)]
     shim: bool,
 
@@ -33,6 +34,8 @@ pub(crate) struct Args {
 /// its terminal are the caller's to see.
 pub(crate) fn run(args: &Args) -> Result<ExitCode> {
     let devices = (!args.emulate.is_empty()).then(|| devices(&args.emulate)).transpose()?;
+    // The hook reads it too, so it counts without --shim.
+    rock_kernels::hook::check_setting()?;
     let dist = find_dist()?;
     let (program, arguments) = args.command.split_first().context("no command was given")?;
     let mut command = Command::new(program);

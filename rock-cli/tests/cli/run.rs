@@ -24,7 +24,7 @@ fn whole_dist(folder: PathBuf) -> PathBuf {
 fn run_in(dist: &Path, args: &[&str]) -> Command {
     let mut command = rock(&["run"]);
     command.args(args).env("ROCM_PATH", dist).env("LD_LIBRARY_PATH", "");
-    command.env_remove("LD_PRELOAD").env_remove("ROCK_EMULATE");
+    command.env_remove("LD_PRELOAD").env_remove("ROCK_EMULATE").env_remove("ROCK_SHIM");
     command
 }
 
@@ -100,4 +100,14 @@ fn a_device_must_be_one_chip() {
     for name in ["gfx103", "gfx110X-all", "native"] {
         assert_refused(&["run", "--emulate", name, "true"], "one chip for each device");
     }
+}
+
+#[test]
+fn an_unknown_word_in_rock_shim_stops_the_program_from_starting() {
+    let root = tempfile::tempdir().unwrap();
+    let mut command = run_in(&whole_dist(root.path().into()), &["--shim", "echo", "started"]);
+    assert_eq!(outcome(command.env("ROCK_SHIM", "F32; -hook")).stdout, "started\n");
+    let refused = outcome(command.env("ROCK_SHIM", "f32,sgem"));
+    assert_says(&refused, "ROCK_SHIM does not know `sgem`");
+    assert_eq!(refused.stdout, "");
 }

@@ -231,7 +231,8 @@ fn a_shim_without_markers_passes_only_if_it_is_the_first_release() {
     let audit_exporting = |names: &[&str]| {
         let folder = TempDir::new().unwrap();
         let path = folder.path().join("librock_shim.so");
-        let functions: String = names.iter().map(|name| format!("void {name}(void) {{}}")).collect();
+        let functions: String =
+            names.iter().map(|name| format!("void {name}(void) {{}}")).collect();
         let code = embed(".rock_fatbin", &bundle(&["gfx1036"], 1));
         compile(&path, &(functions + &code), &["-nostdlib"]);
         audit::check(&path, None).unwrap()
