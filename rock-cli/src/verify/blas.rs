@@ -1,4 +1,4 @@
-//! Routines of each level of rocBLAS other than GEMM, as a program gets them.
+//! Routines of each level of rocBLAS other than GEMM.
 
 use anyhow::Result;
 use ndarray::{Array1, Axis, arr0};

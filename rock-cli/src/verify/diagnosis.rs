@@ -19,6 +19,7 @@ pub(super) struct Diagnosis {
 #[serde(rename_all = "snake_case")]
 enum Culprit {
     NoDevice,
+    NoMemory,
     RuntimeOrCard,
     RocblasGemm,
     RockGemm,
@@ -54,6 +55,11 @@ pub(super) fn of(report: &Report, device: Device) -> Vec<Diagnosis> {
     }
 
     let mut diagnosis = Vec::new();
+    if report.lacked_memory() {
+        let message = "The device had too little free memory for some checks.".to_owned();
+        let remedy = "Stop the other programs that use it, and run this again.".to_owned();
+        diagnosis.push(blame(Culprit::NoMemory, message, remedy));
+    }
     if failed(Suite::Gemm) {
         let ours = match report.verdict(Suite::Engine) {
             Verdict::Passed => ", where rock's own is right",
@@ -84,7 +90,7 @@ pub(super) fn of(report: &Report, device: Device) -> Vec<Diagnosis> {
         (Suite::Solver, Culprit::Rocsolver, "rocSOLVER"),
     ];
     let lowest = libraries.into_iter().find(|(suite, ..)| failed(*suite));
-    if let Some((_, culprit, name)) = lowest.filter(|_| diagnosis.is_empty()) {
+    if let Some((_, culprit, name)) = lowest.filter(|_| !failed(Suite::Gemm)) {
         diagnosis.push(blame(
             culprit,
             format!(

@@ -5,7 +5,7 @@ use rock_blas::{
     Batched, Blas, Complex32, Complex64, GemmBackend, MatrixMut, MatrixRef, Order, f16,
 };
 use rock_hip::{Buffer, SliceMut, Stream};
-use rock_kernels::{Engine, Op, Shape, hook};
+use rock_kernels::{Engine, Op, Shape};
 
 use super::host::{self, Number, Random};
 use super::report::Report;
@@ -70,7 +70,7 @@ pub(super) fn run_rocblas(stream: &Stream, report: &mut Report) -> Result<()> {
     require(&rock_blas_sys::LIBRARY, stream.device())?;
     let blas = Box::new(Blas::new(stream)?);
     blas.set_gemm_backend(Some(GemmBackend::Rocblas))?;
-    hook::bypass(|| run(&mut Multiplier::Rocblas(blas), stream, report));
+    run(&mut Multiplier::Rocblas(blas), stream, report);
     Ok(())
 }
 

@@ -19,6 +19,7 @@ use clap::ValueEnum;
 use rock_core::audit;
 use rock_core::loader::Library;
 use rock_hip::{Device, Stream};
+use rock_kernels::hook;
 use serde::Serialize;
 
 use self::report::{Report, Unavailable};
@@ -66,13 +67,14 @@ impl Suite {
 
     /// An `Err` means that the suite could not start.
     fn run(self, stream: &Stream, report: &mut Report) -> Result<()> {
-        match self {
+        // Each library answers for its own code, so rock's GEMM stays out of the installed ones.
+        hook::bypass(|| match self {
             Self::Memory => memory::run(stream, report),
             Self::Engine => gemm::run_engine(stream, report),
             Self::Gemm => gemm::run_rocblas(stream, report),
             Self::Blas => blas::run(stream, report),
             Self::Solver => solver::run(stream, report),
-        }
+        })
     }
 }
 

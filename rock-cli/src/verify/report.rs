@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use std::{error, fmt};
 
 use anyhow::Result;
-use rock_hip::Device;
+use rock_hip::{Device, ErrorKind};
 use serde::Serialize;
 
 use super::Suite;
@@ -32,6 +32,7 @@ struct State {
     suite: Suite,
     /// The device has stopped working, so nothing more can be learnt.
     has_faulted: bool,
+    lacked_memory: bool,
     /// The first failure to print.
     printed: Result<()>,
 }
@@ -69,8 +70,14 @@ impl error::Error for Unavailable {}
 
 impl Report {
     pub(super) fn new(json: bool) -> Self {
-        let state =
-            State { json, device: None, suite: Suite::Memory, has_faulted: false, printed: Ok(()) };
+        let state = State {
+            json,
+            device: None,
+            suite: Suite::Memory,
+            has_faulted: false,
+            lacked_memory: false,
+            printed: Ok(()),
+        };
         let (checks, diagnosis) = (Vec::new(), Vec::new());
         Self { format: FORMAT, passed: false, device: None, target: None, checks, diagnosis, state }
     }
@@ -112,6 +119,10 @@ impl Report {
         own.map(|check| check.verdict).max().unwrap_or(Verdict::NotRun)
     }
 
+    pub(super) fn lacked_memory(&self) -> bool {
+        self.state.lacked_memory
+    }
+
     fn record(&mut self, name: String, limit: Option<f64>, measured: Result<f64>) {
         let (verdict, error, note) = match measured {
             Ok(error) if Some(error) <= limit && error.is_finite() => {
@@ -121,7 +132,8 @@ impl Report {
             Ok(_) => {
                 (Verdict::Failed, None, Some("the result holds a NaN or an infinity".to_owned()))
             }
-            Err(error) if is_unavailable(&error) => {
+            Err(error) if let Some(kind) = hindrance(&error) => {
+                self.state.lacked_memory |= kind == ErrorKind::OutOfMemory;
                 (Verdict::NotRun, None, Some(error.to_string()))
             }
             Err(error) => {
@@ -157,12 +169,12 @@ impl Report {
         }
     }
 
-    /// A run passes if something ran and nothing failed.
+    /// A run passes if something ran and there is nothing to diagnose.
     pub(super) fn finish(mut self) -> Result<ExitCode> {
         let count = |verdict| self.checks.iter().filter(|check| check.verdict == verdict).count();
         let [passed, failed, not_run] =
             [Verdict::Passed, Verdict::Failed, Verdict::NotRun].map(count);
-        self.passed = failed == 0 && passed > 0;
+        self.passed = failed == 0 && passed > 0 && self.diagnosis.is_empty();
         let gap = if self.checks.is_empty() { "" } else { "\n" };
         let diagnosis: String = self.diagnosis.iter().map(|it| format!("{it}\n\n")).collect();
         let outcome = if self.passed { "passed" } else { "failed" };
@@ -181,19 +193,20 @@ fn row([suite, name, error, limit, result]: [&str; 5]) -> String {
     format!("{suite:<7}  {name:<40}  {error:>7}  {limit:>7}  {result}\n")
 }
 
-/// Whether something is not installed, cannot serve this device, or lacks the memory to.
-fn is_unavailable(error: &anyhow::Error) -> bool {
+/// Why a check could not run, if the error says nothing about the device's arithmetic.
+fn hindrance(error: &anyhow::Error) -> Option<ErrorKind> {
+    use ErrorKind::{NotInstalled, OutOfMemory, UnknownTarget};
     use rock_blas::ErrorKind as Blas;
-    use rock_hip::ErrorKind::{NotInstalled, OutOfMemory, UnknownTarget};
     use rock_solver::ErrorKind as Solver;
 
     let blas = error.downcast_ref().map(rock_blas::Error::kind);
     let solver = error.downcast_ref().map(rock_solver::Error::kind);
     let kind = match (blas, solver, error.downcast_ref()) {
-        (Some(Blas::Unsupported), ..) | (_, Some(Solver::Unsupported), _) => return true,
-        (Some(Blas::Device(kind)), ..) | (_, Some(Solver::Device(kind)), _) => Some(kind),
-        (.., Some(rock_kernels::Error::Device(error))) => Some(error.kind()),
-        _ => error.downcast_ref().map(rock_hip::Error::kind),
+        _ if error.is::<Unavailable>() => NotInstalled,
+        (Some(Blas::Unsupported), ..) | (_, Some(Solver::Unsupported), _) => NotInstalled,
+        (Some(Blas::Device(kind)), ..) | (_, Some(Solver::Device(kind)), _) => kind,
+        (.., Some(rock_kernels::Error::Device(error))) => error.kind(),
+        _ => error.downcast_ref().map(rock_hip::Error::kind)?,
     };
-    error.is::<Unavailable>() || matches!(kind, Some(NotInstalled | UnknownTarget | OutOfMemory))
+    matches!(kind, NotInstalled | UnknownTarget | OutOfMemory).then_some(kind)
 }

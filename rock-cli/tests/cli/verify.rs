@@ -152,12 +152,30 @@ mod with_dist {
 
     #[test]
     #[ignore = "needs a dist"]
-    fn every_routine_can_fail_and_blames_its_own_library() {
-        for (suite, culprit) in [("blas", "rocblas"), ("solver", "rocsolver")] {
-            let run = verify(suite, &format!("wrong={culprit}"));
-            run.assert_blames(culprit);
-            assert_eq!(run.checks("passed"), [""; 0]);
-        }
+    fn a_wrong_routine_blames_its_own_library() {
+        let run = verify("blas", "wrong=rocblas");
+        run.assert_blames("rocblas");
+        assert_eq!(run.checks("failed").len(), 20);
+
+        let run = verify("solver", "wrong=potf2");
+        run.assert_blames("rocsolver");
+        let routines =
+            ["f32 cholesky", "f32 generalized eigh", "f64 cholesky", "f64 generalized eigh"];
+        assert_eq!(run.checks("failed"), routines.map(|name| format!("solver: {name}")));
+    }
+
+    #[test]
+    #[ignore = "needs a dist"]
+    fn a_device_that_faults_or_is_full_ends_the_run_with_a_report() {
+        // A wrong pivot sends the next kernel out of bounds.
+        let run = verify("solver", "wrong=getf2");
+        run.assert_blames("rocsolver");
+        assert!(matches!(&run.checks("failed")[..], [only] if only.contains("has faulted")));
+
+        let mut rock = Command::new(dist().join("bin/rock"));
+        let run = outcome(rock.args(["verify", "--emulate=gfx1036"]).env("ROCK_EMU_MEMORY", "1"));
+        assert!(run.status == 1 && run.stdout.contains("too little free memory"), "{run:?}");
+        assert!(!run.stdout.contains("FAILED"), "{run:?}");
     }
 
     #[test]
