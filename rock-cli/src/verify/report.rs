@@ -1,9 +1,10 @@
 //! The table of checks. Its rows are printed as they come, so a hang or a crash shows where it was.
 
+use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 use std::{error, fmt};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use rock_hip::{Device, ErrorKind};
 use serde::Serialize;
 
@@ -109,7 +110,10 @@ impl Report {
         measure: &mut dyn FnMut() -> Result<f64>,
     ) {
         if !self.state.has_faulted {
-            self.record(name, Some(limit), measure());
+            // The libraries trust the indices that a device returns, and this device may be faulty.
+            let measured = panic::catch_unwind(AssertUnwindSafe(measure));
+            let stopped = |_| Err(anyhow!("the check panicked on what the device returned"));
+            self.record(name, Some(limit), measured.unwrap_or_else(stopped));
         }
     }
 

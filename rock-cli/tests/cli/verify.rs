@@ -152,10 +152,23 @@ mod with_dist {
 
     #[test]
     #[ignore = "needs a dist"]
+    fn no_routine_passes_on_stale_results() {
+        let run = verify("memory,blas,solver", "stale=host");
+        run.assert_blames("runtime_or_card");
+        assert_eq!(
+            (&*run.suites("passed"), run.checks("failed").len()),
+            ("memory", 47),
+            "{:#}",
+            run.0
+        );
+    }
+
+    #[test]
+    #[ignore = "needs a dist"]
     fn a_wrong_routine_blames_its_own_library() {
-        let run = verify("blas", "wrong=rocblas");
+        let run = verify("blas", "wrong=trsm");
         run.assert_blames("rocblas");
-        assert_eq!(run.checks("failed").len(), 20);
+        assert_eq!(run.checks("failed"), ["blas: f32 trsm", "blas: f64 trsm"]);
 
         let run = verify("solver", "wrong=potf2");
         run.assert_blames("rocsolver");
