@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::backend::Handle;
 use crate::{Device, Error, ErrorKind, Result, Stream};
 
-/// A point in a stream's work, made by [`Stream::record`].
+/// A point in a stream's work, made by [`Stream::record`]. It keeps that stream alive.
 ///
 /// ```no_run
 /// # let stream = rock_hip::Device::best()?.stream()?;
@@ -17,7 +17,8 @@ use crate::{Device, Error, ErrorKind, Result, Stream};
 /// ```
 #[derive(Debug)]
 pub struct Event {
-    device: Device,
+    /// The one it was last recorded on. HIP 6.4 reads that stream whenever the event is asked.
+    stream: Stream,
     pub(crate) handle: Handle,
 }
 
@@ -27,7 +28,7 @@ impl Event {
         let device = stream.device();
         // SAFETY: the device is current.
         let handle = device.call(|backend| unsafe { backend.create_event(is_timed) })?;
-        let event = Self { device, handle };
+        let event = Self { stream: stream.clone(), handle };
         event.place(stream).map(|()| event)
     }
 
@@ -35,40 +36,43 @@ impl Event {
     pub fn record(&mut self, stream: &Stream) -> Result<()> {
         self.check_device(stream.device())?;
         stream.check_not_recording("record an event")?;
-        self.place(stream)
+        self.place(stream)?;
+        self.stream.clone_from(stream);
+        Ok(())
     }
 
     fn place(&self, stream: &Stream) -> Result<()> {
         // SAFETY: both are alive, and of one device.
-        self.device.call(|backend| unsafe { backend.record_event(self.handle, stream.handle) })
+        self.device().call(|backend| unsafe { backend.record_event(self.handle, stream.handle) })
     }
 
     /// Whether the work before the event is done. This does not wait.
     pub fn is_done(&self) -> Result<bool> {
         // SAFETY: the event is alive.
-        self.device.call(|backend| unsafe { backend.is_done(self.handle) })
+        self.device().call(|backend| unsafe { backend.is_done(self.handle) })
     }
 
     /// Waits until the work before the event is done.
     pub fn synchronize(&self) -> Result<()> {
         // SAFETY: the event is alive.
-        self.device.call(|backend| unsafe { backend.synchronize_event(self.handle) })
+        self.device().call(|backend| unsafe { backend.synchronize_event(self.handle) })
     }
 
     /// The device's time from `start` to this event, or zero if `start` came later. Waits for both.
     pub fn since(&self, start: &Event) -> Result<Duration> {
-        self.check_device(start.device)?;
+        self.check_device(start.device())?;
         start.synchronize()?;
         self.synchronize()?;
         // SAFETY: both are alive, complete and of one device.
-        let ms =
-            self.device.call(|backend| unsafe { backend.elapsed_ms(start.handle, self.handle) })?;
+        let ms = self
+            .device()
+            .call(|backend| unsafe { backend.elapsed_ms(start.handle, self.handle) })?;
         Ok(Duration::try_from_secs_f64(f64::from(ms) / 1e3).unwrap_or_default())
     }
 
     /// The device of its stream.
     pub fn device(&self) -> Device {
-        self.device
+        self.stream.device()
     }
 
     /// The `hipEvent_t` or `CUevent`, by the device's platform.
@@ -77,10 +81,10 @@ impl Event {
     }
 
     fn check_device(&self, other: Device) -> Result<()> {
-        if self.device == other {
+        if self.device() == other {
             return Ok(());
         }
-        let message = format!("an event of {} cannot be used with {other}", self.device);
+        let message = format!("an event of {} cannot be used with {other}", self.device());
         Err(Error::new(ErrorKind::WrongOwner, message))
     }
 }
@@ -88,6 +92,6 @@ impl Event {
 impl Drop for Event {
     fn drop(&mut self) {
         // SAFETY: this is its only owner. The runtime keeps it until pending waits are over.
-        let _ = self.device.call(|backend| unsafe { backend.destroy_event(self.handle) });
+        let _ = self.device().call(|backend| unsafe { backend.destroy_event(self.handle) });
     }
 }

@@ -75,8 +75,8 @@ impl Stream {
     ///
     /// # Safety
     ///
-    /// `raw` is a stream that outlives the result, its clones and its buffers. If it is
-    /// `hipStreamPerThread`, all of those stay on this thread.
+    /// `raw` is a stream that outlives the result, its clones, its buffers and the host's waits for
+    /// its events. If it is `hipStreamPerThread`, all of those stay on this thread.
     pub unsafe fn borrow_hip(raw: *mut c_void) -> Result<Self> {
         let handle = Handle(raw);
         // SAFETY: the caller's promise.

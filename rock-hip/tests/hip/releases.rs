@@ -67,6 +67,19 @@ fn hip_7_returns_a_kernels_fault_and_the_copys_memory_is_then_kept() {
 }
 
 #[test]
+fn an_event_keeps_the_stream_that_it_was_last_recorded_on() {
+    with_hip(7, || {
+        let stream = || Device::best().unwrap().stream().unwrap();
+        let mut event = stream().record().unwrap();
+        assert_eq!(calls(), "");
+        event.record(&stream()).unwrap();
+        assert_eq!(calls(), "destroy@1");
+        drop(event);
+        assert_eq!(calls(), "destroy@1");
+    });
+}
+
+#[test]
 fn with_pools_a_drop_waits_only_after_a_move() {
     with_hip(7, || {
         let (stays, mut moves) = (upload(1).unwrap(), upload(1).unwrap());
