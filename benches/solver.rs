@@ -73,12 +73,13 @@ impl Raw {
         Ok(())
     }
 
-    /// Queues a solve with the factors of "lu", for one column.
+    /// Queues a solve with the factors of "lu", through the entry point that rock-solver takes.
     fn solve(&mut self) -> Result<()> {
         let (a, b, n) = (self.arrays[0].as_mut_ptr(), self.arrays[3].as_mut_ptr(), self.n as i32);
+        let (h, pivots) = (self.handle, self.pivots.as_ptr());
         // SAFETY: `getrf` made the pivots, and `b` has n elements.
         check(unsafe {
-            rocsolver_sgetrs(self.handle, PLAIN, n, 1, a, n, self.pivots.as_ptr(), b, n)
+            rocsolver_sgetrs_strided_batched(h, PLAIN, n, 1, a, n, 0, pivots, 0, b, n, 0, 1)
         })
     }
 }
@@ -100,28 +101,29 @@ fn factor(solver: &Solver, routine: &str, a: &Matrix<f32>) -> Result<()> {
     Ok(())
 }
 
-/// Prints the median times of both sides, which take turns. The stream is idle at each start.
+/// Prints the median times of both sides, which take turns of `calls` calls on an idle stream.
 fn compare(
     stream: &Stream,
     (name, n): (&str, usize),
+    calls: u32,
     mut sides: [&mut dyn FnMut() -> Result<()>; 2],
 ) -> Result<f64> {
     sides.iter_mut().try_for_each(|side| side())?;
     let (began, mut times) = (Instant::now(), [Vec::new(), Vec::new()]);
-    while times[0].len() < 5 || began.elapsed() < Duration::from_secs(1) {
+    while times[0].len() < 5 || began.elapsed() < Duration::from_secs(2) {
         for (side, times) in sides.iter_mut().zip(&mut times) {
             stream.synchronize()?;
             let start = Instant::now();
-            side()?;
+            (0..calls).try_for_each(|_| side())?;
             times.push(start.elapsed());
         }
     }
     let [raw, safe] = times.map(|mut times| {
         times.sort();
-        times[times.len() / 2].as_secs_f64() * 1e6
+        times[times.len() / 2].as_secs_f64() * 1e6 / f64::from(calls)
     });
     println!(
-        "{name:<22} {n:>5} {raw:>12.2} {safe:>12.2} {:>+12.2} {:>6.2}",
+        "{name:<22} {n:>5} {raw:>12.3} {safe:>12.3} {:>+12.3} {:>6.2}",
         safe - raw,
         safe / raw
     );
@@ -149,17 +151,17 @@ fn main() -> Result<()> {
             let mut raw = Raw::new(&stream, handle, n)?;
             let a = raw.matrix()?;
             let mut safe = || factor(&solver, routine, &a);
-            if compare(&stream, (routine, n), [&mut || raw.factor(routine), &mut safe])? > 0.1 {
+            if compare(&stream, (routine, n), 1, [&mut || raw.factor(routine), &mut safe])? > 0.1 {
                 break;
             }
         }
     }
 
     // Only the queueing is timed, so the difference is the safe layer's own.
-    let mut raw = Raw::new(&stream, handle, 16)?;
+    let mut raw = Raw::new(&stream, handle, 2)?;
     raw.factor("lu")?;
-    let (lu, mut b) = (solver.lu(raw.matrix()?)?, Matrix::<f32>::zeros(&stream, 16, 1)?);
+    let (lu, mut b) = (solver.lu(raw.matrix()?)?, Matrix::<f32>::zeros(&stream, 2, 1)?);
     let mut safe = || Ok(lu.solve_in_place(&mut b)?);
-    compare(&stream, ("queue solve_in_place", 16), [&mut || raw.solve(), &mut safe])?;
+    compare(&stream, ("queue solve_in_place", 2), 50, [&mut || raw.solve(), &mut safe])?;
     Ok(stream.synchronize()?)
 }

@@ -42,6 +42,7 @@ impl<B: Items> Outcome<B> {
     }
 
     /// Fails if this is a single matrix, and its failure `matters`.
+    #[inline]
     fn check(&self, action: &str, matters: fn(&Failure) -> bool) -> Result<()> {
         match self.failures[..] {
             [Some(failure)] if !B::IS_BATCH && matters(&failure) => {
@@ -156,7 +157,9 @@ impl<B: Items> Outcome<B> {
             apply(ViewMut::of(&mut x))?;
             self.solver.kernels().copy(b.reborrow(), View::of(&x), Part::Whole)?;
         }
-        blank(&self.solver, b, &self.failures, |_| true)?;
+        if B::IS_BATCH {
+            blank(&self.solver, b, &self.failures, |_| true)?;
+        }
         Ok(B::device((), SOLVE, &self.failures))
     }
 }

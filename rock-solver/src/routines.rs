@@ -34,6 +34,7 @@ macro_rules! by_kind {
 }
 
 /// A view's rows, columns, leading dimension and stride, as C takes them.
+#[inline]
 fn sizes(view: View) -> (i32, i32, i32, i64) {
     assert!(view.is_column_major());
     let int = |size: usize| i32::try_from(size).expect("the solver admitted it");
@@ -46,7 +47,8 @@ fn runs(count: usize, operands: &[View]) -> impl Iterator<Item = Range<usize>> +
     let footprint = |view: &View| view.rows.max(64) * view.cols.max(64) * 4;
     let largest = operands.iter().map(footprint).max().unwrap_or(1);
     let most = (i32::MAX as usize / largest).clamp(1, u16::MAX.into());
-    (0..count).step_by(most).map(move |start| start..count.min(start + most))
+    let starts = std::iter::successors(Some(0), move |start| Some(start + most));
+    starts.take_while(move |&start| start < count).map(move |start| start..count.min(start + most))
 }
 
 /// The vectors that `gesvd` computes, as U and the adjoint of V.

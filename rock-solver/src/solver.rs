@@ -56,6 +56,7 @@ impl Solver {
         Kernels(&self.stream)
     }
 
+    #[inline]
     pub(crate) fn check_stream(&self, action: &str, name: &str, owner: &Stream) -> Result<()> {
         if *owner == self.stream {
             return Ok(());
@@ -79,6 +80,7 @@ impl Solver {
     }
 
     /// Checks that `a` may be given to kernels and to rocSOLVER.
+    #[inline]
     pub(crate) fn admit<T: Field, B: Batch>(
         &self,
         action: &str,
@@ -180,6 +182,7 @@ pub(crate) enum Form {
 
 /// rocSOLVER's kernels find an element by 32-bit arithmetic, so a matrix's size must fit as well
 /// as its sides.
+#[inline]
 pub(crate) fn check_size(action: &str, name: &str, rows: usize, cols: usize) -> Result<()> {
     if rows.max(1).saturating_mul(cols.max(1)) <= i32::MAX as usize {
         return Ok(());
@@ -206,6 +209,7 @@ impl Shape {
         Self { count: B::IS_BATCH.then_some(view.count), rows: view.rows, cols: view.cols }
     }
 
+    #[inline]
     pub(crate) fn check_square(self, action: &str, name: &str) -> Result<()> {
         if self.rows == self.cols {
             return Ok(());
@@ -217,6 +221,7 @@ impl Shape {
     }
 
     /// Checks that A, of this shape, has as many rows and items as B.
+    #[inline]
     pub(crate) fn check_rows(self, action: &str, b: Self) -> Result<()> {
         let differing = if self.rows != b.rows {
             "rows"

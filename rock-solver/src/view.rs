@@ -27,6 +27,7 @@ pub(crate) struct View<'a> {
 pub(crate) struct ViewMut<'a>(View<'a>);
 
 impl<'a> View<'a> {
+    #[inline]
     pub(crate) fn of<T: Field, A: AsMatrix<T>>(matrix: &'a A) -> Self {
         let matrix = matrix.as_matrix();
         let (row_step, col_step) = match matrix.order() {
@@ -75,6 +76,7 @@ impl<'a> View<'a> {
     }
 
     /// Whether C can take it as it is.
+    #[inline]
     pub(crate) fn is_column_major(self) -> bool {
         self.row_step == 1 && self.col_step >= self.rows && !self.conjugated
     }
@@ -122,10 +124,12 @@ impl<'a> View<'a> {
 }
 
 impl<'a> ViewMut<'a> {
+    #[inline]
     pub(crate) fn of<T: Field, B: Batch>(matrix: &'a mut Matrix<T, B>) -> Self {
         Self(View::of(matrix))
     }
 
+    #[inline]
     pub(crate) fn of_view<T: Field, B: Batch>(matrix: &'a mut MatrixMut<T, B>) -> Self {
         Self(View::of(matrix))
     }
@@ -134,10 +138,12 @@ impl<'a> ViewMut<'a> {
         Self(View::of_vector(vector))
     }
 
+    #[inline]
     pub(crate) fn view(&self) -> View<'_> {
         self.0
     }
 
+    #[inline]
     pub(crate) fn reborrow(&mut self) -> ViewMut<'_> {
         ViewMut(self.0)
     }
