@@ -30,7 +30,8 @@ struct Raw {
 impl Raw {
     fn new(stream: &Stream, handle: rocblas_handle, n: usize) -> Result<Self> {
         let mut random = fastrand::Rng::with_seed(1);
-        let diagonal = |at: usize| if at % (n + 1) == 0 { (n as f32).sqrt() + 1.0 } else { 0.0 };
+        let diagonal =
+            |at: usize| if at.is_multiple_of(n + 1) { (n as f32).sqrt() + 1.0 } else { 0.0 };
         let host: Vec<_> = (0..n * n).map(|at| random.f32() - 0.5 + diagonal(at)).collect();
         let [a, u, v, d, e] = [n * n, n * n, n * n, n, n].map(|len| Buffer::zeroed(stream, len));
         let (pivots, info) = (Buffer::zeroed(stream, n)?, Buffer::zeroed(stream, 1)?);
