@@ -101,6 +101,12 @@ impl Blas {
         })
     }
 
+    /// See [`Handle::is_legacy`].
+    #[inline]
+    pub(crate) fn is_legacy(&self) -> bool {
+        self.handle.as_ref().is_some_and(|handle| handle.is_legacy)
+    }
+
     /// The handle, for a routine that may reach rocBLAS's GEMM.
     #[inline]
     pub(crate) fn handle_with_gemm(&self, routine: &str) -> Result<&Handle> {

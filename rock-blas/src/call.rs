@@ -9,7 +9,7 @@ use rock_hip::Buffer;
 use crate::array::Layout;
 use crate::blas::capturing;
 use crate::element::part_of;
-use crate::handle::{Handle, Need, Work};
+use crate::handle::{Need, Work};
 use crate::operand::{Operand, Raw};
 use crate::scalar::{Bits, Number, Place};
 use crate::symbols::rocblas;
@@ -21,6 +21,8 @@ pub(crate) struct Call<'a> {
     /// The size of the batch.
     pub(crate) count: usize,
     pub(crate) workspace: Need,
+    /// Whether the library would compute an operand's offsets in too few bits.
+    overflows: bool,
     /// Copies of operands. Dropping one frees it after the work that was queued on it.
     scratch: Vec<Buffer<u8>>,
 }
@@ -37,10 +39,19 @@ impl<'a> Call<'a> {
         let many = || inputs.iter().find(|input| input.layout.count != 1);
         let leader = outputs.first().or_else(many);
         let count = leader.map_or(1, |leader| leader.layout.count);
-        let call = Self { blas, routine, count, workspace: Need::Reported, scratch: Vec::new() };
+        let mut call = Self {
+            blas,
+            routine,
+            count,
+            overflows: false,
+            workspace: Need::Reported,
+            scratch: Vec::new(),
+        };
         for (operands, may_be_shared) in [(outputs, false), (inputs, true)] {
             for operand in operands {
                 blas.check_stream(routine, operand.name, operand.stream)?;
+                call.overflows |=
+                    blas.is_legacy() && operand.layout.span().len() > i32::MAX as usize;
                 let own = operand.layout.count;
                 if own != count && !(may_be_shared && own == 1) {
                     let rule = "the batches must be of one size, but for an input of one item";
@@ -66,8 +77,8 @@ impl<'a> Call<'a> {
     #[cold]
     pub(crate) fn too_large(&self) -> Error {
         let message = format_args!(
-            "{}: a size or step exceeds {}, and this rocBLAS has no 64-bit form of the routine to \
-             use; split the work",
+            "{}: a size, step or offset exceeds {}, and this rocBLAS has no 64-bit form of the \
+             routine to use; split the work",
             self.routine,
             i32::MAX
         );
@@ -78,13 +89,16 @@ impl<'a> Call<'a> {
     ///
     /// # Safety
     ///
-    /// As for [`Handle::run`].
+    /// As for [`Handle::run`](crate::handle::Handle::run).
     #[inline]
     pub(crate) unsafe fn run(&self, place: Place, wide: bool, work: Work<'_>) -> Result<()> {
         let handle = self.blas.handle(self.routine)?;
         // Some routines refuse the null pointers of an empty batch.
         if self.count == 0 {
             return Ok(());
+        }
+        if self.overflows {
+            return Err(self.too_large());
         }
         if !wide {
             // SAFETY: the caller's promise.
@@ -104,13 +118,13 @@ impl<'a> Call<'a> {
 
     /// Admits a routine that is built on rocBLAS's GEMM. Those fetch their scalars to the host.
     #[inline]
-    pub(crate) fn uses_gemm(&self, scalars: &[Number<'_>]) -> Result<&'a Handle> {
+    pub(crate) fn uses_gemm(&self, scalars: &[Number<'_>]) -> Result<()> {
         let handle = self.blas.handle_with_gemm(self.routine)?;
         if scalars.iter().any(|scalar| scalar.place() == Place::Device) && handle.is_recording() {
             let advice = "rocBLAS waits for scalars on the device, so pass them by value";
             return Err(capturing(self.routine, advice));
         }
-        Ok(handle)
+        Ok(())
     }
 
     /// Checks a scalar, and applies its conjugation.
@@ -237,10 +251,10 @@ impl<'a> Call<'a> {
         if c.layout.is_empty() {
             return Ok(());
         }
-        let out = c.raw_matrix();
+        let (out, place) = (c.raw_matrix(), alpha.place());
         // SAFETY: all three are of one shape, and C is an output.
         unsafe {
-            rocblas!(self, alpha.place(), c.kind, [F32: sgeam, F64: dgeam, C32: cgeam, C64: zgeam], (
+            rocblas!(self, place, c.kind, [F32: sgeam, F64: dgeam, C32: cgeam, C64: zgeam], (
                 op_a, op_b, c.rows(), c.cols(), alpha, a.at, a.step, a.stride,
                 beta, b.at, b.step, b.stride, out.at, out.step, out.stride, c.layout.count
             ))

@@ -39,7 +39,7 @@ pub(crate) enum Tensile {
 
 /// How to learn the workspace that a routine needs.
 ///
-/// Not every routine may be asked: some that need none, such as `tpsv`, ignore a size query and run.
+/// Not every routine may be asked: some that need none, like `tpsv`, ignore a size query and run.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Need {
     /// If there is too little, it fails before it writes anything, and is asked then.
@@ -57,7 +57,8 @@ pub(crate) struct Handle {
     place: Cell<Place>,
     workspace: RefCell<Buffer<u8>>,
     pub(crate) tensile: Tensile,
-    /// Whether it is from before ROCm 6, which changed `trmm`'s arguments and the layout of `i8`.
+    /// Whether it is from before ROCm 6, which changed `trmm`'s arguments and the layout of `i8`,
+    /// and made offsets 64 bits wide.
     pub(crate) is_legacy: bool,
 }
 

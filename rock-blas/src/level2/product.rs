@@ -120,7 +120,7 @@ impl Blas {
         symv(self, "hbmv", (Symmetry::Hermitian, Format::Band, triangle), a, terms)
     }
 
-    /// [`symv`](Self::symv) for a packed `A`: `a` has the columns of `triangle`, one after the other.
+    /// [`symv`](Self::symv) for a packed `A`: `a` has the columns of `triangle`, end to end.
     #[doc(alias("rocblas_sspmv", "rocblas_dspmv"))]
     pub fn spmv<'s, T: Real>(
         &self,

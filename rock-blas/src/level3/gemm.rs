@@ -112,12 +112,14 @@ fn by_engine<'a>(call: &mut Call<'a>, types: Types, terms: Terms<'a>) -> Result<
         .strides(all.map(|raw| raw.stride));
     let [a, b, c] = all.map(|raw| Matrices::Strided(raw.at.cast()));
     // SAFETY: the shape is that of the operands, which belong to the stream, and C is an output.
-    Ok(unsafe { Gemm::new(types, shape, alpha, a, b, beta, c).queue(call.blas.stream())? })
+    unsafe { Gemm::new(types, shape, alpha, a, b, beta, c).queue(call.blas.stream())? };
+    Ok(())
 }
 
 fn by_rocblas<'a>(call: &mut Call<'a>, compute: ElementKind, terms: Terms<'a>) -> Result<()> {
     let Terms { alpha, a, b, beta, c } = terms;
-    if call.uses_gemm(&[alpha, beta])?.is_legacy && a.kind == ElementKind::I8 {
+    call.uses_gemm(&[alpha, beta])?;
+    if call.blas.is_legacy() && a.kind == ElementKind::I8 {
         let message = "gemm: before ROCm 6, rocBLAS may want i8 packed in fours; use the engine";
         return Err(Error::new(ErrorKind::Unsupported, message));
     }
@@ -128,9 +130,9 @@ fn by_rocblas<'a>(call: &mut Call<'a>, compute: ElementKind, terms: Terms<'a>) -
     // SAFETY: the shapes agree, C is an output, and the scalars are of the type `compute`.
     unsafe {
         rocblas!(call, alpha.place(), input, [_: gemm ex], (
-            op_a, op_b, m, n, k, alpha, a.at, input, a.step, a.stride, b.at, input, b.step, b.stride,
-            beta, c.at, output, c.step, c.stride, c.at, output, c.step, c.stride, call.count,
-            compute, algorithm, 0usize, 0u32
+            op_a, op_b, m, n, k, alpha, a.at, input, a.step, a.stride,
+            b.at, input, b.step, b.stride, beta, c.at, output, c.step, c.stride,
+            c.at, output, c.step, c.stride, call.count, compute, algorithm, 0usize, 0u32
         ))
     }
 }

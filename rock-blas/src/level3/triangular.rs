@@ -122,7 +122,8 @@ fn trmm(blas: &Blas, factor: Factor<'_>, b: Option<Operand<'_>>, c: Operand<'_>)
     let mut call = Call::new(blas, "trmm", &[&c], &[&factor.a, &input])?;
     check_side(&call, factor.side, &factor.a, &input)?;
     check_same_shape(&call, &input, &c)?;
-    let is_legacy = call.uses_gemm(&[factor.alpha])?.is_legacy;
+    call.uses_gemm(&[factor.alpha])?;
+    let is_legacy = blas.is_legacy();
     let (factor, b, c) = match c.is_column_major() {
         true => (factor, b, c),
         false => (factor.t(), b.map(Operand::t), c.t()),
@@ -138,19 +139,20 @@ fn trmm(blas: &Blas, factor: Factor<'_>, b: Option<Operand<'_>>, c: Operand<'_>)
         b => b.unwrap_or(c).raw_matrix(),
     };
     let (Factor { side, diagonal, .. }, out, m, n) = (factor, c.raw_matrix(), c.rows(), c.cols());
+    let place = alpha.place();
     // SAFETY: the shapes agree, C is an output, and B is either apart from it or the same.
     call.conjugating(conjugate, c, || unsafe {
         if is_legacy {
             use legacy as rock_blas_sys;
             rocblas!(
-                call, alpha.place(), c.kind, narrow [F32: strmm, F64: dtrmm, C32: ctrmm, C64: ztrmm],
+                call, place, c.kind, narrow [F32: strmm, F64: dtrmm, C32: ctrmm, C64: ztrmm],
                 (
                     side, uplo, op, diagonal, m, n, alpha, a.at, a.step, a.stride,
                     out.at, out.step, out.stride, call.count
                 )
             )
         } else {
-            rocblas!(call, alpha.place(), c.kind, [F32: strmm, F64: dtrmm, C32: ctrmm, C64: ztrmm], (
+            rocblas!(call, place, c.kind, [F32: strmm, F64: dtrmm, C32: ctrmm, C64: ztrmm], (
                 side, uplo, op, diagonal, m, n, alpha, a.at, a.step, a.stride,
                 b.at, b.step, b.stride, out.at, out.step, out.stride, call.count
             ))

@@ -6,8 +6,10 @@ use std::{env, fs};
 
 use ndarray::array;
 use rock_blas::{
-    Batched, Blas, Complex32, Diagonal, ErrorKind, GemmBackend, Matrix, Side, Triangle, Vector,
+    Batched, Blas, Complex32, Diagonal, ErrorKind, GemmBackend, Matrix, Side, Single, Triangle,
+    Vector, VectorMut, f16,
 };
+use rock_hip::Buffer;
 
 use crate::case::stream;
 use crate::child;
@@ -168,4 +170,28 @@ fn rocm_5_gets_its_own_trmm_and_no_truncated_size() {
         blas.trmm(Side::Left, Triangle::Lower, Diagonal::Unit, 1.0, &a, &a, &mut c).unwrap();
         assert_eq!(last_call(), format!("trmm in {:p}, count=3", c.as_ptr()));
     });
+}
+
+/// Triples 1 and -1, which lie more than `i32::MAX` elements apart.
+fn scale_far_apart(blas: &Blas) -> rock_blas::Result<Vec<f16>> {
+    let step = (1 << 31) + 3;
+    // SAFETY: only the two elements that are written here are used.
+    let mut buffer = unsafe { Buffer::uninit(blas.stream(), step + 1)? };
+    buffer.slice_mut(..1)?.copy_from_host(&[f16::ONE])?;
+    buffer.slice_mut(step..)?.copy_from_host(&[f16::NEG_ONE])?;
+    let mut x = VectorMut::from_slice(&mut buffer, Single, 2, step, 0)?;
+    blas.scal(3.0, &mut x)?;
+    Ok(x.download()?.to_vec())
+}
+
+#[test]
+#[ignore = "needs the emulator, with 4 GiB"]
+fn a_step_past_i32_works_in_our_rocblas_and_is_refused_in_rocm_5() {
+    with_stand_in("gfx1036", &["READY", "LEGACY", "WIDE"], |blas| {
+        assert_eq!(scale_far_apart(blas).unwrap_err().kind(), ErrorKind::TooLarge);
+    });
+    if !child::is_child() {
+        let found = scale_far_apart(&Blas::new(&stream()).unwrap()).unwrap();
+        assert_eq!(found, [3.0, -3.0].map(f16::from_f32));
+    }
 }
