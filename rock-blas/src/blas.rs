@@ -1,5 +1,7 @@
 //! The handle through which every routine is called.
 
+use std::fmt::Display;
+
 use rock_blas_sys::{LoadError, rocblas_handle, rocblas_status};
 use rock_hip::{Platform, Stream};
 
@@ -49,20 +51,11 @@ impl Blas {
 
     /// Fails unless `owner`, the stream of the operand `name` of `routine`, is this handle's.
     #[inline]
-    pub fn check_stream(
-        &self,
-        routine: &str,
-        name: impl std::fmt::Display,
-        owner: &Stream,
-    ) -> Result<()> {
+    pub fn check_stream(&self, routine: &str, name: impl Display, owner: &Stream) -> Result<()> {
         if *owner == self.stream {
             return Ok(());
         }
-        let message = format_args!(
-            "{routine}: {name} belongs to another stream than the handle; hand it over with \
-             `move_to`"
-        );
-        Err(Error::new(ErrorKind::WrongStream, message))
+        Err(foreign(routine, name))
     }
 
     /// Calls a C function that takes a `rocblas_handle`, such as one of rocSOLVER's.
@@ -116,6 +109,14 @@ impl Blas {
             format_args!("{routine} was not run, since rocBLAS could abort the process: {reason}");
         Err(Error::new(ErrorKind::Unsupported, message))
     }
+}
+
+#[cold]
+fn foreign(routine: &str, name: impl Display) -> Error {
+    let message = format_args!(
+        "{routine}: {name} belongs to another stream than the handle; hand it over with `move_to`"
+    );
+    Error::new(ErrorKind::WrongStream, message)
 }
 
 pub(crate) fn capturing(routine: &str, advice: &str) -> Error {

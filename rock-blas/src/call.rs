@@ -2,6 +2,9 @@
 //!
 //! Most views are such a form under some flag. An input that is not gets copied. An output is
 //! never copied: the whole equation is transposed or conjugated until it fits.
+//!
+//! Operands stay where the method put them, and are changed in place: moving them about costs more
+//! than all the checks do.
 
 use rock_blas_sys::rocblas_status;
 use rock_hip::Buffer;
@@ -10,8 +13,8 @@ use crate::array::Layout;
 use crate::blas::capturing;
 use crate::element::part_of;
 use crate::handle::{Need, Work};
-use crate::operand::{Operand, Raw};
-use crate::scalar::{Bits, Number, Place};
+use crate::operand::{Operand, Outline, Raw};
+use crate::scalar::{Number, Place};
 use crate::symbols::rocblas;
 use crate::{Blas, Complex32, Complex64, ElementKind, Error, ErrorKind, Op, Order, Result};
 
@@ -20,58 +23,58 @@ pub(crate) struct Call<'a> {
     pub(crate) routine: &'static str,
     /// The size of the batch.
     pub(crate) count: usize,
+    /// The operand that set it.
+    leader: Option<Outline>,
     pub(crate) workspace: Need,
     /// Whether the library would compute an operand's offsets in too few bits.
     overflows: bool,
     /// Copies of operands. Dropping one frees it after the work that was queued on it.
-    scratch: Vec<Buffer<u8>>,
+    scratch: Option<Vec<Buffer<u8>>>,
 }
 
 impl<'a> Call<'a> {
-    /// Begins a call, once the streams and the sizes of the batches agree.
-    #[inline]
-    pub(crate) fn new(
-        blas: &'a Blas,
-        routine: &'static str,
-        outputs: &[&Operand<'_>],
-        inputs: &[&Operand<'_>],
-    ) -> Result<Self> {
-        let many = || inputs.iter().find(|input| input.layout.count != 1);
-        let leader = outputs.first().or_else(many);
-        let count = leader.map_or(1, |leader| leader.layout.count);
-        let mut call = Self {
-            blas,
-            routine,
-            count,
-            overflows: false,
-            workspace: Need::Reported,
-            scratch: Vec::new(),
-        };
-        for (operands, may_be_shared) in [(outputs, false), (inputs, true)] {
-            for operand in operands {
-                blas.check_stream(routine, operand.name, operand.stream)?;
-                call.overflows |=
-                    blas.is_legacy() && operand.layout.span().len() > i32::MAX as usize;
-                let own = operand.layout.count;
-                if own != count && !(may_be_shared && own == 1) {
-                    let rule = "the batches must be of one size, but for an input of one item";
-                    return Err(call.mismatch(rule, &[operand, leader.unwrap_or(operand)]));
-                }
+    /// Begins a call, whose operands must each be admitted.
+    #[inline(always)]
+    pub(crate) fn new(blas: &'a Blas, routine: &'static str) -> Self {
+        let workspace = Need::Reported;
+        Self { blas, routine, count: 1, leader: None, overflows: false, workspace, scratch: None }
+    }
+
+    /// Admits an output. The first sets the size of the batch, so outputs come before inputs.
+    #[inline(always)]
+    pub(crate) fn writes(&mut self, output: &Operand<'_>) -> Result<&mut Self> {
+        self.admit(output, false)
+    }
+
+    /// Admits an input, of which one item may serve the whole batch.
+    #[inline(always)]
+    pub(crate) fn reads(&mut self, input: &Operand<'_>) -> Result<&mut Self> {
+        self.admit(input, input.layout.count == 1)
+    }
+
+    #[inline(always)]
+    fn admit(&mut self, operand: &Operand<'_>, is_shared: bool) -> Result<&mut Self> {
+        self.blas.check_stream(self.routine, operand.name, operand.stream)?;
+        if self.blas.is_legacy() {
+            self.overflows |= operand.layout.span().len() > i32::MAX as usize;
+        }
+        match self.leader {
+            _ if is_shared => {}
+            None => (self.count, self.leader) = (operand.layout.count, Some(operand.outline())),
+            Some(_) if self.count == operand.layout.count => {}
+            Some(leader) => {
+                let rule = "the batches must be of one size, but for an input of one item";
+                return Err(mismatch(self.routine, rule, &[operand.outline(), leader]));
             }
         }
-        Ok(call)
+        Ok(self)
     }
 
     /// Fails with `rule` and the shapes of `operands`, unless the rule `holds`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn require(&self, holds: bool, rule: &str, operands: &[&Operand<'_>]) -> Result<()> {
-        if holds { Ok(()) } else { Err(self.mismatch(rule, operands)) }
-    }
-
-    #[cold]
-    fn mismatch(&self, rule: &str, operands: &[&Operand<'_>]) -> Error {
-        let shapes: Vec<_> = operands.iter().map(ToString::to_string).collect();
-        Error::shape(format_args!("{}: {}, but {rule}", self.routine, shapes.join(" and ")))
+        let outlines = || operands.iter().map(|operand| operand.outline()).collect::<Vec<_>>();
+        if holds { Ok(()) } else { Err(mismatch(self.routine, rule, &outlines())) }
     }
 
     #[cold]
@@ -90,7 +93,7 @@ impl<'a> Call<'a> {
     /// # Safety
     ///
     /// As for [`Handle::run`](crate::handle::Handle::run).
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn run(&self, place: Place, wide: bool, work: Work<'_>) -> Result<()> {
         let handle = self.blas.handle(self.routine)?;
         // Some routines refuse the null pointers of an empty batch.
@@ -117,8 +120,8 @@ impl<'a> Call<'a> {
     }
 
     /// Admits a routine that is built on rocBLAS's GEMM. Those fetch their scalars to the host.
-    #[inline]
-    pub(crate) fn uses_gemm(&self, scalars: &[Number<'_>]) -> Result<()> {
+    #[inline(always)]
+    pub(crate) fn uses_gemm(&self, scalars: &[&Number<'_>]) -> Result<()> {
         let handle = self.blas.handle_with_gemm(self.routine)?;
         if scalars.iter().any(|scalar| scalar.place() == Place::Device) && handle.is_recording() {
             let advice = "rocBLAS waits for scalars on the device, so pass them by value";
@@ -128,86 +131,104 @@ impl<'a> Call<'a> {
     }
 
     /// Checks a scalar, and applies its conjugation.
-    #[inline]
-    pub(crate) fn scalar(&mut self, number: Number<'a>) -> Result<Number<'a>> {
-        let Number::Device(operand) = number else { return Ok(number) };
-        self.blas.check_stream(self.routine, "a scalar", operand.stream)?;
-        self.require(operand.rows() == 1, "a scalar is one element", &[&operand])?;
-        Ok(Number::Device(self.unconjugated(operand)?))
+    #[inline(always)]
+    pub(crate) fn scalar(&mut self, number: &mut Number<'a>) -> Result<()> {
+        let Some(stream) = number.stream else { return Ok(()) };
+        self.blas.check_stream(self.routine, "a scalar", stream)?;
+        if number.vector_len() != 1 || number.is_conj {
+            *number = self.restate(number)?;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn restate(&mut self, number: &Number<'a>) -> Result<Number<'a>> {
+        let (routine, len) = (self.routine, number.vector_len());
+        if len != 1 {
+            let message = format!("{routine}: a scalar has length {len}, but must be one element");
+            return Err(Error::shape(message));
+        }
+        let (address, layout) =
+            (number.address().cast_mut(), Layout::dense(1, (1, 1), Order::ColumnMajor)?.0);
+        // SAFETY: a number on the device is the element of a live vector, here of this stream.
+        let stored = unsafe { Operand::at(address, number.kind, self.blas.stream(), layout) };
+        self.dense_vector(stored.conj_if(true)).map(Number::on_device)
     }
 
     /// The same for two, which it brings to one place.
-    #[inline]
-    pub(crate) fn scalars(
-        &mut self,
-        one: Number<'a>,
-        other: Number<'a>,
-    ) -> Result<[Number<'a>; 2]> {
-        Ok(match (self.scalar(one)?, self.scalar(other)?) {
-            (Number::Host(bits), Number::Device(like)) => {
-                [self.upload(bits, like)?, Number::Device(like)]
-            }
-            (Number::Device(like), Number::Host(bits)) => {
-                [Number::Device(like), self.upload(bits, like)?]
-            }
-            both => both.into(),
-        })
+    #[inline(always)]
+    pub(crate) fn scalars(&mut self, one: &mut Number<'a>, other: &mut Number<'a>) -> Result<()> {
+        self.scalar(one)?;
+        self.scalar(other)?;
+        match (one.place(), other.place()) {
+            (Place::Host, Place::Device) => *one = self.upload(one)?,
+            (Place::Device, Place::Host) => *other = self.upload(other)?,
+            _ => {}
+        }
+        Ok(())
     }
 
-    fn upload(&mut self, bits: Bits, mut like: Operand<'a>) -> Result<Number<'a>> {
+    #[cold]
+    fn upload(&mut self, number: &Number<'a>) -> Result<Number<'a>> {
         if self.blas.stream().is_capturing()? {
             return Err(capturing(self.routine, "put both scalars on the host or on the device"));
         }
-        like.kind = bits.kind;
-        let (operand, memory) = self.zeros(like, 1, (1, 1))?;
-        memory.copy_from_host(&bits.bytes[..bits.kind.size()])?;
-        Ok(Number::Device(operand))
+        let (operand, memory) = self.zeros(number.kind, 1, (1, 1))?;
+        memory.copy_from_host(number.bytes())?;
+        Ok(Number::on_device(operand))
     }
 
-    /// Dense column-major zeros, with the name and type of `like`, that last for this call.
+    /// Dense column-major zeros that last for this call.
+    #[cold]
     pub(crate) fn zeros(
         &mut self,
-        like: Operand<'a>,
+        kind: ElementKind,
         count: usize,
         shape: (usize, usize),
     ) -> Result<(Operand<'a>, &mut Buffer<u8>)> {
-        let (layout, len) = Layout::dense(count, shape, Order::ColumnMajor)?;
-        let memory = Buffer::zeroed(like.stream, len.saturating_mul(like.kind.size()))?;
-        let memory = self.scratch.push_mut(memory);
+        let (stream, (layout, len)) =
+            (self.blas.stream(), Layout::dense(count, shape, Order::ColumnMajor)?);
+        let memory = self
+            .scratch
+            .get_or_insert_default()
+            .push_mut(Buffer::zeroed(stream, len.saturating_mul(kind.size()))?);
         // SAFETY: the memory was made for this layout and stream, and is kept until the call ends.
-        Ok((unsafe { like.moved(memory, layout) }, memory))
+        Ok((unsafe { Operand::at(memory.as_mut_ptr(), kind, stream, layout) }, memory))
     }
 
     /// `x` itself, or a copy if it is conjugated.
-    #[inline]
-    pub(crate) fn unconjugated(&mut self, x: Operand<'a>) -> Result<Operand<'a>> {
-        if x.is_conj() { self.dense_vector(x) } else { Ok(x) }
+    #[inline(always)]
+    pub(crate) fn unconjugated(&mut self, x: &Operand<'a>) -> Result<Raw> {
+        Ok(if x.is_conj() { self.dense_vector(*x)?.raw_vector() } else { x.raw_vector() })
     }
 
     /// A copy of `x` with no gaps, in the order of its elements and with its conjugation applied.
+    #[cold]
     pub(crate) fn dense_vector(&mut self, x: Operand<'a>) -> Result<Operand<'a>> {
-        let (copy, _) = self.zeros(x, x.layout.count, (x.rows(), 1))?;
+        let (copy, _) = self.zeros(x.kind, x.layout.count, (x.rows(), 1))?;
         self.copy_vector(x, copy)?;
         Ok(copy)
     }
 
     /// `a` itself, or a copy if it is conjugated or not column-major.
-    #[inline]
-    pub(crate) fn column_major(&mut self, a: Operand<'a>) -> Result<Operand<'a>> {
-        if a.is_column_major() && !a.is_conj() {
-            return Ok(a);
-        }
-        let (copy, _) = self.zeros(a, a.layout.count, (a.rows(), a.cols()))?;
+    #[inline(always)]
+    pub(crate) fn column_major(&mut self, a: &Operand<'a>) -> Result<Raw> {
+        Ok(if a.is_plain() { a.raw_matrix() } else { self.dense_matrix(*a)?.raw_matrix() })
+    }
+
+    #[cold]
+    fn dense_matrix(&mut self, a: Operand<'a>) -> Result<Operand<'a>> {
+        let (copy, _) = self.zeros(a.kind, a.layout.count, (a.rows(), a.cols()))?;
         self.copy_matrix(a, copy)?;
         Ok(copy)
     }
 
     /// `a` under a flag, or a copy if no flag will do.
-    #[inline]
-    pub(crate) fn flagged(&mut self, a: Operand<'a>) -> Result<(Op, Raw)> {
+    #[inline(always)]
+    pub(crate) fn flagged(&mut self, a: &Operand<'a>) -> Result<(Op, Raw)> {
         match a.flagged() {
             Some(flagged) => Ok(flagged),
-            None => Ok((Op::None, self.column_major(a)?.raw_matrix())),
+            None => Ok((Op::None, self.dense_matrix(*a)?.raw_matrix())),
         }
     }
 
@@ -235,18 +256,18 @@ impl<'a> Call<'a> {
             ElementKind::F32 | ElementKind::C32 => Number::new::<Complex32>(Complex32::ONE),
             _ => Number::new::<Complex64>(Complex64::ONE),
         };
-        self.add_matrices(one, a, one.zero(), a, c)?;
+        self.add_matrices(&one, a, &Number::zero(c.kind), a, &c)?;
         if conjugate { self.conjugate(c) } else { Ok(()) }
     }
 
     /// `C = alpha A + beta B`, for a column-major output `C` and inputs of its shape.
     pub(crate) fn add_matrices(
         &self,
-        alpha: Number<'_>,
+        alpha: &Number<'_>,
         (op_a, a): (Op, Raw),
-        beta: Number<'_>,
+        beta: &Number<'_>,
         (op_b, b): (Op, Raw),
-        c: Operand<'_>,
+        c: &Operand<'_>,
     ) -> Result<()> {
         if c.layout.is_empty() {
             return Ok(());
@@ -262,21 +283,22 @@ impl<'a> Call<'a> {
     }
 
     /// Runs `work` on the conjugate of `output` if `conjugate`, and otherwise on `output`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn conjugating(
         &self,
         conjugate: bool,
-        output: Operand<'_>,
+        output: &Operand<'_>,
         work: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        if !conjugate {
-            return work();
+        if conjugate {
+            self.conjugate(*output)?;
         }
-        self.conjugate(output)?;
-        work().and(self.conjugate(output))
+        let result = work();
+        if conjugate { result.and(self.conjugate(*output)) } else { result }
     }
 
     /// Negates the imaginary parts of an output vector or column-major matrix, where they are.
+    #[cold]
     fn conjugate(&self, output: Operand<'_>) -> Result<()> {
         let Layout { rows, cols, count, col_step, .. } = output.layout;
         let Some(part) = part_of(output.kind).filter(|_| !output.layout.is_empty()) else {
@@ -286,7 +308,7 @@ impl<'a> Call<'a> {
             ElementKind::F32 => Number::new::<f32>(-1.0),
             _ => Number::new::<f64>(-1.0),
         };
-        let x = output.forwards().raw_vector();
+        let x = output.raw_forwards();
         let (len, cols) = match x.step == 1 && col_step == rows as isize {
             true => (rows * cols, 1),
             false => (rows, cols),
@@ -299,9 +321,15 @@ impl<'a> Call<'a> {
             // SAFETY: these are the second halves of the output's elements.
             unsafe {
                 rocblas!(self, Place::Host, part, [F32: sscal, F64: dscal], (
-                    len, minus_one, at, 2 * x.step, 2 * inner.1, inner.0
+                    len, &minus_one, at, 2 * x.step, 2 * inner.1, inner.0
                 ))
             }
         })
     }
+}
+
+#[cold]
+fn mismatch(routine: &str, rule: &str, operands: &[Outline]) -> Error {
+    let shapes: Vec<_> = operands.iter().map(ToString::to_string).collect();
+    Error::shape(format_args!("{routine}: {}, but {rule}", shapes.join(" and ")))
 }

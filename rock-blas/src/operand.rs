@@ -1,8 +1,8 @@
 //! A view without its types, so that each routine's logic is compiled once.
 
-use std::fmt;
+use std::{fmt, mem};
 
-use rock_hip::{Buffer, Stream};
+use rock_hip::Stream;
 
 use crate::array::Layout;
 use crate::element::part_of;
@@ -36,90 +36,117 @@ pub(crate) struct Raw {
 }
 
 impl<'a> Operand<'a> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of<T: Element, B: Batch>(name: char, view: MatrixRef<'a, T, B>) -> Self {
         let (layout, memory) = (view.layout, view.into_memory());
         let base = memory.as_ptr().cast_mut().cast();
         Self { name, kind: T::KIND, stream: memory.stream(), layout, base }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn matrix<T: Element>(name: char, matrix: &'a impl AsMatrix<T>) -> Self {
         Self::of(name, matrix.as_matrix())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn vector<T: Element>(name: char, vector: &'a impl AsVector<T>) -> Self {
         Self::of(name, vector.as_vector().0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn matrix_out<T: Element>(name: char, matrix: &'a mut impl AsMatrixMut<T>) -> Self {
         Self::of(name, matrix.as_matrix_mut().into_view())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn vector_out<T: Element>(name: char, vector: &'a mut impl AsVectorMut<T>) -> Self {
         Self::of(name, vector.as_vector_mut().0.into_view())
     }
 
-    /// Another operand of this name, type and stream.
+    /// An operand in the memory at `base`.
     ///
     /// # Safety
     ///
-    /// `memory` belongs to that stream, holds `layout`, and lives while the result is used.
-    pub(crate) unsafe fn moved(self, memory: &mut Buffer<u8>, layout: Layout) -> Self {
-        Self { layout, base: memory.as_mut_ptr(), ..self }
+    /// That memory belongs to `stream`, holds `layout`, and lives while the result is used.
+    pub(crate) unsafe fn at(
+        base: *mut u8,
+        kind: ElementKind,
+        stream: &'a Stream,
+        layout: Layout,
+    ) -> Self {
+        Self { name: 'w', kind, stream, layout, base }
     }
 
-    #[inline]
+    #[inline(always)]
+    pub(crate) fn outline(&self) -> Outline {
+        Outline { name: self.name, rows: self.rows(), cols: self.cols(), count: self.layout.count }
+    }
+
+    #[inline(always)]
     pub(crate) fn rows(&self) -> usize {
         self.layout.rows
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn cols(&self) -> usize {
         self.layout.cols
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_conj(&self) -> bool {
         self.layout.conj
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_column_major(&self) -> bool {
         self.layout.ld().is_some()
     }
 
-    #[inline]
+    /// Whether C can take it with no flag.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.is_column_major() && !self.is_conj()
+    }
+
+    #[inline(always)]
     pub(crate) fn t(self) -> Self {
         Self { layout: self.layout.t(), ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn conj_if(mut self, conjugate: bool) -> Self {
-        self.layout.conj ^= conjugate && part_of(self.kind).is_some();
+        self.conjugate_if(conjugate);
         self
     }
 
-    /// The same elements in the order of memory, for a routine to which order is nothing.
-    #[inline]
-    pub(crate) fn forwards(self) -> Self {
-        if self.layout.row_step < 0 {
-            Self { layout: self.layout.reversed(), ..self }
-        } else {
-            self
+    #[inline(always)]
+    pub(crate) fn conjugate_if(&mut self, conjugate: bool) {
+        if conjugate && part_of(self.kind).is_some() {
+            self.layout.conj ^= true;
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn transpose(&mut self) {
+        let Layout { rows, cols, row_step, col_step, .. } = &mut self.layout;
+        mem::swap(rows, cols);
+        mem::swap(row_step, col_step);
+    }
+
+    /// A vector's elements in the order of memory, for a routine to which order is nothing.
+    #[inline(always)]
+    pub(crate) fn raw_forwards(&self) -> Raw {
+        let raw = self.raw_vector();
+        Raw { step: raw.step.abs(), ..raw }
     }
 
     /// The stored column-major matrix and the flag that makes this of it.
     ///
     /// There is none for a column-major conjugate, since BLAS conjugates only as it transposes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn flagged(&self) -> Option<(Op, Raw)> {
         let conj = self.is_conj();
-        match (self.layout.ld(), self.layout.t().ld()) {
+        match (self.layout.ld(), self.layout.ld_by_rows()) {
             (Some(ld), _) if !conj => Some((Op::None, self.raw(ld as isize))),
             (_, ld) => {
                 Some((if conj { Op::Adjoint } else { Op::Transpose }, self.raw(ld? as isize)))
@@ -128,32 +155,41 @@ impl<'a> Operand<'a> {
     }
 
     /// The stored elements of a column-major matrix.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn raw_matrix(&self) -> Raw {
         self.raw(self.layout.ld().expect("the operand was made column-major") as isize)
     }
 
     /// The stored elements of a vector.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn raw_vector(&self) -> Raw {
         self.raw(if self.rows() > 1 { self.layout.row_step } else { 1 })
     }
 
-    #[inline]
+    #[inline(always)]
     fn raw(&self, step: isize) -> Raw {
         let at = self.base.wrapping_add(self.layout.lowest() * self.kind.size());
         Raw { at, step, stride: if self.layout.count > 1 { self.layout.stride as i64 } else { 0 } }
     }
 }
 
-impl fmt::Display for Operand<'_> {
+/// What an error says of an operand.
+#[derive(Clone, Copy)]
+pub(crate) struct Outline {
+    name: char,
+    rows: usize,
+    cols: usize,
+    count: usize,
+}
+
+impl fmt::Display for Outline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Layout { rows, cols, count, .. } = self.layout;
+        let Self { rows, cols, count, .. } = self;
         match self.name.is_uppercase() {
             true => write!(f, "{} is {rows}x{cols}", self.name)?,
             false => write!(f, "{} has length {rows}", self.name)?,
         }
-        if count != 1 {
+        if *count != 1 {
             write!(f, " in a batch of {count}")?;
         }
         Ok(())

@@ -1,7 +1,11 @@
 //! Alpha, beta and their kin, on the host or on the device.
 
+use std::ptr;
+
+use rock_hip::Stream;
+
 use crate::operand::Operand;
-use crate::{Element, Vector, VectorRef};
+use crate::{Element, ElementKind, Vector, VectorRef};
 
 /// A number that a routine takes: a value, or a vector of one element on the device.
 ///
@@ -46,17 +50,16 @@ impl<'a, T: Element> From<&'a Vector<T>> for Scalar<'a, T> {
 
 /// A [`Scalar`] without its type.
 #[derive(Clone, Copy)]
-pub(crate) enum Number<'a> {
-    Host(Bits),
-    Device(Operand<'a>),
-}
-
-/// The bytes of a number, aligned for any type.
-#[derive(Clone, Copy)]
+// C may load a complex number as one aligned pair.
 #[repr(C, align(16))]
-pub(crate) struct Bits {
-    pub(crate) bytes: [u8; 16],
-    pub(crate) kind: crate::ElementKind,
+pub(crate) struct Number<'a> {
+    /// On the host, its bytes. On the device, its vector's address and length.
+    words: [u64; 2],
+    /// `None` on the host.
+    pub(crate) stream: Option<&'a Stream>,
+    pub(crate) kind: ElementKind,
+    /// Whether it is the conjugate of what the device holds.
+    pub(crate) is_conj: bool,
 }
 
 impl<'a> Number<'a> {
@@ -64,50 +67,60 @@ impl<'a> Number<'a> {
     pub(crate) fn new<T: Element>(scalar: impl Into<Scalar<'a, T>>) -> Self {
         match scalar.into() {
             Scalar::Host(value) => {
-                let mut bytes = [0; 16];
-                bytes[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&value));
-                Self::Host(Bits { bytes, kind: T::KIND })
+                let mut number = Self::zero(T::KIND);
+                bytemuck::bytes_of_mut(&mut number.words)[..size_of::<T>()]
+                    .copy_from_slice(bytemuck::bytes_of(&value));
+                number
             }
-            Scalar::Device(vector) => Self::Device(Operand::of('s', vector.0)),
+            Scalar::Device(vector) => Self::on_device(Operand::of('s', vector.0)),
         }
     }
 
-    /// The number 0 in the type of this one, on the host.
-    pub(crate) fn zero(&self) -> Self {
-        let kind = match self {
-            Self::Host(bits) => bits.kind,
-            Self::Device(operand) => operand.kind,
-        };
-        Self::Host(Bits { bytes: [0; 16], kind })
+    /// The number 0, on the host.
+    #[inline]
+    pub(crate) fn zero(kind: ElementKind) -> Self {
+        Self { words: [0; 2], stream: None, kind, is_conj: false }
     }
 
     #[inline]
-    pub(crate) fn conj_if(self, conjugate: bool) -> Self {
-        match self {
-            Self::Host(mut bits) if conjugate && crate::element::part_of(bits.kind).is_some() => {
-                // The sign of the imaginary part is the last bit; ROCm runs on little-endian hosts.
-                bits.bytes[bits.kind.size() - 1] ^= 0x80;
-                Self::Host(bits)
-            }
-            Self::Host(_) => self,
-            Self::Device(operand) => Self::Device(operand.conj_if(conjugate)),
+    pub(crate) fn on_device(vector: Operand<'a>) -> Self {
+        let words = [vector.raw_vector().at.expose_provenance() as u64, vector.rows() as u64];
+        Self { words, stream: Some(vector.stream), kind: vector.kind, is_conj: vector.is_conj() }
+    }
+
+    /// The length of the vector that holds a number on the device.
+    #[inline]
+    pub(crate) fn vector_len(&self) -> usize {
+        self.words[1] as usize
+    }
+
+    /// The bytes of a number on the host.
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &bytemuck::bytes_of(&self.words)[..self.kind.size()]
+    }
+
+    #[inline(always)]
+    pub(crate) fn conjugate_if(&mut self, conjugate: bool) {
+        // The sign of the imaginary part is the last bit; ROCm runs on little-endian hosts.
+        match (conjugate, self.kind, self.place()) {
+            (true, ElementKind::C32 | ElementKind::C64, Place::Device) => self.is_conj ^= true,
+            (true, ElementKind::C32, Place::Host) => self.words[0] ^= 1 << 63,
+            (true, ElementKind::C64, Place::Host) => self.words[1] ^= 1 << 63,
+            _ => {}
         }
     }
 
     #[inline]
     pub(crate) fn place(&self) -> Place {
-        match self {
-            Self::Host(_) => Place::Host,
-            Self::Device(_) => Place::Device,
-        }
+        if self.stream.is_some() { Place::Device } else { Place::Host }
     }
 
     /// Its address in its place. On the host, that is inside `self`.
     #[inline]
     pub(crate) fn address(&self) -> *const u8 {
-        match self {
-            Self::Host(bits) => bits.bytes.as_ptr(),
-            Self::Device(operand) => operand.raw_vector().at,
+        match self.place() {
+            Place::Host => self.words.as_ptr().cast(),
+            Place::Device => ptr::with_exposed_provenance(self.words[0] as usize),
         }
     }
 }

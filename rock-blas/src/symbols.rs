@@ -141,9 +141,9 @@ impl<T> Lower<*mut T> for *mut u8 {
     }
 }
 
-impl Argument for Number<'_> {}
+impl Argument for &Number<'_> {}
 
-impl<T> Lower<*const T> for Number<'_> {
+impl<T> Lower<*const T> for &Number<'_> {
     #[inline]
     fn lower(&self) -> *const T {
         self.address().cast()

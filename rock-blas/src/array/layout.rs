@@ -120,13 +120,13 @@ impl Layout {
         [(self.stride, self.count), (row_step, self.rows), (col_step, self.cols)]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_empty(&self) -> bool {
         self.rows == 0 || self.cols == 0 || self.count == 0
     }
 
     /// The position of the element that comes first in memory.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn lowest(&self) -> usize {
         match self.row_step < 0 && !self.is_empty() {
             true => self.offset - (self.rows - 1) * self.row_step.unsigned_abs(),
@@ -144,16 +144,27 @@ impl Layout {
     }
 
     /// The leading dimension, if this can be taken for column-major.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn ld(&self) -> Option<usize> {
-        if self.is_empty() {
-            return Some(self.rows.max(1));
-        }
-        let ld = if self.cols == 1 { self.rows as isize } else { self.col_step };
-        ((self.rows == 1 || self.row_step == 1) && ld >= self.rows as isize).then_some(ld as usize)
+        self.line_step((self.rows, self.row_step), (self.cols, self.col_step))
     }
 
-    #[inline]
+    /// The same for row-major.
+    #[inline(always)]
+    pub(crate) fn ld_by_rows(&self) -> Option<usize> {
+        self.line_step((self.cols, self.col_step), (self.rows, self.row_step))
+    }
+
+    #[inline(always)]
+    fn line_step(&self, (len, step): (usize, isize), (lines, ld): (usize, isize)) -> Option<usize> {
+        if self.is_empty() {
+            return Some(len.max(1));
+        }
+        let ld = if lines == 1 { len as isize } else { ld };
+        ((len == 1 || step == 1) && ld >= len as isize).then_some(ld as usize)
+    }
+
+    #[inline(always)]
     pub(crate) fn t(self) -> Self {
         let Self { rows, cols, row_step, col_step, .. } = self;
         Self { rows: cols, cols: rows, row_step: col_step, col_step: row_step, ..self }

@@ -93,7 +93,7 @@ impl<T: Element, S: Storage<Element = T>, B: Batch> MatrixBase<S, B> {
 
     /// The leading dimension: the step between columns, or in row-major order between rows.
     pub fn ld(&self) -> usize {
-        self.layout.ld().or(self.layout.t().ld()).expect("a matrix has one of the two orders")
+        self.layout.ld().or(self.layout.ld_by_rows()).expect("a matrix has one of the two orders")
     }
 
     /// The step between the items of a batch.

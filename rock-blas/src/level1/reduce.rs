@@ -181,13 +181,14 @@ fn from_zero(index: i32) -> Option<usize> {
 }
 
 fn dot(blas: &Blas, x: Operand<'_>, y: Operand<'_>, results: Results<'_>) -> Result<()> {
-    let mut call = Call::new(blas, "dot", &[], &[&x, &y])?;
+    let mut call = Call::new(blas, "dot");
+    call.reads(&x)?.reads(&y)?;
     call.require(x.rows() == y.rows(), SAME_LENGTH, &[&x, &y])?;
     let (place, out) = results.address(&call, if x.layout.count == 1 { &y } else { &x })?;
     // C can conjugate the first.
     let (x, y) = if y.is_conj() { (y, x) } else { (x, y) };
     let (n, kind, conjugate) = (x.rows(), x.kind, x.is_conj());
-    let (x, y, sum) = (x.raw_vector(), call.unconjugated(y)?.raw_vector(), accumulator(kind));
+    let (x, y, sum) = (x.raw_vector(), call.unconjugated(&y)?, accumulator(kind));
     // SAFETY: both are of this length, and there is room for each item's result.
     unsafe {
         if conjugate {
@@ -205,9 +206,10 @@ fn dot(blas: &Blas, x: Operand<'_>, y: Operand<'_>, results: Results<'_>) -> Res
 }
 
 fn nrm2(blas: &Blas, x: Operand<'_>, results: Results<'_>) -> Result<()> {
-    let call = Call::new(blas, "nrm2", &[], &[&x])?;
+    let mut call = Call::new(blas, "nrm2");
+    call.reads(&x)?;
     let (place, out) = results.address(&call, &x)?;
-    let (n, kind, x) = (x.rows(), x.kind, x.forwards().raw_vector());
+    let (n, kind, x) = (x.rows(), x.kind, x.raw_forwards());
     let real = part_of(kind).unwrap_or(kind);
     // SAFETY: x is of this length, and there is room for each item's result.
     unsafe {
@@ -218,9 +220,10 @@ fn nrm2(blas: &Blas, x: Operand<'_>, results: Results<'_>) -> Result<()> {
 }
 
 fn asum(blas: &Blas, x: Operand<'_>, results: Results<'_>) -> Result<()> {
-    let call = Call::new(blas, "asum", &[], &[&x])?;
+    let mut call = Call::new(blas, "asum");
+    call.reads(&x)?;
     let (place, out) = results.address(&call, &x)?;
-    let (n, kind, x) = (x.rows(), x.kind, x.forwards().raw_vector());
+    let (n, kind, x) = (x.rows(), x.kind, x.raw_forwards());
     // SAFETY: x is of this length, and there is room for each item's result.
     unsafe {
         rocblas!(call, place, kind, [F32: sasum, F64: dasum, C32: scasum, C64: dzasum], (
@@ -237,7 +240,8 @@ enum Extreme {
 
 fn search(blas: &Blas, extreme: Extreme, x: Operand<'_>, results: Results<'_>) -> Result<()> {
     let routine = if extreme == Extreme::Largest { "iamax" } else { "iamin" };
-    let mut call = Call::new(blas, routine, &[], &[&x])?;
+    let mut call = Call::new(blas, routine);
+    call.reads(&x)?;
     let (place, out) = results.address(&call, &x)?;
     // C searches only forwards, and from the other end another of two equals would come first.
     let x = if x.raw_vector().step < 0 { call.dense_vector(x)? } else { x };

@@ -66,7 +66,7 @@ impl Blas {
     pub fn rotg<T: Field>(&self, a: T, mut b: T) -> Result<Givens<T>> {
         let mut givens = Givens { c: crate::Element::ZERO, s: T::ZERO, r: a };
         let Givens { c, s, r } = &mut givens;
-        let call = Call::new(self, "rotg", &[], &[])?;
+        let call = Call::new(self, "rotg");
         // SAFETY: each is one live number of its type.
         unsafe { rotg(&call, Place::Host, T::KIND, [host(r), host(&mut b), host(c), host(s)])? };
         Ok(givens)
@@ -82,7 +82,8 @@ impl Blas {
     ) -> Result<()> {
         let (a, b) = (Operand::vector_out('a', &mut a), Operand::vector_out('b', &mut b));
         let (c, s) = (Operand::vector_out('c', &mut c), Operand::vector_out('s', &mut s));
-        let call = Call::new(self, "rotg", &[&a, &b, &c, &s], &[])?;
+        let mut call = Call::new(self, "rotg");
+        call.writes(&a)?.writes(&b)?.writes(&c)?.writes(&s)?;
         let numbers = single_elements(&call, [a, b, c, s])?;
         // SAFETY: each is an output with one element for each item.
         unsafe { rotg(&call, Place::Device, T::KIND, numbers) }
@@ -105,8 +106,7 @@ impl Blas {
     pub fn rotmg<T: Real>(&self, d1: T, d2: T, x1: T, mut y1: T) -> Result<ModifiedGivens<T>> {
         let mut givens = ModifiedGivens { d1, d2, x1, param: [T::ZERO; 5] };
         let ModifiedGivens { d1, d2, x1, param } = &mut givens;
-        let (call, numbers) =
-            (Call::new(self, "rotmg", &[], &[])?, [d1, d2, x1, &mut y1].map(host));
+        let (call, numbers) = (Call::new(self, "rotmg"), [d1, d2, x1, &mut y1].map(host));
         // SAFETY: each is one live number, and `param` is five.
         unsafe { rotmg(&call, Place::Host, T::KIND, numbers, host(param))? };
         Ok(givens)
@@ -124,7 +124,8 @@ impl Blas {
         let (d1, d2) = (Operand::vector_out('d', &mut d1), Operand::vector_out('d', &mut d2));
         let (x1, y1) = (Operand::vector_out('x', &mut x1), Operand::vector('y', &y1));
         let param = Operand::vector_out('p', &mut param);
-        let call = Call::new(self, "rotmg", &[&d1, &d2, &x1, &param], &[&y1])?;
+        let mut call = Call::new(self, "rotmg");
+        call.writes(&d1)?.writes(&d2)?.writes(&x1)?.writes(&param)?.reads(&y1)?;
         let (numbers, param) = (single_elements(&call, [d1, d2, x1, y1])?, five(&call, param)?);
         // SAFETY: each has the elements that C takes, and all but y1 are outputs.
         unsafe { rotmg(&call, Place::Device, T::KIND, numbers, param) }
@@ -148,17 +149,19 @@ fn five(call: &Call<'_>, param: Operand<'_>) -> Result<Raw> {
     Ok(raw)
 }
 
-fn rot(
-    blas: &Blas,
-    x: Operand<'_>,
-    y: Operand<'_>,
-    c: Number<'_>,
-    s: Number<'_>,
+fn rot<'a>(
+    blas: &'a Blas,
+    x: Operand<'a>,
+    y: Operand<'a>,
+    mut c: Number<'a>,
+    mut s: Number<'a>,
     complex_sine: bool,
 ) -> Result<()> {
-    let mut call = Call::new(blas, "rot", &[&x, &y], &[])?;
+    let mut call = Call::new(blas, "rot");
+    call.writes(&x)?.writes(&y)?;
     call.require(x.rows() == y.rows(), SAME_LENGTH, &[&x, &y])?;
-    let [c, s] = call.scalars(c, s)?;
+    call.scalars(&mut c, &mut s)?;
+    let (c, s) = (&c, &s);
     let (n, kind, x, y) = (x.rows(), x.kind, x.raw_vector(), y.raw_vector());
     let (real, sum) = (part_of(kind).unwrap_or(kind), super::accumulator(kind));
     // SAFETY: both are outputs of this length, and the scalars are of the types that C takes.
@@ -190,7 +193,8 @@ unsafe fn rotg(call: &Call<'_>, place: Place, kind: ElementKind, numbers: [Raw; 
 }
 
 fn rotm(blas: &Blas, x: Operand<'_>, y: Operand<'_>, param: Operand<'_>) -> Result<()> {
-    let call = Call::new(blas, "rotm", &[&x, &y], &[&param])?;
+    let mut call = Call::new(blas, "rotm");
+    call.writes(&x)?.writes(&y)?.reads(&param)?;
     call.require(x.rows() == y.rows(), SAME_LENGTH, &[&x, &y])?;
     let param = five(&call, param)?;
     let (n, kind, x, y) = (x.rows(), x.kind, x.raw_vector(), y.raw_vector());

@@ -16,8 +16,7 @@ impl Blas {
         alpha: impl Into<Scalar<'s, T::Compute>>,
         mut x: impl AsVectorMut<T>,
     ) -> Result<()> {
-        let compute = T::Compute::KIND;
-        scal(self, (Number::new(alpha), compute), Operand::vector_out('x', &mut x), compute)
+        scal(self, Number::new(alpha), Operand::vector_out('x', &mut x), T::Compute::KIND)
     }
 
     /// `x = alpha x`, for a real `alpha`.
@@ -27,7 +26,7 @@ impl Blas {
         alpha: impl Into<Scalar<'s, T::Real>>,
         mut x: impl AsVectorMut<T>,
     ) -> Result<()> {
-        scal(self, (Number::new(alpha), T::Real::KIND), Operand::vector_out('x', &mut x), T::KIND)
+        scal(self, Number::new(alpha), Operand::vector_out('x', &mut x), T::KIND)
     }
 
     /// `y = alpha x + y`.
@@ -60,52 +59,57 @@ impl Blas {
     }
 }
 
-fn scal(
-    blas: &Blas,
-    (alpha, alpha_kind): (Number<'_>, ElementKind),
-    x: Operand<'_>,
+fn scal<'a>(
+    blas: &'a Blas,
+    mut alpha: Number<'a>,
+    x: Operand<'a>,
     compute: ElementKind,
 ) -> Result<()> {
-    let mut call = Call::new(blas, "scal", &[&x], &[])?;
-    let alpha = call.scalar(alpha)?;
+    let mut call = Call::new(blas, "scal");
+    call.writes(&x)?;
+    call.scalar(&mut alpha)?;
     // Given a negative increment, BLAS does nothing.
-    let (n, kind, x) = (x.rows(), x.kind, x.forwards().raw_vector());
+    let (n, kind, x) = (x.rows(), x.kind, x.raw_forwards());
     // SAFETY: x is an output of this length, and alpha is of the type stated.
     unsafe {
         rocblas!(call, alpha.place(), kind, [_: scal ex], (
-            n, alpha, alpha_kind, x.at, kind, x.step, x.stride, call.count, compute
+            n, &alpha, alpha.kind, x.at, kind, x.step, x.stride, call.count, compute
         ))
     }
 }
 
-fn axpy(
-    blas: &Blas,
-    alpha: Number<'_>,
-    x: Operand<'_>,
-    y: Operand<'_>,
+fn axpy<'a>(
+    blas: &'a Blas,
+    mut alpha: Number<'a>,
+    x: Operand<'a>,
+    y: Operand<'a>,
     compute: ElementKind,
 ) -> Result<()> {
-    let mut call = Call::new(blas, "axpy", &[&y], &[&x])?;
+    let mut call = Call::new(blas, "axpy");
+    call.writes(&y)?.reads(&x)?;
     call.require(x.rows() == y.rows(), SAME_LENGTH, &[&x, &y])?;
-    let (alpha, n, kind) = (call.scalar(alpha)?, y.rows(), y.kind);
-    let (x, y) = (call.unconjugated(x)?.raw_vector(), y.raw_vector());
+    call.scalar(&mut alpha)?;
+    let (n, kind) = (y.rows(), y.kind);
+    let (x, y) = (call.unconjugated(&x)?, y.raw_vector());
     // SAFETY: both are of this length, y is an output, and alpha is of the type stated.
     unsafe {
         rocblas!(call, alpha.place(), kind, [_: axpy ex], (
-            n, alpha, compute, x.at, kind, x.step, x.stride, y.at, kind, y.step, y.stride,
+            n, &alpha, compute, x.at, kind, x.step, x.stride, y.at, kind, y.step, y.stride,
             call.count, compute
         ))
     }
 }
 
 fn copy(blas: &Blas, x: Operand<'_>, y: Operand<'_>) -> Result<()> {
-    let call = Call::new(blas, "copy", &[&y], &[&x])?;
+    let mut call = Call::new(blas, "copy");
+    call.writes(&y)?.reads(&x)?;
     call.require(x.rows() == y.rows(), SAME_LENGTH, &[&x, &y])?;
     call.copy_vector(x, y)
 }
 
 fn swap(blas: &Blas, x: Operand<'_>, y: Operand<'_>) -> Result<()> {
-    let call = Call::new(blas, "swap", &[&x, &y], &[])?;
+    let mut call = Call::new(blas, "swap");
+    call.writes(&x)?.writes(&y)?;
     call.require(x.rows() == y.rows(), SAME_LENGTH, &[&x, &y])?;
     let (n, kind, x, y) = (x.rows(), x.kind, x.raw_vector(), y.raw_vector());
     // SAFETY: both are outputs of this length.

@@ -20,7 +20,7 @@ enum Format {
 
 impl Format {
     /// Fails unless `a` stores a matrix whose order is the length of `x`.
-    #[inline]
+    #[inline(always)]
     fn check(self, call: &Call<'_>, a: &Operand<'_>, x: &Operand<'_>) -> Result<()> {
         let n = x.rows();
         let (holds, rule) = match self {
@@ -38,13 +38,13 @@ impl Format {
     }
 
     /// The storage of a banded or packed input, which only a copy can rearrange.
-    fn stored<'a>(self, call: &mut Call<'a>, a: Operand<'a>) -> Result<Raw> {
+    fn stored<'a>(self, call: &mut Call<'a>, a: &Operand<'a>) -> Result<Raw> {
         Ok(match self {
             Self::Packed if a.is_conj() || a.raw_vector().step != 1 => {
-                call.dense_vector(a)?.raw_vector()
+                call.dense_vector(*a)?.raw_vector()
             }
             Self::Packed => a.raw_vector(),
-            _ => call.column_major(a)?.raw_matrix(),
+            _ => call.column_major(a)?,
         })
     }
 }
@@ -57,16 +57,14 @@ pub(crate) enum Symmetry {
 }
 
 impl Symmetry {
-    /// The same matrix as a column-major one, perhaps conjugated, and the triangle that holds it.
-    #[inline]
-    pub(crate) fn column_major(
-        self,
-        triangle: Triangle,
-        a: Operand<'_>,
-    ) -> (Triangle, Operand<'_>) {
-        match a.is_column_major() {
-            true => (triangle, a),
-            false => (triangle.t(), a.t().conj_if(self == Self::Hermitian)),
+    /// Restates `a` as column-major, perhaps conjugated, and returns the triangle that holds it.
+    #[inline(always)]
+    pub(crate) fn column_major(self, triangle: Triangle, a: &mut Operand<'_>) -> Triangle {
+        if a.is_column_major() {
+            return triangle;
         }
+        a.transpose();
+        a.conjugate_if(self == Self::Hermitian);
+        triangle.t()
     }
 }

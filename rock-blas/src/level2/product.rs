@@ -3,7 +3,7 @@
 use super::{Format, Symmetry};
 use crate::call::Call;
 use crate::handle::Need;
-use crate::operand::Operand;
+use crate::operand::{Operand, Raw};
 use crate::scalar::Number;
 use crate::symbols::rocblas;
 use crate::{
@@ -152,7 +152,6 @@ impl Blas {
 }
 
 /// All of the equation but its matrix.
-#[derive(Clone, Copy)]
 struct Terms<'a> {
     alpha: Number<'a>,
     x: Operand<'a>,
@@ -161,7 +160,7 @@ struct Terms<'a> {
 }
 
 impl<'a> Terms<'a> {
-    #[inline]
+    #[inline(always)]
     fn new<'s: 'a, S: Element, X: Element, Y: Element>(
         alpha: impl Into<Scalar<'s, S>>,
         x: &'a impl AsVector<X>,
@@ -173,38 +172,47 @@ impl<'a> Terms<'a> {
     }
 
     /// The inputs as C takes them, for this equation or its conjugate.
-    #[inline]
-    fn prepare(self, call: &mut Call<'a>, conjugate: bool) -> Result<Self> {
-        let [alpha, beta] =
-            call.scalars(self.alpha.conj_if(conjugate), self.beta.conj_if(conjugate))?;
-        Ok(Self { alpha, beta, x: call.unconjugated(self.x.conj_if(conjugate))?, y: self.y })
+    #[inline(always)]
+    fn prepare(
+        &mut self,
+        call: &mut Call<'a>,
+        conjugate: bool,
+    ) -> Result<(&Number<'a>, Raw, &Number<'a>, &Operand<'a>)> {
+        let Self { alpha, x, beta, y } = self;
+        alpha.conjugate_if(conjugate);
+        beta.conjugate_if(conjugate);
+        x.conjugate_if(conjugate);
+        call.scalars(alpha, beta)?;
+        Ok((alpha, call.unconjugated(x)?, beta, y))
     }
 }
 
-fn gemv(blas: &Blas, a: Operand<'_>, terms: Terms<'_>) -> Result<()> {
-    let Terms { x, y, .. } = terms;
-    let mut call = Call::new(blas, "gemv", &[&y], &[&a, &x])?;
-    call.require(a.cols() == x.rows(), "x needs an element for each column of A", &[&a, &x])?;
-    call.require(a.rows() == y.rows(), "y needs an element for each row of A", &[&a, &y])?;
-    general(&mut call, a, terms)
+fn gemv<'a>(blas: &'a Blas, mut a: Operand<'a>, mut terms: Terms<'a>) -> Result<()> {
+    let Terms { x, y, .. } = &terms;
+    let mut call = Call::new(blas, "gemv");
+    call.writes(y)?.reads(&a)?.reads(x)?;
+    call.require(a.cols() == x.rows(), "x needs an element for each column of A", &[&a, x])?;
+    call.require(a.rows() == y.rows(), "y needs an element for each row of A", &[&a, y])?;
+    general(&mut call, &mut a, &mut terms)
 }
 
-#[inline]
-fn general<'a>(call: &mut Call<'a>, mut a: Operand<'a>, mut terms: Terms<'a>) -> Result<()> {
+#[inline(always)]
+fn general<'a>(call: &mut Call<'a>, a: &mut Operand<'a>, terms: &mut Terms<'a>) -> Result<()> {
     if terms.x.rows() == 0 && !terms.y.layout.is_empty() {
         // BLAS returns at once from an empty sum, though beta y remains. One column of zeros has it
         // compute that.
-        a = call.zeros(a, 1, (terms.y.rows(), 1))?.0;
-        terms.x = call.zeros(terms.x, 1, (1, 1))?.0;
+        *a = call.zeros(a.kind, 1, (terms.y.rows(), 1))?.0;
+        terms.x = call.zeros(a.kind, 1, (1, 1))?.0;
     }
     let conjugate = a.flagged().is_none();
-    let Terms { alpha, x, beta, y } = terms.prepare(call, conjugate)?;
-    let (op, raw) = call.flagged(a.conj_if(conjugate))?;
+    let (alpha, x, beta, y) = terms.prepare(call, conjugate)?;
+    a.conjugate_if(conjugate);
+    let (op, raw) = call.flagged(a)?;
     let (m, n) = if op == Op::None { (a.rows(), a.cols()) } else { (a.cols(), a.rows()) };
     // A shortage teaches the handle to grow, but a graph would keep the slower kernel for good.
     call.workspace = Need::AtMost(0);
     let (call, kind, widens) = (&*call, a.kind, a.kind != y.kind);
-    let (a, x, out) = (raw, x.raw_vector(), y.raw_vector());
+    let (a, out) = (raw, y.raw_vector());
     // SAFETY: the shapes agree, y is an output, and the scalars are of the type that sums have.
     call.conjugating(conjugate, y, || unsafe {
         if widens {
@@ -223,21 +231,28 @@ fn general<'a>(call: &mut Call<'a>, mut a: Operand<'a>, mut terms: Terms<'a>) ->
     })
 }
 
-fn gbmv(blas: &Blas, op: Op, lower: usize, a: Operand<'_>, terms: Terms<'_>) -> Result<()> {
-    let Terms { x, y, .. } = terms;
-    let mut call = Call::new(blas, "gbmv", &[&y], &[&a, &x])?;
+fn gbmv<'a>(
+    blas: &'a Blas,
+    op: Op,
+    lower: usize,
+    mut a: Operand<'a>,
+    mut terms: Terms<'a>,
+) -> Result<()> {
+    let Terms { x, y, .. } = &terms;
+    let mut call = Call::new(blas, "gbmv");
+    call.writes(y)?.reads(&a)?.reads(x)?;
     let (along_rows, along_cols) = if op == Op::None { (y, x) } else { (x, y) };
-    Format::Band.check(&call, &a, &along_cols)?;
+    Format::Band.check(&call, &a, along_cols)?;
     if lower >= a.rows() {
         let rule = format!("{lower} diagonals below the main one need more rows than that");
         call.require(false, &rule, &[&a])?;
     }
     if x.rows() == 0 {
-        return general(&mut call, a, terms);
+        return general(&mut call, &mut a, &mut terms);
     }
     let (m, n, upper, kind) = (along_rows.rows(), a.cols(), a.rows() - 1 - lower, a.kind);
-    let Terms { alpha, x, beta, .. } = terms.prepare(&mut call, false)?;
-    let (a, x, y) = (Format::Band.stored(&mut call, a)?, x.raw_vector(), y.raw_vector());
+    let (alpha, x, beta, y) = terms.prepare(&mut call, false)?;
+    let (a, y) = (Format::Band.stored(&mut call, &a)?, y.raw_vector());
     // SAFETY: the band has a row for each diagonal, the lengths agree, and y is an output.
     unsafe {
         rocblas!(call, alpha.place(), kind, [F32: sgbmv, F64: dgbmv, C32: cgbmv, C64: zgbmv], (
@@ -247,23 +262,24 @@ fn gbmv(blas: &Blas, op: Op, lower: usize, a: Operand<'_>, terms: Terms<'_>) -> 
     }
 }
 
-fn symv(
-    blas: &Blas,
+fn symv<'a>(
+    blas: &'a Blas,
     routine: &'static str,
     (symmetry, format, triangle): (Symmetry, Format, Triangle),
-    a: Operand<'_>,
-    terms: Terms<'_>,
+    mut a: Operand<'a>,
+    mut terms: Terms<'a>,
 ) -> Result<()> {
-    let Terms { x, y, .. } = terms;
-    let mut call = Call::new(blas, routine, &[&y], &[&a, &x])?;
-    format.check(&call, &a, &x)?;
-    format.check(&call, &a, &y)?;
-    let (uplo, a) =
-        if format == Format::Full { symmetry.column_major(triangle, a) } else { (triangle, a) };
+    let Terms { x, y, .. } = &terms;
+    let mut call = Call::new(blas, routine);
+    call.writes(y)?.reads(&a)?.reads(x)?;
+    format.check(&call, &a, x)?;
+    format.check(&call, &a, y)?;
+    let uplo =
+        if format == Format::Full { symmetry.column_major(triangle, &mut a) } else { triangle };
     let (conjugate, n, k, kind) = (a.is_conj(), y.rows(), a.rows().saturating_sub(1), a.kind);
-    let Terms { alpha, x, beta, .. } = terms.prepare(&mut call, conjugate)?;
-    let a = format.stored(&mut call, a.conj_if(conjugate))?;
-    let (x, out, place) = (x.raw_vector(), y.raw_vector(), alpha.place());
+    let (alpha, x, beta, y) = terms.prepare(&mut call, conjugate)?;
+    a.conjugate_if(conjugate);
+    let (a, out, place) = (format.stored(&mut call, &a)?, y.raw_vector(), alpha.place());
     // SAFETY: A is stored as `format` says and is of the vectors' order, and y is an output.
     call.conjugating(conjugate, y, || unsafe {
         match format {

@@ -154,20 +154,26 @@ impl Blas {
     }
 }
 
-fn ger(
-    blas: &Blas,
-    alpha: Number<'_>,
-    x: Operand<'_>,
-    y: Operand<'_>,
-    a: Operand<'_>,
+fn ger<'a>(
+    blas: &'a Blas,
+    mut alpha: Number<'a>,
+    x: Operand<'a>,
+    y: Operand<'a>,
+    mut a: Operand<'a>,
 ) -> Result<()> {
-    let mut call = Call::new(blas, "ger", &[&a], &[&x, &y])?;
+    let mut call = Call::new(blas, "ger");
+    call.writes(&a)?.reads(&x)?.reads(&y)?;
     call.require(a.rows() == x.rows(), "x needs an element for each row of A", &[&a, &x])?;
     call.require(a.cols() == y.rows(), "y needs an element for each column of A", &[&a, &y])?;
-    let (x, y, a) = if a.is_column_major() { (x, y, a) } else { (y, x, a.t()) };
-    let (alpha, m, n, kind, conjugate) =
-        (call.scalar(alpha)?, a.rows(), a.cols(), a.kind, y.is_conj());
-    let (x, y, a) = (call.unconjugated(x)?.raw_vector(), y.raw_vector(), a.raw_matrix());
+    let (x, y) = if a.is_column_major() {
+        (&x, &y)
+    } else {
+        a.transpose();
+        (&y, &x)
+    };
+    call.scalar(&mut alpha)?;
+    let (alpha, m, n, kind, conjugate) = (&alpha, a.rows(), a.cols(), a.kind, y.is_conj());
+    let (x, y, a) = (call.unconjugated(x)?, y.raw_vector(), a.raw_matrix());
     // SAFETY: the shapes agree, and A is an output.
     unsafe {
         if conjugate {
@@ -189,27 +195,32 @@ fn update<'a>(
     blas: &'a Blas,
     routine: &'static str,
     (symmetry, format, triangle): (Symmetry, Format, Triangle),
-    alpha: Number<'a>,
-    x: Operand<'a>,
-    y: Option<Operand<'a>>,
-    a: Operand<'a>,
+    mut alpha: Number<'a>,
+    mut x: Operand<'a>,
+    mut y: Option<Operand<'a>>,
+    mut a: Operand<'a>,
 ) -> Result<()> {
-    let mut call = Call::new(blas, routine, &[&a], &[&x, &y.unwrap_or(x)])?;
+    let mut call = Call::new(blas, routine);
+    call.writes(&a)?.reads(&x)?.reads(y.as_ref().unwrap_or(&x))?;
     format.check(&call, &a, &x)?;
-    format.check(&call, &a, &y.unwrap_or(x))?;
+    format.check(&call, &a, y.as_ref().unwrap_or(&x))?;
     let (n, kind) = (x.rows(), x.kind);
     let (uplo, conjugate, a) = if format == Format::Packed {
         call.require(a.raw_vector().step == 1, "a packed output needs a step of 1", &[&a])?;
         (triangle, false, a.raw_vector())
     } else {
         // By rows, a Hermitian matrix is stored as its conjugate, so the update is conjugated too.
-        let (uplo, a) = symmetry.column_major(triangle, a);
+        let uplo = symmetry.column_major(triangle, &mut a);
         (uplo, a.is_conj(), a.raw_matrix())
     };
-    let alpha = call.scalar(alpha.conj_if(conjugate))?;
-    let mut prepare =
-        |v: Operand<'a>| call.unconjugated(v.conj_if(conjugate)).map(|v| v.raw_vector());
-    let (x, y, place) = (prepare(x)?, y.map(prepare).transpose()?, alpha.place());
+    alpha.conjugate_if(conjugate);
+    call.scalar(&mut alpha)?;
+    let mut prepare = |vector: &mut Operand<'a>| {
+        vector.conjugate_if(conjugate);
+        call.unconjugated(vector)
+    };
+    let (x, y) = (prepare(&mut x)?, y.as_mut().map(prepare).transpose()?);
+    let (alpha, place) = (&alpha, alpha.place());
     // SAFETY: A is an output of the vectors' order, stored as `format` says. Alpha is real exactly
     // for the Hermitian updates of rank one.
     unsafe {

@@ -104,23 +104,25 @@ fn apply(
     action: Action,
     format: Format,
     (triangle, op, diag): (Triangle, Op, Diagonal),
-    a: Operand<'_>,
+    mut a: Operand<'_>,
     x: Operand<'_>,
 ) -> Result<()> {
     let routines = [["trmv", "tbmv", "tpmv"], ["trsv", "tbsv", "tpsv"]];
-    let mut call = Call::new(blas, routines[action as usize][format as usize], &[&x], &[&a])?;
+    let mut call = Call::new(blas, routines[action as usize][format as usize]);
+    call.writes(&x)?.reads(&a)?;
     format.check(&call, &a, &x)?;
     let (n, k, kind, count) = (x.rows(), a.rows().saturating_sub(1), x.kind, call.count);
     let conjugate = if format == Format::Full { a.flagged().is_none() } else { a.is_conj() };
+    a.conjugate_if(conjugate);
     let (uplo, op, a) = if format == Format::Full {
-        let (op, a) = call.flagged(a.conj_if(conjugate))?;
+        let (op, a) = call.flagged(&a)?;
         (if op == Op::None { triangle } else { triangle.t() }, op, a)
     } else {
-        (triangle, op, format.stored(&mut call, a.conj_if(conjugate))?)
+        (triangle, op, format.stored(&mut call, &a)?)
     };
     let v = x.raw_vector();
     // SAFETY: A is stored as `format` says and is of the order of x, which is an output.
-    call.conjugating(conjugate, x, || unsafe {
+    call.conjugating(conjugate, &x, || unsafe {
         match (action, format) {
             (Action::Multiply, Format::Full) => rocblas!(
                 call, Place::Host, kind, [F32: strmv, F64: dtrmv, C32: ctrmv, C64: ztrmv],

@@ -63,27 +63,40 @@ impl Blas {
     }
 }
 
-fn geam(blas: &Blas, terms: Terms<'_>) -> Result<()> {
-    let Terms { alpha, a, b, beta, c } = terms;
-    let mut call = Call::new(blas, "geam", &[&c], &[&a, &b])?;
-    check_same_shape(&call, &a, &c)?;
-    check_same_shape(&call, &b, &c)?;
-    let (a, b, c) = if c.is_column_major() { (a, b, c) } else { (a.t(), b.t(), c.t()) };
-    let [alpha, beta] = call.scalars(alpha, beta)?;
+fn geam<'a>(blas: &'a Blas, mut terms: Terms<'a>) -> Result<()> {
+    let Terms { a, b, c, .. } = &terms;
+    let mut call = Call::new(blas, "geam");
+    call.writes(c)?.reads(a)?.reads(b)?;
+    check_same_shape(&call, a, c)?;
+    check_same_shape(&call, b, c)?;
+    terms.orient();
+    terms.prepare_scalars(&mut call)?;
+    let Terms { alpha, a, b, beta, c } = &terms;
     let (a, b) = (call.flagged(a)?, call.flagged(b)?);
     call.add_matrices(alpha, a, beta, b, c)
 }
 
-fn dgmm(blas: &Blas, side: Side, a: Operand<'_>, x: Operand<'_>, c: Operand<'_>) -> Result<()> {
-    let mut call = Call::new(blas, "dgmm", &[&c], &[&a, &x])?;
+fn dgmm(
+    blas: &Blas,
+    mut side: Side,
+    mut a: Operand<'_>,
+    x: Operand<'_>,
+    mut c: Operand<'_>,
+) -> Result<()> {
+    let mut call = Call::new(blas, "dgmm");
+    call.writes(&c)?.reads(&a)?.reads(&x)?;
     check_same_shape(&call, &a, &c)?;
     let (len, rule) = match side {
         Side::Left => (a.rows(), "on the left, x needs an element for each row of A"),
         Side::Right => (a.cols(), "on the right, x needs an element for each column of A"),
     };
     call.require(x.rows() == len, rule, &[&a, &x])?;
-    let (side, a, c) = if c.is_column_major() { (side, a, c) } else { (side.t(), a.t(), c.t()) };
-    let (a, x) = (call.column_major(a)?.raw_matrix(), call.unconjugated(x)?.raw_vector());
+    if !c.is_column_major() {
+        side = side.t();
+        a.transpose();
+        c.transpose();
+    }
+    let (a, x) = (call.column_major(&a)?, call.unconjugated(&x)?);
     let (m, n, kind, c) = (c.rows(), c.cols(), c.kind, c.raw_matrix());
     // SAFETY: the shapes agree, and C is an output.
     unsafe {
@@ -95,7 +108,8 @@ fn dgmm(blas: &Blas, side: Side, a: Operand<'_>, x: Operand<'_>, c: Operand<'_>)
 }
 
 fn copy(blas: &Blas, a: Operand<'_>, c: Operand<'_>) -> Result<()> {
-    let call = Call::new(blas, "copy_matrix", &[&c], &[&a])?;
+    let mut call = Call::new(blas, "copy_matrix");
+    call.writes(&c)?.reads(&a)?;
     check_same_shape(&call, &a, &c)?;
     call.copy_matrix(a, c)
 }

@@ -6,7 +6,7 @@ use rock_kernels::{Gemm, Matrices, Shape, Types, Value, hook};
 use super::{GemmBackend, Terms};
 use crate::call::Call;
 use crate::operand::Operand;
-use crate::scalar::Number;
+use crate::scalar::Place;
 use crate::symbols::rocblas;
 use crate::{
     AsMatrix, AsMatrixMut, Batch, Blas, Element, ElementKind, Error, ErrorKind, Float, Matrix, Op,
@@ -64,42 +64,40 @@ impl Blas {
 
 /// What can be checked before the result is allocated.
 fn check_factors(blas: &Blas, a: Operand<'_>, b: Operand<'_>) -> Result<()> {
-    let call = Call::new(blas, "matmul", &[], &[&a, &b])?;
+    let mut call = Call::new(blas, "matmul");
+    call.reads(&a)?.reads(&b)?;
     call.require(a.cols() == b.rows(), "A needs a column for each row of B", &[&a, &b])
 }
 
-fn gemm(blas: &Blas, compute: ElementKind, terms: Terms<'_>) -> Result<()> {
-    let Terms { a, b, c, .. } = terms;
-    let mut call = Call::new(blas, "gemm", &[&c], &[&a, &b])?;
+fn gemm<'a>(blas: &'a Blas, compute: ElementKind, mut terms: Terms<'a>) -> Result<()> {
+    let Terms { a, b, c, .. } = &terms;
+    let mut call = Call::new(blas, "gemm");
+    call.writes(c)?.reads(a)?.reads(b)?;
     terms.check_product(&call)?;
-    let terms =
-        if c.is_column_major() { terms } else { Terms { a: b.t(), b: a.t(), c: c.t(), ..terms } };
+
     let Some(types) = Types::new(a.kind, c.kind, compute) else {
         let message = format!("gemm: there is no product of {} into {}", a.kind, c.kind);
         return Err(Error::new(ErrorKind::Unsupported, message));
     };
-    match blas.products.next(a.kind) {
-        GemmBackend::Engine => by_engine(&mut call, types, terms),
-        // Even if a shim is preloaded, or our hook is in the library.
-        GemmBackend::Rocblas => hook::bypass(|| by_rocblas(&mut call, compute, terms)),
+    terms.orient_product();
+    match blas.products.next(types.input()) {
+        GemmBackend::Engine => by_engine(&mut call, types, &mut terms),
+        GemmBackend::Rocblas => by_rocblas(&mut call, compute, &mut terms),
     }
 }
 
-fn by_engine<'a>(call: &mut Call<'a>, types: Types, terms: Terms<'a>) -> Result<()> {
+fn by_engine<'a>(call: &mut Call<'a>, types: Types, terms: &mut Terms<'a>) -> Result<()> {
     let Terms { alpha, a, b, beta, c } = terms;
-    let mut scalar = |number| {
-        call.scalar(number).map(|number| match number {
-            Number::Host(bits) => {
-                // SAFETY: the bytes hold a number of this type.
-                rock_kernels::Scalar::Host(unsafe {
-                    Value::read(bits.kind, number.address().cast())
-                })
-            }
-            Number::Device(_) => rock_kernels::Scalar::Device(number.address().cast()),
-        })
-    };
-    let (alpha, beta) = (scalar(alpha)?, scalar(beta)?);
-    let [(op_a, raw_a), (op_b, raw_b)] = [a, b].map(|matrix| match matrix.flagged() {
+    call.scalar(alpha)?;
+    call.scalar(beta)?;
+    let [alpha, beta] = [alpha, beta].map(|number| match number.place() {
+        Place::Host => {
+            // SAFETY: the address is that of a number of this type.
+            rock_kernels::Scalar::Host(unsafe { Value::read(number.kind, number.address().cast()) })
+        }
+        Place::Device => rock_kernels::Scalar::Device(number.address().cast()),
+    });
+    let [(op_a, raw_a), (op_b, raw_b)] = [&*a, b].map(|matrix| match matrix.flagged() {
         Some((Op::None, raw)) => (rock_kernels::Op::None, raw),
         Some((Op::Transpose, raw)) => (rock_kernels::Op::Transpose, raw),
         Some((Op::Adjoint, raw)) => (rock_kernels::Op::ConjugateTranspose, raw),
@@ -116,23 +114,25 @@ fn by_engine<'a>(call: &mut Call<'a>, types: Types, terms: Terms<'a>) -> Result<
     Ok(())
 }
 
-fn by_rocblas<'a>(call: &mut Call<'a>, compute: ElementKind, terms: Terms<'a>) -> Result<()> {
-    let Terms { alpha, a, b, beta, c } = terms;
+fn by_rocblas<'a>(call: &mut Call<'a>, compute: ElementKind, terms: &mut Terms<'a>) -> Result<()> {
+    let Terms { alpha, a, beta, .. } = &*terms;
     call.uses_gemm(&[alpha, beta])?;
     if call.blas.is_legacy() && a.kind == ElementKind::I8 {
         let message = "gemm: before ROCm 6, rocBLAS may want i8 packed in fours; use the engine";
         return Err(Error::new(ErrorKind::Unsupported, message));
     }
-    let [alpha, beta] = call.scalars(alpha, beta)?;
+    terms.prepare_scalars(call)?;
+    let Terms { alpha, a, b, beta, c } = &*terms;
     let (m, n, k, input, output) = (c.rows(), c.cols(), a.cols(), a.kind, c.kind);
     let ((op_a, a), (op_b, b), c) = (call.flagged(a)?, call.flagged(b)?, c.raw_matrix());
     let algorithm = rocblas_gemm_algo::rocblas_gemm_algo_standard;
+    // rocBLAS itself is meant, even if a shim is preloaded or our hook is in the library.
     // SAFETY: the shapes agree, C is an output, and the scalars are of the type `compute`.
-    unsafe {
+    hook::bypass(|| unsafe {
         rocblas!(call, alpha.place(), input, [_: gemm ex], (
             op_a, op_b, m, n, k, alpha, a.at, input, a.step, a.stride,
             b.at, input, b.step, b.stride, beta, c.at, output, c.step, c.stride,
             c.at, output, c.step, c.stride, call.count, compute, algorithm, 0usize, 0u32
         ))
-    }
+    })
 }

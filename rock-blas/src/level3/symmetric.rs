@@ -4,7 +4,6 @@ use super::{Terms, check_same_shape, check_side, check_square};
 use crate::call::Call;
 use crate::element::part_of;
 use crate::level2::Symmetry;
-use crate::operand::Operand;
 use crate::symbols::rocblas;
 use crate::{AsMatrix, AsMatrixMut, Blas, Field, Op, Result, Scalar, Side, Triangle};
 
@@ -145,25 +144,25 @@ impl Blas {
     }
 }
 
-fn symm(
-    blas: &Blas,
+fn symm<'a>(
+    blas: &'a Blas,
     symmetry: Symmetry,
     side: Side,
     triangle: Triangle,
-    terms: Terms<'_>,
+    mut terms: Terms<'a>,
 ) -> Result<()> {
-    let Terms { alpha, a, b, beta, c } = terms;
-    let mut call = Call::new(blas, ["symm", "hemm"][symmetry as usize], &[&c], &[&a, &b])?;
-    check_side(&call, side, &a, &b)?;
-    check_same_shape(&call, &b, &c)?;
+    let Terms { alpha, a, b, beta, c } = &terms;
+    let mut call = Call::new(blas, ["symm", "hemm"][symmetry as usize]);
+    call.writes(c)?.reads(a)?.reads(b)?;
+    check_side(&call, side, a, b)?;
+    check_same_shape(&call, b, c)?;
     call.uses_gemm(&[alpha, beta])?;
-    let (side, triangle, a, b, c) = match c.is_column_major() {
-        true => (side, triangle, a, b, c),
-        false => (side.t(), triangle.t(), a.t(), b.t(), c.t()),
-    };
-    let (uplo, a) = symmetry.column_major(triangle, a);
-    let ([alpha, beta], m, n, kind) = (call.scalars(alpha, beta)?, c.rows(), c.cols(), c.kind);
-    let (a, b) = (call.column_major(a)?.raw_matrix(), call.column_major(b)?.raw_matrix());
+    let (side, triangle) = if terms.orient() { (side.t(), triangle.t()) } else { (side, triangle) };
+    let uplo = symmetry.column_major(triangle, &mut terms.a);
+    terms.prepare_scalars(&mut call)?;
+    let Terms { alpha, a, b, beta, c } = &terms;
+    let (m, n, kind) = (c.rows(), c.cols(), c.kind);
+    let (a, b) = (call.column_major(a)?, call.column_major(b)?);
     let (c, place) = (c.raw_matrix(), alpha.place());
     // SAFETY: the shapes agree, and C is an output.
     unsafe {
@@ -192,37 +191,45 @@ enum Rank {
     Kx,
 }
 
-fn update(
-    blas: &Blas,
+fn update<'a>(
+    blas: &'a Blas,
     symmetry: Symmetry,
     rank: Rank,
     triangle: Triangle,
-    terms: Terms<'_>,
+    mut terms: Terms<'a>,
 ) -> Result<()> {
-    let Terms { alpha, a, b, beta, c } = terms;
+    let Terms { alpha, a, b, beta, c } = &terms;
     let routines = [["syrk", "syr2k", "syrkx"], ["herk", "her2k", "herkx"]];
-    let mut call = Call::new(blas, routines[symmetry as usize][rank as usize], &[&c], &[&a, &b])?;
-    check_same_shape(&call, &a, &b)?;
+    let mut call = Call::new(blas, routines[symmetry as usize][rank as usize]);
+    call.writes(c)?.reads(a)?.reads(b)?;
+    check_same_shape(&call, a, b)?;
     let fits = c.rows() == a.rows() && c.cols() == a.rows();
-    call.require(fits, "C must be square with the rows of A", &[&a, &c])?;
+    call.require(fits, "C must be square with the rows of A", &[a, c])?;
     call.uses_gemm(&[alpha, beta])?;
     let hermitian = symmetry == Symmetry::Hermitian;
-    // The transpose of A Bᴴ is conj(B) conj(A)ᴴ.
-    let (uplo, a, b, c) = match c.is_column_major() {
-        true => (triangle, a, b, c),
-        false => (triangle.t(), b.conj_if(hermitian), a.conj_if(hermitian), c.t()),
-    };
-    let ([alpha, beta], n, k, kind) = (call.scalars(alpha, beta)?, a.rows(), a.cols(), c.kind);
+    let (n, k, kind, mut uplo, mut op) = (a.rows(), a.cols(), c.kind, triangle, Op::None);
+    terms.prepare_scalars(&mut call)?;
+    let Terms { alpha, a, b, beta, c } = &mut terms;
+    let (alpha, beta, mut factors) = (&*alpha, &*beta, [a, b]);
+    if !c.is_column_major() {
+        // The transpose of A Bᴴ is conj(B) conj(A)ᴴ.
+        c.transpose();
+        uplo = uplo.t();
+        factors.reverse();
+        factors.iter_mut().for_each(|factor| factor.conjugate_if(hermitian));
+    }
     // C takes both factors as they are, or both under the one flag that goes with the symmetry.
-    let (turned_a, turned_b) = (a.t().conj_if(hermitian), b.t().conj_if(hermitian));
-    let is_plain = |m: &Operand<'_>| m.is_column_major() && !m.is_conj();
-    let (op, a, b) = match is_plain(&a) || !is_plain(&turned_a) {
-        true => (Op::None, a, b),
-        false if hermitian && part_of(kind).is_some() => (Op::Adjoint, turned_a, turned_b),
-        false => (Op::Transpose, turned_a, turned_b),
-    };
-    let a = call.column_major(a)?.raw_matrix();
-    let b = if rank == Rank::K { a } else { call.column_major(b)?.raw_matrix() };
+    let flag = if hermitian && part_of(kind).is_some() { Op::Adjoint } else { Op::Transpose };
+    if !factors[0].is_plain() && factors[0].flagged().is_some_and(|(own, _)| own == flag) {
+        op = flag;
+        for factor in &mut factors {
+            factor.transpose();
+            factor.conjugate_if(hermitian);
+        }
+    }
+    let [a, b] = factors;
+    let a = call.column_major(a)?;
+    let b = if rank == Rank::K { a } else { call.column_major(b)? };
     let (c, place) = (c.raw_matrix(), alpha.place());
     // SAFETY: the shapes agree, C is an output, and each method's scalars are of C's types.
     unsafe {
@@ -267,17 +274,17 @@ fn update(
     }
 }
 
-fn gemmt(blas: &Blas, triangle: Triangle, terms: Terms<'_>) -> Result<()> {
-    let Terms { alpha, a, b, beta, c } = terms;
-    let mut call = Call::new(blas, "gemmt", &[&c], &[&a, &b])?;
+fn gemmt<'a>(blas: &'a Blas, triangle: Triangle, mut terms: Terms<'a>) -> Result<()> {
+    let Terms { alpha, a, b, beta, c } = &terms;
+    let mut call = Call::new(blas, "gemmt");
+    call.writes(c)?.reads(a)?.reads(b)?;
     terms.check_product(&call)?;
-    check_square(&call, &c)?;
+    check_square(&call, c)?;
     call.uses_gemm(&[alpha, beta])?;
-    let (uplo, a, b, c) = match c.is_column_major() {
-        true => (triangle, a, b, c),
-        false => (triangle.t(), b.t(), a.t(), c.t()),
-    };
-    let ([alpha, beta], n, k, kind) = (call.scalars(alpha, beta)?, a.rows(), a.cols(), c.kind);
+    let uplo = if terms.orient_product() { triangle.t() } else { triangle };
+    terms.prepare_scalars(&mut call)?;
+    let Terms { alpha, a, b, beta, c } = &terms;
+    let (n, k, kind) = (a.rows(), a.cols(), c.kind);
     let ((op_a, a), (op_b, b), c) = (call.flagged(a)?, call.flagged(b)?, c.raw_matrix());
     // SAFETY: the shapes agree, and C is an output.
     unsafe {

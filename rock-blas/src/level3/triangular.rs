@@ -6,9 +6,7 @@ use crate::handle::Need;
 use crate::operand::{Operand, Raw};
 use crate::scalar::{Number, Place};
 use crate::symbols::rocblas;
-use crate::{
-    AsMatrix, AsMatrixMut, Blas, Complex64, Diagonal, Field, Op, Result, Scalar, Side, Triangle,
-};
+use crate::{AsMatrix, AsMatrixMut, Blas, Diagonal, Field, Op, Result, Scalar, Side, Triangle};
 
 impl Blas {
     /// `C = alpha A B`, or `alpha B A`, for the triangular `A` that is `triangle` of `a`.
@@ -49,7 +47,7 @@ impl Blas {
     /// A zero on the diagonal is not detected, and makes the result meaningless.
     ///
     /// ```no_run
-    /// use rock_blas::{Blas, Complex64, Diagonal, Matrix, Side, Triangle};
+    /// use rock_blas::{Blas, Diagonal, Matrix, Side, Triangle};
     ///
     /// /// Solves `L Lᵀ X = B`.
     /// fn solve(blas: &Blas, l: &Matrix<f64>, b: &mut Matrix<f64>) -> rock_blas::Result<()> {
@@ -87,7 +85,6 @@ impl Blas {
 }
 
 /// `alpha A`, with how it is stored and where it stands.
-#[derive(Clone, Copy)]
 struct Factor<'a> {
     side: Side,
     triangle: Triangle,
@@ -97,62 +94,74 @@ struct Factor<'a> {
 }
 
 impl<'a> Factor<'a> {
-    /// The factor of the transposed equation.
-    #[inline]
-    fn t(self) -> Self {
-        Self { side: self.side.t(), triangle: self.triangle.t(), a: self.a.t(), ..self }
+    /// Transposes the equation, unless `output` is column-major. Returns whether it did.
+    #[inline(always)]
+    fn orient(&mut self, output: &mut Operand<'_>) -> bool {
+        let is_turned = !output.is_column_major();
+        if is_turned {
+            (self.side, self.triangle) = (self.side.t(), self.triangle.t());
+            self.a.transpose();
+            output.transpose();
+        }
+        is_turned
     }
 
-    /// Alpha, the stored triangle, its flag and its memory, for this equation or its conjugate.
-    #[inline]
-    fn prepare(
-        self,
-        call: &mut Call<'a>,
-        conjugate: bool,
-    ) -> Result<(Number<'a>, Triangle, Op, Raw)> {
-        let alpha = call.scalar(self.alpha.conj_if(conjugate))?;
-        let (op, a) = call.flagged(self.a.conj_if(conjugate))?;
-        Ok((alpha, if op == Op::None { self.triangle } else { self.triangle.t() }, op, a))
+    /// The stored triangle, its flag and its memory, for this equation or its conjugate.
+    #[inline(always)]
+    fn prepare(&mut self, call: &mut Call<'a>, conjugate: bool) -> Result<(Triangle, Op, Raw)> {
+        self.alpha.conjugate_if(conjugate);
+        self.a.conjugate_if(conjugate);
+        call.scalar(&mut self.alpha)?;
+        let (op, a) = call.flagged(&self.a)?;
+        Ok((if op == Op::None { self.triangle } else { self.triangle.t() }, op, a))
     }
 }
 
 /// Without `b`, the output is also the input.
-fn trmm(blas: &Blas, factor: Factor<'_>, b: Option<Operand<'_>>, c: Operand<'_>) -> Result<()> {
-    let input = b.unwrap_or(c);
-    let mut call = Call::new(blas, "trmm", &[&c], &[&factor.a, &input])?;
-    check_side(&call, factor.side, &factor.a, &input)?;
-    check_same_shape(&call, &input, &c)?;
-    call.uses_gemm(&[factor.alpha])?;
+fn trmm<'a>(
+    blas: &'a Blas,
+    mut factor: Factor<'a>,
+    mut b: Option<Operand<'a>>,
+    mut c: Operand<'a>,
+) -> Result<()> {
+    let input = b.as_ref().unwrap_or(&c);
+    let mut call = Call::new(blas, "trmm");
+    call.writes(&c)?.reads(&factor.a)?.reads(input)?;
+    check_side(&call, factor.side, &factor.a, input)?;
+    check_same_shape(&call, input, &c)?;
+    call.uses_gemm(&[&factor.alpha])?;
     let is_legacy = blas.is_legacy();
-    let (factor, b, c) = match c.is_column_major() {
-        true => (factor, b, c),
-        false => (factor.t(), b.map(Operand::t), c.t()),
-    };
+    if factor.orient(&mut c)
+        && let Some(b) = &mut b
+    {
+        b.transpose();
+    }
     let conjugate = factor.a.flagged().is_none();
-    let (alpha, uplo, op, a) = factor.prepare(&mut call, conjugate)?;
+    let (uplo, op, a) = factor.prepare(&mut call, conjugate)?;
+    let Factor { side, diagonal, ref alpha, .. } = factor;
     // A `B` that C cannot read as it is goes into the output, which saves a scratch copy.
-    let b = match b {
-        Some(b) if conjugate || is_legacy || b.is_conj() || !b.is_column_major() => {
-            call.copy_matrix(b, c)?;
+    let b = match &b {
+        Some(b) if conjugate || is_legacy || !b.is_plain() => {
+            call.copy_matrix(*b, c)?;
             c.raw_matrix()
         }
-        b => b.unwrap_or(c).raw_matrix(),
+        b => b.as_ref().unwrap_or(&c).raw_matrix(),
     };
-    let (Factor { side, diagonal, .. }, out, m, n) = (factor, c.raw_matrix(), c.rows(), c.cols());
-    let place = alpha.place();
+    let (out, m, n) = (c.raw_matrix(), c.rows(), c.cols());
+    let (place, kind) = (alpha.place(), c.kind);
     // SAFETY: the shapes agree, C is an output, and B is either apart from it or the same.
-    call.conjugating(conjugate, c, || unsafe {
+    call.conjugating(conjugate, &c, || unsafe {
         if is_legacy {
             use legacy as rock_blas_sys;
             rocblas!(
-                call, place, c.kind, narrow [F32: strmm, F64: dtrmm, C32: ctrmm, C64: ztrmm],
+                call, place, kind, narrow [F32: strmm, F64: dtrmm, C32: ctrmm, C64: ztrmm],
                 (
                     side, uplo, op, diagonal, m, n, alpha, a.at, a.step, a.stride,
                     out.at, out.step, out.stride, call.count
                 )
             )
         } else {
-            rocblas!(call, place, c.kind, [F32: strmm, F64: dtrmm, C32: ctrmm, C64: ztrmm], (
+            rocblas!(call, place, kind, [F32: strmm, F64: dtrmm, C32: ctrmm, C64: ztrmm], (
                 side, uplo, op, diagonal, m, n, alpha, a.at, a.step, a.stride,
                 b.at, b.step, b.stride, out.at, out.step, out.stride, call.count
             ))
@@ -191,21 +200,23 @@ mod legacy {
     );
 }
 
-fn trsm(blas: &Blas, factor: Factor<'_>, b: Operand<'_>) -> Result<()> {
-    let mut call = Call::new(blas, "trsm", &[&b], &[&factor.a])?;
+fn trsm<'a>(blas: &'a Blas, mut factor: Factor<'a>, mut b: Operand<'a>) -> Result<()> {
+    let mut call = Call::new(blas, "trsm");
+    call.writes(&b)?.reads(&factor.a)?;
     check_side(&call, factor.side, &factor.a, &b)?;
-    call.uses_gemm(&[factor.alpha])?;
-    let (factor, b) = if b.is_column_major() { (factor, b) } else { (factor.t(), b.t()) };
+    call.uses_gemm(&[&factor.alpha])?;
+    factor.orient(&mut b);
     let conjugate = factor.a.flagged().is_none();
-    let (alpha, uplo, op, a) = factor.prepare(&mut call, conjugate)?;
-    let (Factor { side, diagonal, .. }, out, m, n) = (factor, b.raw_matrix(), b.rows(), b.cols());
+    let (uplo, op, a) = factor.prepare(&mut call, conjugate)?;
+    let Factor { side, diagonal, ref alpha, .. } = factor;
+    let (out, m, n) = (b.raw_matrix(), b.rows(), b.cols());
+    let kind = b.kind;
     // Short of room for B and the inverses of A's diagonal blocks, rocBLAS prints a warning.
     let elements = (m * n).saturating_add(factor.a.rows().saturating_mul(256));
-    call.workspace =
-        Need::AtMost(elements.saturating_mul(call.count).saturating_mul(b.kind.size()));
+    call.workspace = Need::AtMost(elements.saturating_mul(call.count).saturating_mul(kind.size()));
     // SAFETY: the shapes agree, and B is an output.
-    call.conjugating(conjugate, b, || unsafe {
-        rocblas!(call, alpha.place(), b.kind, [F32: strsm, F64: dtrsm, C32: ctrsm, C64: ztrsm], (
+    call.conjugating(conjugate, &b, || unsafe {
+        rocblas!(call, alpha.place(), kind, [F32: strsm, F64: dtrsm, C32: ctrsm, C64: ztrsm], (
             side, uplo, op, diagonal, m, n, alpha, a.at, a.step, a.stride,
             out.at, out.step, out.stride, call.count
         ))
@@ -219,16 +230,17 @@ fn trtri(
     a: Operand<'_>,
     c: Operand<'_>,
 ) -> Result<()> {
-    let mut call = Call::new(blas, "trtri", &[&c], &[&a])?;
+    let mut call = Call::new(blas, "trtri");
+    call.writes(&c)?.reads(&a)?;
     check_square(&call, &a)?;
     check_same_shape(&call, &a, &c)?;
     call.uses_gemm(&[])?;
     let (uplo, a, c) =
         if c.is_column_major() { (triangle, a, c) } else { (triangle.t(), a.t(), c.t()) };
-    let a = call.column_major(a)?.raw_matrix();
+    let a = call.column_major(&a)?;
     // rocBLAS clears the other triangle only at some sizes, and at others only in the first item.
-    let zero = Number::new::<Complex64>(Complex64::ZERO);
-    call.add_matrices(zero, (Op::None, a), zero, (Op::None, a), c)?;
+    let zero = Number::zero(c.kind);
+    call.add_matrices(&zero, (Op::None, a), &zero, (Op::None, a), &c)?;
     let (n, kind, c) = (c.rows(), c.kind, c.raw_matrix());
     // SAFETY: both are square and of this order, and C is an output.
     unsafe {

@@ -116,7 +116,7 @@ fn a_wrong_shape_is_an_error_that_names_both() {
         (blas.rotm(&mut *z, &mut vector(3), x), ["p has length 3", "five"]),
         (blas.dot(x, &*y).map(drop), [x3, y7]),
         (blas.nrm2_into(x, &mut *y), [x3, "r has length 7"]),
-        (blas.scal(x, &mut *y), ["s has length 3", "one element"]),
+        (blas.scal(x, &mut *y), ["scalar has length 3", "one element"]),
         (blas.gemv(1.0, a, x, 0.0, &mut *y), [a23, y7]),
         (blas.gemv(1.0, square, &*y, 0.0, &mut *z), [a33, x7]),
         (blas.gbmv(Op::Transpose, 0, 1.0, a, x, 0.0, &mut *y), [a23, y7]),
