@@ -156,7 +156,7 @@ pub(crate) fn random_faults(seed: u64, count: usize) -> Vec<Gemm> {
             call.types[random.usize(..5)] = *random.choice(others.collect::<Vec<_>>()).unwrap();
         }
         call.ex_flags = random.choice([0, 0, 4, 8]).unwrap();
-        // Without Tensile, rocBLAS takes a size query about these types for an order to compute.
+        // Upstream's rocBLAS without Tensile takes a size query about these types for an order to compute.
         let may_query = !matches!(call.types, [F16 | BF16, .., F32]);
         for flag in flags.split(' ').filter(|flag| *flag != "query" || may_query) {
             call = call.with(if random.u8(..14) == 0 { flag } else { "" });
