@@ -15,7 +15,7 @@ struct Gather {
   ROCK_DEVICE static void run(const Problem& p) {
     const u32 lane = thread_id() % quads, adder = thread_id() / quads;
     const u32 first = (group_x() * quads + lane) * 4, elements = u32(p.m) * p.n;
-    const S* parts = global<const S>(p.a.address) + group_z() * p.a.stride + first;
+    const S* parts = (const S*)p.a.address + group_z() * p.a.stride + first;
 
     Quad<S> sum = {};
     if (first < elements) {

@@ -10,7 +10,7 @@ namespace rock {
 
 // A factor given by value, or read from device memory when `address` is set.
 struct Scalar {
-  u64 address;
+  const void* address;
   union {
     u32 integer;
     float f32;
@@ -24,8 +24,8 @@ struct Scalar {
   ROCK_DEVICE Sum<T> get(bool is_f16) const {
     using S = Sum<T>;
     if constexpr (same<T, F16>)
-      if (address && is_f16) return widen(*global<F16>(address));
-    if (address) return *global<S>(address);
+      if (address && is_f16) return widen(*(const F16*)address);
+    if (address) return *(const S*)address;
     if constexpr (same<S, u32>) return integer;
     else if constexpr (same<S, float>) return f32;
     else if constexpr (same<S, double>) return f64;
@@ -37,7 +37,7 @@ struct Scalar {
 // One of A, B, C and D, for a whole batch.
 struct Matrices {
   // The first matrix; or, if `listed`, an array with the address of each.
-  u64 address;
+  const void* address;
   i64 ld;
   // Elements from one matrix to the next; or, if `listed`, from each address to its matrix.
   i64 stride;
@@ -47,8 +47,8 @@ struct Matrices {
   // The array is left alone unless the matrix is `wanted`.
   template <class T>
   ROCK_DEVICE T* find(u32 index, bool wanted) const {
-    const u64 start = listed && wanted ? global<const u64>(address)[index] : address;
-    return global<T>(start) + (listed ? 1 : index) * stride;
+    const u64 start = listed && wanted ? ((const u64*)address)[index] : (u64)address;
+    return global<T>(start, address) + (listed ? 1 : index) * stride;
   }
 };
 

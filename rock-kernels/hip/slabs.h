@@ -24,11 +24,12 @@ struct Slab {
     return plain ^ (turned ? row ^ row / units : row) % units * unit;
   }
 
-  // The place that lies so far beyond `own`, if the offsets have no bit in common with its
-  // coordinates. With constant offsets, all but a few of these cost no instruction.
-  ROCK_DEVICE static constexpr u32 beyond(u32 own, u32 outer, u32 depth) {
+  // The element that lies so far beyond the one at `own` bytes into the launch's memory, if the
+  // offsets have no bit in common with its coordinates. With constant offsets, all but a few of
+  // these cost no instruction.
+  ROCK_DEVICE static char* beyond(u32 own, u32 outer, u32 depth) {
     const u32 offset = place(outer, depth);
-    return (own ^ offset % 128) + offset / 128 * 128;
+    return (char*)launch_memory + (own ^ offset % 128) + offset / 128 * 128;
   }
 };
 
@@ -47,6 +48,9 @@ struct SlabCopy {
 
   Input<T, Contiguous> own;
   u32 own_place;
+  // The piece to fetch, and the bytes from it to the one after.
+  const T* next;
+  i64 step;
   // Whether whole runs can be read. The same in every thread.
   bool is_wide;
   Piece held[pieces] = {};
@@ -59,6 +63,7 @@ struct SlabCopy {
     const u32 thread = thread_id(), start = thread % along * width, line = thread / along * height;
     const u32 outer = by_outer ? start : line, depth = by_outer ? line : start;
     own = input.from(outer, depth);
+    step = spacing * own.ld * sizeof(T);
     own_place = To::place(outer, depth);
     if (spacing > lines && line >= lines) own.outer = 0;
   }
@@ -66,37 +71,39 @@ struct SlabCopy {
   ROCK_DEVICE static constexpr int outer(int piece) { return by_outer ? 0 : piece * spacing; }
   ROCK_DEVICE static constexpr int depth(int piece) { return by_outer ? piece * spacing : 0; }
   ROCK_DEVICE bool has(int piece) const { return outer(piece) < own.outer; }
-  ROCK_DEVICE const T* line(int piece, int h) const {
-    return own.origin + (piece * spacing + h) * own.ld;
-  }
 
+  // A `slab` is its distance in bytes from the start of the launch's memory, a multiple of 128.
+  //
   // Starts on the next slab, if it is `wanted`. Called for each of `turns`, so that the work can be
   // spread among the multiplications. Unless `MayBeNarrow`, the input suits runs.
   template <bool MayBeNarrow>
-  ROCK_DEVICE void fetch(char* slab, int turn, int turns, bool wanted) {
+  ROCK_DEVICE void fetch(u32 slab, int turn, int turns, bool wanted) {
+    if (turn == 0) next = own.origin, forget(step);
+    if (MayBeNarrow && !is_wide) {
+      const int first = (turn * pieces + turns - 1) / turns;
+      const int end = ((turn + 1) * pieces + turns - 1) / turns;
+#pragma unroll 2
+      for (int p = first; p < end && wanted; ++p) copy_elements<false>(slab, p);
+    } else if constexpr (direct) {
 #pragma unroll
-    for (int p = 0; p < pieces; ++p) {
-      if (p * turns / pieces != turn) continue;
-      if (MayBeNarrow && !is_wide) {
-        if (wanted) copy_elements<false>(slab, p);
-      } else if constexpr (direct) {
-        char* to = slab + To::beyond(own_place, outer(p), depth(p));
-        start_copy<16>(to, line(p, 0), wanted && has(p));
+      for (int p = 0; p < pieces; ++p) {
+        if (p * turns / pieces != turn) continue;
+        start_copy<16>(To::beyond(slab + own_place, outer(p), depth(p)), next, wanted && has(p));
+        next = (const T*)((const char*)next + step);
       }
-    }
-    if (!direct && turn == 0 && wanted && (!MayBeNarrow || is_wide)) {
+    } else if (turn == 0 && wanted) {
 #pragma unroll
-      for (int p = 0; p < pieces; ++p)
-        if (has(p)) {
+      for (int p = 0; p < pieces; ++p, next = (const T*)((const char*)next + step)) {
+        if (!has(p)) continue;
 #pragma unroll
-          for (int h = 0; h < height; ++h) held[p][h] = load<width>(line(p, h));
-        }
+        for (int h = 0; h < height; ++h) held[p][h] = load<width>(next + h * own.ld);
+      }
     }
   }
 
   // Stores what `fetch` left in registers, and moves on.
   template <bool MayBeNarrow>
-  ROCK_DEVICE void finish(char* slab, bool wanted) {
+  ROCK_DEVICE void finish(u32 slab, bool wanted) {
     if (!direct && wanted && (!MayBeNarrow || is_wide)) {
 #pragma unroll
       for (int p = 0; p < pieces; ++p)
@@ -106,17 +113,18 @@ struct SlabCopy {
   }
 
   // Copies a slab that the matrix's depth cuts short, with zeros after that.
-  ROCK_DEVICE void copy_shallow(char* slab) const {
+  ROCK_DEVICE void copy_shallow(u32 slab) const {
 #pragma unroll 2
     for (int p = 0; p < pieces; ++p) copy_elements<true>(slab, p);
   }
 
   template <bool Shallow>
-  ROCK_DEVICE void copy_elements(char* slab, int p) const {
+  ROCK_DEVICE void copy_elements(u32 slab, int p) const {
+    const T* from = own.origin + p * spacing * own.ld;
     if constexpr (direct && sizeof(T) == 8 && !Shallow) {
-      char* to = slab + To::beyond(own_place, outer(p), depth(p));
-      start_copy<8>(to, line(p, 0), has(p));
-      start_copy<8>(to + 8, line(p, 0) + 1, by_outer ? own.outer > 1 : has(p));
+      char* to = To::beyond(slab + own_place, outer(p), depth(p));
+      start_copy<8>(to, from, has(p));
+      start_copy<8>(to + 8, from + 1, by_outer ? own.outer > 1 : has(p));
     } else if (has(p)) {
       Piece piece = {};
 #pragma unroll
@@ -126,13 +134,13 @@ struct SlabCopy {
           const bool is_shallow = Shallow && depth(p) + (by_outer ? h : w) >= own.depth;
           // Past the edge the last element is repeated, so that no load waits for a branch.
           const int inside = by_outer ? lesser(w, own.outer - 1) : w;
-          if (!is_shallow) piece[h].set(w, line(p, h)[inside]);
+          if (!is_shallow) piece[h].set(w, from[h * own.ld + inside]);
         }
       put(slab, p, piece);
     }
   }
 
-  ROCK_DEVICE void put(char* slab, int p, const Piece& piece) const {
+  ROCK_DEVICE void put(u32 slab, int p, const Piece& piece) const {
     constexpr int length = lesser<int>(width, To::unit / sizeof(T));
     using Unit = Run<T, length>;
 #pragma unroll
@@ -149,7 +157,7 @@ struct SlabCopy {
         Unit unit;
 #pragma unroll
         for (int i = 0; i < length / Unit::packed; ++i) unit.at[i] = run.at[w / Unit::packed + i];
-        *(Unit*)(slab + To::beyond(own_place, outer(p) + h, depth(p) + w)) = unit;
+        *(Unit*)(To::beyond(slab + own_place, outer(p) + h, depth(p) + w)) = unit;
       }
     }
   }

@@ -33,12 +33,15 @@ namespace rock {
 extern ROCK_SHARED Run<u32, 4> launch_memory[];
 
 // The memory at `address`, known to the compiler to be global, even if a kernel read the address.
+// NVRTC knows that only of what is reached from a pointer among the kernel's arguments.
 template <class T>
-ROCK_DEVICE T* global(u64 address) {
+ROCK_DEVICE T* global(u64 address, [[maybe_unused]] const void* argument) {
 #if defined(__clang__)
   return (T*)(__attribute__((address_space(1))) T*)address;
 #else
-  return (T*)__cvta_global_to_generic(address);
+  u64 distance;
+  asm("sub.u64 %0, %1, %2;" : "=l"(distance) : "l"(address), "l"((u64)argument));
+  return (T*)((const char*)argument + distance);
 #endif
 }
 
@@ -106,6 +109,9 @@ template <class T>
 ROCK_DEVICE void compute_now(T& value) {
   asm volatile("" : "+v"(value));
 }
+
+// Makes `value` look new, so that nothing derived from it is kept in registers round a loop.
+ROCK_DEVICE void forget(i64& value) { compute_now(value); }
 
 ROCK_DEVICE float widen(F16 x) { return bit_cast<_Float16>(x); }
 ROCK_DEVICE F16 to_f16(float x) { return bit_cast<F16>(_Float16(x)); }
@@ -259,6 +265,8 @@ ROCK_DEVICE void keep_order() {}
 
 template <class T>
 ROCK_DEVICE void compute_now(T&) {}
+
+ROCK_DEVICE void forget(i64& value) { asm volatile("" : "+l"(value)); }
 
 // Starts copying 8 or 16 aligned bytes from global to shared memory.
 template <int Bytes>

@@ -48,8 +48,6 @@ struct WaveTiled {
 
   typename I::Sums sums[blocks_n][blocks_m];
 
-  ROCK_DEVICE static char* memory() { return (char*)launch_memory; }
-
   ROCK_DEVICE static void run(const Problem& problem) {
     if (problem.layer() >= problem.batch || problem.changes_nothing<T>()) return;
     const Corner corner = problem.corner<M, N>();
@@ -79,12 +77,11 @@ struct WaveTiled {
   }
 
   template <bool IsB, class From, int Blocks>
-  ROCK_DEVICE static void read(typename I::Fragment (&into)[Blocks], const char* slab, u32 own,
-                               int turn) {
+  ROCK_DEVICE static void read(typename I::Fragment (&into)[Blocks], u32 own, int turn) {
 #pragma unroll
     for (int i = 0; i < Blocks; ++i)
       I::template read<IsB, From::across>(into[i], [&](u32 outer, u32 depth) {
-        return slab + From::beyond(own, 16 * i + outer, turn * I::depth + depth);
+        return From::beyond(own, 16 * i + outer, turn * I::depth + depth);
       });
   }
 
@@ -95,13 +92,12 @@ struct WaveTiled {
     int to_fetch = a.depth / K, steps = to_fetch;
     u32 reading = 0, writing = 0;
     const auto fetch = [&](int turn, int of) {
-      char* stage = memory() + writing;
-      copy_a.template fetch<MayBeNarrow>(stage, turn, of, to_fetch > 0);
-      copy_b.template fetch<MayBeNarrow>(stage + SlabA::bytes, turn, of, to_fetch > 0);
+      copy_a.template fetch<MayBeNarrow>(writing, turn, of, to_fetch > 0);
+      copy_b.template fetch<MayBeNarrow>(writing + SlabA::bytes, turn, of, to_fetch > 0);
     };
     const auto finish = [&] {
-      copy_a.template finish<MayBeNarrow>(memory() + writing, to_fetch > 0);
-      copy_b.template finish<MayBeNarrow>(memory() + writing + SlabA::bytes, to_fetch > 0);
+      copy_a.template finish<MayBeNarrow>(writing, to_fetch > 0);
+      copy_b.template finish<MayBeNarrow>(writing + SlabA::bytes, to_fetch > 0);
       close_copies();
       --to_fetch;
     };
@@ -113,8 +109,8 @@ struct WaveTiled {
 #pragma unroll 1
     for (; writing < (Stages - 1) * stage_bytes; writing += stage_bytes) fetch(0, 1), finish();
     if (has_end) {
-      CopyA(a.from(0, steps * K)).copy_shallow(memory());
-      CopyB(b.from(0, steps * K)).copy_shallow(memory() + SlabA::bytes);
+      CopyA(a.from(0, steps * K)).copy_shallow(0);
+      CopyB(b.from(0, steps * K)).copy_shallow(SlabA::bytes);
       ++steps;
     }
     await_copies<Stages - 2>();
@@ -124,8 +120,8 @@ struct WaveTiled {
     const u32 own_a = reading_place<false, SlabA>(wave), own_b = reading_place<true, SlabB>(wave);
     Fragments fragments[2];
     const auto read_turn = [&](int turn) {
-      read<false, SlabA>(fragments[turn % 2].a, memory() + reading, own_a, turn);
-      read<true, SlabB>(fragments[turn % 2].b, memory() + reading + SlabA::bytes, own_b, turn);
+      read<false, SlabA>(fragments[turn % 2].a, reading + own_a, turn);
+      read<true, SlabB>(fragments[turn % 2].b, reading + SlabA::bytes + own_b, turn);
     };
     read_turn(0);
 #pragma unroll 1
@@ -160,7 +156,7 @@ struct WaveTiled {
   }
 
   ROCK_DEVICE static S* exchange(u32 slice, u32 line, u32 row) {
-    return (S*)memory() + (slice * lines + line) * pitch + row;
+    return (S*)launch_memory + (slice * lines + line) * pitch + row;
   }
 
   ROCK_DEVICE void fill_exchange(int first) const {

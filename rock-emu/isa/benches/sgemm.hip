@@ -2,7 +2,7 @@
 
 #include "tiled.h"
 
-ROCK_KERNEL(256, 2) sgemm(rock::u64 a, rock::u64 b, rock::u64 c, rock::i64 size) {
+ROCK_KERNEL(256, 2) sgemm(const float* a, const float* b, float* c, rock::i64 size) {
   rock::Problem p{};
   p.a.address = a, p.b.address = b, p.d.address = c;
   p.m = p.n = p.k = p.part_depth = p.a.ld = p.b.ld = p.d.ld = size;
