@@ -53,9 +53,7 @@ impl Loaded {
             return loaded;
         }
         let built_in = on_device.next().map(|other| other.built_in);
-        let mut table = table_for(device.arch(), input);
-        let room = device.limits().shared_memory_per_block;
-        table.rows.retain(|row| row.method.shared_memory(input) as usize <= room);
+        let mut table = usable_table(device, input);
         tune::apply_stored(device, &mut table);
         let loaded = Self::new(device, table, built_in);
         all.push(loaded);
@@ -132,6 +130,14 @@ impl Loaded {
             Ok(module.function(&kernel.name())?)
         })
     }
+}
+
+/// The rows that `device` has enough shared memory for, at their built-in costs.
+pub(crate) fn usable_table(device: Device, input: DataType) -> Table {
+    let mut table = table_for(device.arch(), input);
+    let room = device.limits().shared_memory_per_block;
+    table.rows.retain(|row| row.method.shared_memory(input) as usize <= room);
+    table
 }
 
 pub(crate) fn table_for(arch: &Arch, input: DataType) -> Table {

@@ -6,6 +6,7 @@ mod child;
 mod planning;
 mod shapes;
 mod sweep;
+mod tuning;
 mod with_dist;
 mod with_gpu;
 mod with_toolchain;

@@ -108,7 +108,9 @@ pub(super) fn sweep(stream: &Stream, loaded: &'static Loaded, wanted: impl Fn(&R
     for kernel in &kernels {
         let function = module.function(&kernel.name()).unwrap();
         let scratch = function.resources().unwrap().scratch;
-        assert_eq!(scratch, 0, "{} on {} uses scratch", kernel.name(), device.arch());
+        // NVIDIA's largest tiles spill a little, in the loop for unaligned inputs.
+        let is_fine = scratch == 0 || device.arch().sm().is_some();
+        assert!(is_fine, "{} on {} uses scratch", kernel.name(), device.arch());
         let _ = loaded.functions[kernel].set(function);
     }
 

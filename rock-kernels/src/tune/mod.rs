@@ -1,5 +1,22 @@
 //! Timing the kernels on a device, so that later runs choose among them by what was measured.
+//!
+//! `rock tune` does this for every type:
+//!
+//! ```no_run
+//! use rock_kernels::{DataType, tune::Tuning};
+//!
+//! let device = rock_hip::Device::best()?;
+//! let path = Tuning::path(device)?;
+//! let mut tuning = Tuning::read(&path).unwrap_or_default();
+//! tuning.measure(&device.stream()?, DataType::F16)?;
+//! tuning.write(&path)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A process reads a device's table once, at its first product there.
 
+pub(crate) mod fit;
+pub(crate) mod measure;
 mod store;
 
 use std::io::{self, Write};
@@ -9,6 +26,7 @@ use rock_hip::Device;
 
 use crate::DataType;
 use crate::catalog::Table;
+pub use measure::{Fit, time};
 pub use store::{StoreError, Tuning};
 
 /// Whether `rock tune` timed this crate's kernels as faster than the installed rocBLAS, on such a

@@ -1,0 +1,56 @@
+//! Finding the costs with which the model best describes a row's timings.
+
+use super::store::MOST;
+use crate::catalog::{Cost, Row, Table};
+use crate::plan::{Plan, Problem};
+
+/// One timed product.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sample {
+    pub(crate) problem: Problem,
+    pub(crate) plan: Plan,
+    pub(crate) units: u32,
+    /// The part of the time that any launch takes.
+    pub(crate) floor: f32,
+    pub(crate) nanoseconds: f32,
+}
+
+impl Sample {
+    /// The logarithm of the estimate over the timing.
+    pub(crate) fn error(&self, table: &Table, row: &Row) -> f32 {
+        let estimate = self.floor + self.problem.nanoseconds(table, self.units, row, &self.plan);
+        (estimate / self.nanoseconds).ln()
+    }
+}
+
+/// The costs of least squared error, by a search in ever finer factors. It moves costs singly, in
+/// opposed pairs and all together. One that the samples say nothing of keeps its proportion.
+pub(crate) fn cost(table: &Table, row: &Row, samples: &[Sample]) -> Cost {
+    let loss = |cost: [f32; 5]| -> f32 {
+        let row = Row { cost: cost.into(), ..*row };
+        samples.iter().map(|sample| sample.error(table, &row).powi(2)).sum()
+    };
+    let mut moves = vec![[1, 1, 1, 1, 0], [-1, -1, -1, -1, 0]];
+    for (up, down) in (0..6).flat_map(|up| (0..6).map(move |down| (up, down))) {
+        moves.push(std::array::from_fn(|at| i32::from(at == up) - i32::from(at == down)));
+    }
+    let mut best = <[f32; 5]>::from(row.cost).map(|cost| cost.max(1.0));
+    let mut least = loss(best);
+    for (factor, moves) in [(1.5, &moves[..2]), (1.5, &moves), (1.1, &moves), (1.01f32, &moves)] {
+        for _ in 0..200 {
+            let before = least;
+            for powers in moves {
+                let cost =
+                    std::array::from_fn(|at| (best[at] * factor.powi(powers[at])).clamp(1.0, MOST));
+                let found = loss(cost);
+                if found < least * 0.9999 {
+                    (best, least) = (cost, found);
+                }
+            }
+            if least == before {
+                break;
+            }
+        }
+    }
+    best.into()
+}

@@ -1,0 +1,217 @@
+//! Timing each row of a table on products that are made from its own tile.
+
+use std::time::Duration;
+
+use num_complex::Complex64;
+use rock_hip::{Buffer, Stream};
+
+use super::fit::{self, Sample};
+use super::store::{Measured, Tuning};
+use crate::catalog::{Along, Method, Row, Table};
+use crate::launch::Call;
+use crate::loaded::{self, Loaded};
+use crate::types::encode;
+use crate::{DataType, Error, Gemm, Matrices, Op, Result, Scalar, Shape, Types, Value};
+
+/// A graph holds about this much work, so that the gap between two replays does not count.
+const GRAPH_TIME: Duration = Duration::from_micros(400);
+const MOST_CALLS: f64 = 40.0;
+
+/// Work that takes this long is timed only once, and a row is not tried on anything larger.
+const LONG: Duration = Duration::from_millis(8);
+
+/// How well a table's costs describe the timings that they were fitted to.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Fit {
+    /// The tile shapes that were timed.
+    pub candidates: usize,
+    /// The products that were timed, over all of them.
+    pub timings: usize,
+    /// The typical factor between an estimate and its timing, with the built-in costs.
+    pub error_before: f32,
+    /// The same with the measured costs.
+    pub error_after: f32,
+}
+
+impl Tuning {
+    /// Times every candidate for `input` on `stream`'s device, which should be otherwise idle, and
+    /// keeps their costs in place of all that this held for `input`.
+    pub fn measure(&mut self, stream: &Stream, input: DataType) -> Result<Fit> {
+        let input = Types::usual(input).input();
+        let loaded =
+            Loaded::new(stream.device(), loaded::usable_table(stream.device(), input), None);
+        let mut bench = Bench::new(stream, loaded)?;
+        let table = Table { bandwidth: bench.bandwidth()?, ..loaded.table.clone() };
+        let (mut before, mut after) = (Vec::new(), Vec::new());
+        let mut measured = Measured { bandwidth: Some(table.bandwidth), ..Measured::default() };
+        for row in &table.rows {
+            let samples = bench.samples(row)?;
+            let fitted = Row { cost: fit::cost(&table, row, &samples), ..*row };
+            before.extend(samples.iter().map(|sample| sample.error(&loaded.table, row)));
+            after.extend(samples.iter().map(|sample| sample.error(&table, &fitted)));
+            measured.costs.insert(row.method.name(), fitted.cost);
+        }
+        self.0.insert(input, measured);
+        let typical = |errors: &[f32]| {
+            (errors.iter().map(|error| error.abs()).sum::<f32>() / errors.len() as f32).exp()
+        };
+        Ok(Fit {
+            candidates: table.rows.len(),
+            timings: after.len(),
+            error_before: typical(&before),
+            error_after: typical(&after),
+        })
+    }
+}
+
+/// The device's time for the work that `queue` puts on `stream`, without the host's time to issue
+/// it. `queue` is called several times, and also while the stream is captured.
+pub fn time<E: From<rock_hip::Error>>(
+    stream: &Stream,
+    mut queue: impl FnMut() -> Result<(), E>,
+) -> Result<Duration, E> {
+    let once = |queue: &mut dyn FnMut() -> Result<(), E>| {
+        let start = stream.record()?;
+        queue()?;
+        Ok::<_, E>(stream.record()?.since(&start)?)
+    };
+    // The first call compiles and loads.
+    queue()?;
+    let rough = once(&mut queue)?;
+    if rough > LONG {
+        return Ok(rough);
+    }
+    let calls = GRAPH_TIME.div_duration_f64(rough).clamp(1.0, MOST_CALLS).max(1.0) as u32;
+    let capture = stream.capture()?;
+    (0..calls).try_for_each(|_| queue())?;
+    let graph = capture.finish()?;
+    let mut least = Duration::MAX;
+    for _ in 0..3 {
+        // The first replay keeps the device busy while the host issues the second.
+        graph.replay()?;
+        least = least.min(once(&mut || Ok(graph.replay()?))?);
+    }
+    Ok(least / calls)
+}
+
+/// Operands for products of any shape that fits them.
+pub(crate) struct Bench {
+    loaded: &'static Loaded,
+    buffers: [Buffer<u8>; 3],
+    workspace: Buffer<u8>,
+    /// Nanoseconds of a launch with next to nothing to do, which the model leaves out.
+    floor: f32,
+}
+
+impl Bench {
+    pub(crate) fn new(stream: &Stream, loaded: &'static Loaded) -> Result<Self> {
+        const PERIOD: usize = 1 << 16;
+        let (device, input) = (stream.device(), loaded.table.input);
+        let bytes = ((device.compute_units() as usize) << 21).min(device.limits().memory / 16);
+        // Zeros would draw less power than real data, and so run faster.
+        let mut pattern = vec![0; PERIOD];
+        let scale = if input == DataType::I8 { 100.0 } else { 1.0 };
+        for (index, element) in pattern.chunks_mut(input.size()).enumerate() {
+            encode(input, Complex64::from_polar(scale, (index * index) as f64), element);
+        }
+        let values = pattern.repeat(bytes.div_ceil(PERIOD));
+        let [a, b] = [Buffer::upload(stream, &values)?, Buffer::upload(stream, &values)?];
+        let buffers = [a, b, Buffer::zeroed(stream, values.len())?];
+        let workspace = Buffer::zeroed(stream, crate::workspace::bytes(device))?;
+        let mut bench = Self { loaded, buffers, workspace, floor: 0.0 };
+        let lightest =
+            loaded.table.rows.iter().find(|row| matches!(row.method, Method::Packed { .. }));
+        if let Some(row) = lightest {
+            let sample = bench.sample(row, Shape::new(Op::Transpose, Op::None, 4, 4, 0), 1)?;
+            bench.floor = sample.map_or(0.0, |sample| sample.nanoseconds);
+        }
+        Ok(bench)
+    }
+
+    /// Bytes a nanosecond for each compute unit, read and written by a copy.
+    pub(crate) fn bandwidth(&mut self) -> Result<f32> {
+        let [from, _, to] = &mut self.buffers;
+        let stream = from.stream();
+        let time = time(stream, || to.as_slice_mut().copy_from(&*from))?;
+        let per_unit = 2.0 * from.len() as f32 / stream.device().compute_units().max(1) as f32;
+        Ok(per_unit / time.as_nanos().max(1) as f32)
+    }
+
+    /// Timings of `row`, from the least work on, until one takes long.
+    pub(crate) fn samples(&mut self, row: &Row) -> Result<Vec<Sample>> {
+        let units = self.workspace.stream().device().compute_units() as usize;
+        let mut samples = Vec::new();
+        for shape in probes(row, self.loaded.table.input, units) {
+            let Some(sample) = self.sample(row, shape, 1)? else { continue };
+            samples.push(sample);
+            if sample.nanoseconds > LONG.as_nanos() as f32 {
+                break;
+            }
+        }
+        Ok(samples)
+    }
+
+    /// Times `row` on `shape`, unless it cannot serve that or the operands are too small.
+    pub(crate) fn sample(&mut self, row: &Row, shape: Shape, parts: u32) -> Result<Option<Sample>> {
+        let (input, stream) = (self.loaded.table.input, self.workspace.stream().clone());
+        let f16_sums = Types::new(input, input, input).filter(|_| row.sums_in_f16);
+        let types = f16_sums.unwrap_or(Types::usual(input));
+        let sizes = [input, input, types.output()].map(DataType::size);
+        let fits = shape.matrices()?.iter().zip(sizes).all(|(matrix, size)| {
+            matrix.check_fits(shape.batch, self.buffers[0].len() / size).is_ok()
+        });
+        let partial = (shape.m * shape.n).next_multiple_of(4) * shape.batch * input.sum().size();
+        let has_room = parts == 1 || partial * parts as usize <= self.workspace.len();
+
+        let [one, zero] = [1.0, 0.0].map(|x| Scalar::Host(Value::real(types.compute(), x)));
+        let [a, b, c] = self.buffers.each_mut().map(|at| Matrices::Strided(at.as_mut_ptr().cast()));
+        let call = Call::new(&Gemm::new(types, shape, one, a, b, zero, c))?;
+        let Some(call) = call.filter(|_| fits && has_room) else { return Ok(None) };
+        let problem = call.problem();
+        let Some(plan) = problem.plan(row, false) else { return Ok(None) };
+        let prepared = self.loaded.load(plan.split(parts))?;
+        let workspace = self.workspace.as_mut_ptr() as u64;
+        // SAFETY: the matrices and the parts fit their buffers, which belong to the stream and
+        // outlive the graph.
+        let time =
+            time::<Error>(&stream, || unsafe { call.launch(&stream, &prepared, workspace) })?;
+        Ok(Some(Sample {
+            problem,
+            plan: prepared.plan,
+            units: stream.device().compute_units().max(1),
+            floor: self.floor,
+            nanoseconds: time.as_nanos().max(1) as f32,
+        }))
+    }
+}
+
+/// Products that tell a row's costs apart: few and many workgroups, shallow and deep, with edges
+/// between runs and through them. The least work comes first.
+fn probes(row: &Row, input: DataType, units: usize) -> Vec<Shape> {
+    let [height, width, step] = row.method.tile(input).map(|size| size as usize);
+    let full = units * row.resident as usize;
+    let mut probes = Vec::new();
+    for (index, groups) in [units.div_ceil(4), units, full, 3 * full].into_iter().enumerate() {
+        for (steps, is_odd) in [(1, false), (4, false), (16, false), (16, true), (96, false)] {
+            let op_a = match row.only {
+                Some(Along::Outer) => Op::None,
+                None if (index + steps / 4) % 2 == 0 => Op::None,
+                _ => Op::Transpose,
+            };
+            let ([m, n], batch) = match row.method {
+                // Products of this size have four threads each.
+                Method::Packed { threads, .. } => ([8, 8], groups * threads as usize / 4),
+                method if method.mirrors() => ([groups * height, width], 1),
+                _ => {
+                    let tiles_m = (groups * width / height).isqrt().clamp(1, groups);
+                    ([tiles_m * height, groups / tiles_m * width], 1)
+                }
+            };
+            let [m, k] = [m, steps * step].map(|size| size - usize::from(is_odd));
+            probes.push((groups * steps, Shape::new(op_a, Op::None, m, n, k).batch(batch)));
+        }
+    }
+    probes.sort_by_key(|&(work, _)| work);
+    probes.into_iter().map(|(_, shape)| shape).collect()
+}
