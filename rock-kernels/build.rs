@@ -24,7 +24,9 @@ fn main() -> Result {
 #[cfg(feature = "source")]
 fn compile_bundle() -> Result {
     use std::path::PathBuf;
-    use std::{env, fs};
+    use std::{env, fs, process};
+
+    use sha2::{Digest, Sha256};
 
     let Some(targets) = rock_build::configured_targets()? else { return Ok(()) };
     let compiler = rock_build::DeviceCompiler::new()?;
@@ -33,15 +35,36 @@ fn compile_bundle() -> Result {
         fs::write(folder.join(name), text)?;
     }
     let (source, object) = (folder.join("gemm.hip"), folder.join("gemm.co"));
+    let cache = rock_core::cache::root()?.join("built-in-kernels");
     let mut objects = Vec::new();
     for id in targets.iter() {
         let table = |&input| catalog::built_in(&catalog::amd::table(Some(id.target()), input));
         let tables: Vec<_> = catalog::DataType::INPUTS.iter().map(table).collect();
-        let kernels = tables.iter().flat_map(catalog::Table::kernels);
-        fs::write(&source, catalog::translation_unit(kernels))?;
+        let unit = catalog::translation_unit(tables.iter().flat_map(catalog::Table::kernels));
         let options: Vec<_> = catalog::options(id.target()).iter().map(|&o| o.to_owned()).collect();
+
+        // Cargo runs this anew for each profile and set of features, and a target takes a minute.
+        // An entry is the code, after a hash of that and of all that it was made from.
+        let made_from = format!("{:?}", (&compiler, id, &options, catalog::HEADERS, &unit));
+        let seal =
+            |code: &[u8]| Sha256::new().chain_update(&made_from).chain_update(code).finalize();
+        let entry =
+            cache.join(seal(&[]).iter().map(|byte| format!("{byte:02x}")).collect::<String>());
+        let stored = fs::read(&entry).unwrap_or_default();
+        if let Some((_, code)) = stored.split_at_checked(32).filter(|(s, code)| **s == *seal(code))
+        {
+            objects.push((*id, code.to_vec()));
+            continue;
+        }
+        fs::write(&source, unit)?;
         compiler.compile(&source, id, &options, &object)?;
-        objects.push((*id, fs::read(&object)?));
+        let code = fs::read(&object)?;
+        // A cache that cannot be written only costs time.
+        let partial = entry.with_extension(process::id().to_string());
+        let _ = fs::create_dir_all(&cache)
+            .and_then(|()| fs::write(&partial, [&seal(&code)[..], &code].concat()))
+            .and_then(|()| fs::rename(&partial, &entry));
+        objects.push((*id, code));
     }
     fs::write(folder.join("kernels.fatbin"), rock_core::fatbin::write(&objects))?;
     println!("cargo::rustc-cfg=built_in_kernels");

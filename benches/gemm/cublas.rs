@@ -1,10 +1,12 @@
-//! The peer on NVIDIA's GPUs: cuBLAS, in true single precision.
+//! The peer on NVIDIA's GPUs: cuBLAS, with `f32` in true single precision.
 
 use anyhow::{Result, ensure};
 use cudarc::cublas::{result, sys};
 use rock_benches::shapes::Product;
 use rock_hip::{Buffer, Stream};
-use rock_kernels::Op;
+use rock_kernels::DataType::{self, *};
+
+use crate::peer::{self, Peer};
 
 /// What NVIDIA recommends for Hopper. Without one, cuBLAS would allocate inside each graph.
 const WORKSPACE_BYTES: usize = 32 << 20;
@@ -21,50 +23,78 @@ impl Cublas {
         let is_present = unsafe { sys::is_culib_present() };
         ensure!(is_present, "cuBLAS 13 was not found; put its folder on LD_LIBRARY_PATH");
         let workspace = Buffer::zeroed(stream, WORKSPACE_BYTES)?;
-        let mut cublas = Self { handle: result::create_handle()?, workspace };
-        let workspace = cublas.workspace.as_mut_ptr().cast();
-        // SAFETY: the handle is alive, and the workspace and its stream outlive it.
-        unsafe {
-            result::set_stream(cublas.handle, stream.as_raw().cast())?;
-            sys::cublasSetWorkspace_v2(cublas.handle, workspace, WORKSPACE_BYTES).result()?;
-            // This mode never rounds to TF32. The check of each result would show if it did.
-            sys::cublasSetMathMode(cublas.handle, sys::cublasMath_t::CUBLAS_DEFAULT_MATH)
-                .result()?;
-        }
+        let cublas = Self { handle: result::create_handle()?, workspace };
+        // This mode never rounds to TF32. The check of each result would show if it did.
+        let mode = sys::cublasMath_t::CUBLAS_DEFAULT_MATH;
+        // SAFETY: the handle is alive.
+        unsafe { sys::cublasSetMathMode(cublas.handle, mode) }.result()?;
         Ok(cublas)
     }
+}
 
-    pub(crate) fn multiply(
+impl Peer for Cublas {
+    fn name(&self) -> &'static str {
+        "cuBLAS"
+    }
+
+    fn multiply(
         &self,
         product: &Product,
-        a: &Buffer<f32>,
-        b: &Buffer<f32>,
-        c: &mut Buffer<f32>,
+        a: &Buffer<u8>,
+        b: &Buffer<u8>,
+        c: &mut Buffer<u8>,
     ) -> Result<()> {
-        let fits = [a, b, &*c].into_iter().zip(product.elements()).all(|(buffer, elements)| {
-            buffer.len() == elements * product.batch && buffer.stream() == self.workspace.stream()
-        });
-        ensure!(fits, "the buffers are not those of {}", product.name);
-        let ([m, n, k], batch) = (product.sizes.map(|size| size as i32), product.batch as i32);
-        let [stride_a, stride_b, stride_c] = product.elements().map(|elements| elements as i64);
-        let stored = |op, rows, columns| match op {
-            Op::None => (sys::cublasOperation_t::CUBLAS_OP_N, rows),
-            _ => (sys::cublasOperation_t::CUBLAS_OP_T, columns),
+        use sys::cublasComputeType_t::*;
+        use sys::cublasOperation_t::*;
+
+        let stream = self.workspace.stream();
+        let call = peer::Call::new(product, stream, [a, b, c])?;
+        let ([m, n, k], [lda, ldb, ldc], batch) = (call.sizes, call.leading_dimensions, call.batch);
+        let [stride_a, stride_b, stride_c] = call.strides;
+        let [op_a, op_b] = call.transposed.map(|is| if is { CUBLAS_OP_T } else { CUBLAS_OP_N });
+        let [input, output] = [product.types.input(), product.types.output()].map(data_type);
+        let compute = match product.types.compute() {
+            F64 | C64 => CUBLAS_COMPUTE_64F,
+            I32 => CUBLAS_COMPUTE_32I,
+            _ => CUBLAS_COMPUTE_32F,
         };
-        let ((op_a, lda), (op_b, ldb)) =
-            (stored(product.ops[0], m, k), stored(product.ops[1], k, n));
-        let (handle, a, b, c) = (self.handle, a.as_ptr(), b.as_ptr(), c.as_mut_ptr());
-        // SAFETY: the buffers hold the product's matrices, and belong to the handle's stream.
-        let queued = unsafe {
+        let (handle, algorithm) = (self.handle, sys::cublasGemmAlgo_t::CUBLAS_GEMM_DEFAULT);
+        let (a, b, c) = (a.as_ptr().cast(), b.as_ptr().cast(), c.as_mut_ptr().cast());
+        let (alpha, beta) = (call.one(), call.zero());
+        // SAFETY: the buffers hold the product's matrices, and belong to the stream, as the
+        // workspace does. Setting a stream, which is another during a capture, forgets that.
+        #[rustfmt::skip]
+        unsafe {
+            result::set_stream(handle, stream.as_raw().cast())?;
+            let workspace = self.workspace.as_ptr().cast_mut().cast();
+            sys::cublasSetWorkspace_v2(handle, workspace, WORKSPACE_BYTES).result()?;
             match batch {
-                1 => result::sgemm(handle, op_a, op_b, m, n, k, &1.0, a, lda, b, ldb, &0.0, c, m),
-                _ => result::sgemm_strided_batched(
-                    handle, op_a, op_b, m, n, k, &1.0, a, lda, stride_a, b, ldb, stride_b, &0.0, c,
-                    m, stride_c, batch,
+                1 => sys::cublasGemmEx(
+                    handle, op_a, op_b, m, n, k, alpha, a, input, lda, b, input, ldb, beta,
+                    c, output, ldc, compute, algorithm,
+                ),
+                _ => sys::cublasGemmStridedBatchedEx(
+                    handle, op_a, op_b, m, n, k, alpha, a, input, lda, stride_a, b, input, ldb,
+                    stride_b, beta, c, output, ldc, stride_c, batch, compute, algorithm,
                 ),
             }
+            .result()?;
         };
-        Ok(queued?)
+        Ok(())
+    }
+}
+
+fn data_type(of: DataType) -> sys::cudaDataType {
+    use sys::cudaDataType::*;
+    match of {
+        F16 => CUDA_R_16F,
+        Bf16 => CUDA_R_16BF,
+        F32 => CUDA_R_32F,
+        F64 => CUDA_R_64F,
+        C32 => CUDA_C_32F,
+        C64 => CUDA_C_64F,
+        I8 => CUDA_R_8I,
+        _ => CUDA_R_32I,
     }
 }
 

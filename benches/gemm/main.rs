@@ -1,10 +1,11 @@
-//! Times rock's SGEMM on the best GPU, beside cuBLAS if that is NVIDIA's.
+//! Times rock's GEMM on the best GPU, beside the installed rocBLAS, or cuBLAS if it is NVIDIA's.
 //!
 //! `cargo bench --bench gemm [FILTER]`, or the binary by itself. `ROCK_BENCH_SHAPES` names a CSV
 //! file of other shapes. The exit status is 1 with no GPU or a wrong result, and 2 for bad input.
 
 mod cublas;
-mod graph;
+mod peer;
+mod rocblas;
 mod timing;
 
 use std::fs::File;
@@ -16,10 +17,12 @@ use std::{env, process};
 use anyhow::{Context, Result};
 use criterion::{Criterion, SamplingMode};
 use rock_benches::shapes::{self, Product};
-use rock_hip::{Device, Platform};
-use rock_kernels::Engine;
+use rock_hip::{Buffer, Device, Platform};
+use rock_kernels::{DataType, Engine, Gemm, Matrices, Scalar, Value};
 
 use crate::cublas::Cublas;
+use crate::peer::{Call, Peer};
+use crate::rocblas::Rocblas;
 use crate::timing::Operands;
 
 const SAMPLES: usize = 11;
@@ -45,7 +48,8 @@ fn main() {
     }
     let device = Device::best().context("no GPU was found, so nothing was timed");
     let timings = device.and_then(|device| run(criterion, device, &products));
-    report(&timings.unwrap_or_else(|error| fail(1, error)));
+    let (peer, timings) = timings.unwrap_or_else(|error| fail(1, error));
+    report(peer, &timings);
 }
 
 fn fail(status: i32, error: anyhow::Error) -> ! {
@@ -72,7 +76,8 @@ fn configure() -> Criterion {
 fn read_shapes() -> Result<Vec<Product>> {
     let Some(path) = env::var_os("ROCK_BENCH_SHAPES").filter(|path| !path.is_empty()) else {
         println!("The built-in shapes; ROCK_BENCH_SHAPES names a CSV file of others:");
-        return shapes::parse(shapes::DEFAULT.as_bytes());
+        let [f32, others] = [shapes::DEFAULT, shapes::OTHER_TYPES].map(str::as_bytes);
+        return Ok([shapes::parse(f32)?, shapes::parse(others)?].concat());
     };
     // Cargo starts a benchmark in its package's folder; the shell's PWD is where the user was.
     let typed_in = env::var_os("PWD").map(|folder| PathBuf::from(folder).join(&path));
@@ -92,12 +97,22 @@ fn read_shapes() -> Result<Vec<Product>> {
     Ok(products)
 }
 
-fn run(mut criterion: Criterion, device: Device, products: &[Product]) -> Result<Vec<Timing<'_>>> {
+/// The peer's name, and the timings.
+fn run(
+    mut criterion: Criterion,
+    device: Device,
+    products: &[Product],
+) -> Result<(&'static str, Vec<Timing<'_>>)> {
     println!("\nOn {device}, with {} compute units\n", device.compute_units());
     let _current = device.make_current()?;
     let stream = device.stream()?;
     let mut engine = Engine::new(&stream)?;
-    let cublas = (device.platform() == Platform::Cuda).then(|| Cublas::new(&stream)).transpose()?;
+    let peer: Option<Box<dyn Peer>> = match device.platform() {
+        Platform::Cuda => Some(Box::new(Cublas::new(&stream)?)),
+        _ => Rocblas::new(&stream)
+            .inspect_err(|error| println!("rock is timed alone: {error:#}\n"))
+            .map_or(None, |rocblas| Some(Box::new(rocblas))),
+    };
 
     let mut timings = Vec::new();
     for product in products {
@@ -105,26 +120,44 @@ fn run(mut criterion: Criterion, device: Device, products: &[Product]) -> Result
         let mut operands = operands.with_context(|| format!("cannot time {}", product.name))?;
         let mut group = criterion.benchmark_group(&product.name);
         group.sampling_mode(SamplingMode::Flat);
-        let shape = product.shape();
-        let ours = operands
-            .time(&mut group, "rock", |a, b, c| Ok(engine.sgemm(&shape, 1.0, a, b, 0.0, c)?));
-        let peer = cublas.as_ref().and_then(|cublas| {
-            operands.time(&mut group, "cublas", |a, b, c| cublas.multiply(product, a, b, c))
+        let ours =
+            operands.time(&mut group, "rock", |a, b, c| multiply(&mut engine, product, a, b, c));
+        let peer = peer.as_ref().and_then(|peer| {
+            let name = peer.name().to_lowercase();
+            operands.time(&mut group, &name, |a, b, c| peer.multiply(product, a, b, c))
         });
         timings.extend(ours.map(|ours| Timing { product, ours, peer }));
     }
-    Ok(timings)
+    Ok((peer.map_or("", |peer| peer.name()), timings))
 }
 
-fn report(timings: &[Timing<'_>]) {
+fn multiply(
+    engine: &mut Engine,
+    product: &Product,
+    a: &Buffer<u8>,
+    b: &Buffer<u8>,
+    c: &mut Buffer<u8>,
+) -> Result<()> {
+    let call = Call::new(product, engine.stream(), [a, b, c])?;
+    let [a, b, c] = [a.as_ptr(), b.as_ptr(), c.as_mut_ptr()].map(|at| Matrices::Strided(at.cast()));
+    // SAFETY: the scalars are of the compute type. The buffers hold the product's matrices, and
+    // belong to the engine's stream.
+    unsafe {
+        let scalar = |at| Scalar::Host(Value::read(product.types.compute(), at));
+        let (alpha, beta) = (scalar(call.one()), scalar(call.zero()));
+        Ok(engine.queue(&Gemm::new(product.types, product.shape(), alpha, a, b, beta, c))?)
+    }
+}
+
+fn report(peer: &str, timings: &[Timing<'_>]) {
     if timings.is_empty() {
         return println!("No shape matches the filter.");
     }
-    let ratios: Vec<_> =
-        timings.iter().filter_map(|timing| Some(timing.peer? / timing.ours)).collect();
-    let peer_titles = if ratios.is_empty() { "" } else { "  cuBLAS us  TFLOP/s   ratio" };
+    let has_peer = timings.iter().any(|timing| timing.peer.is_some());
+    let peer_titles =
+        if has_peer { format!(" {peer:>7} us  TFLOP/s   ratio") } else { String::new() };
     println!(
-        "\n{:<24} {:<24} {:>10} {:>8}{peer_titles}",
+        "\n{:<24} {:<28} {:>10} {:>8}{peer_titles}",
         "shape", "ops m x n x k", "rock us", "TFLOP/s"
     );
     for Timing { product, ours, peer } in timings {
@@ -133,14 +166,23 @@ fn report(timings: &[Timing<'_>]) {
         };
         let beside =
             peer.map_or(String::new(), |peer| format!(" {} {:>7.3}", cells(peer), peer / ours));
-        println!("{:<24} {:<24} {}{beside}", product.name, product.describe(), cells(*ours));
+        println!("{:<24} {:<28} {}{beside}", product.name, product.describe(), cells(*ours));
     }
-    if ratios.is_empty() {
+    if !has_peer {
         return println!("\nEvery result was checked. No peer was timed, so there are no ratios.");
     }
-    let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
     println!(
-        "\nEvery result was checked. A ratio is cuBLAS's time over rock's: above 1, rock is faster."
+        "\nEvery result was checked. A ratio is {peer}'s time over rock's: above 1, rock is faster."
     );
-    println!("geometric mean of {} ratios: {mean:.3}", ratios.len());
+    // Single precision comes last, and is not named.
+    let others = DataType::INPUTS.iter().filter(|&&input| input != DataType::F32);
+    for &input in others.chain([&DataType::F32]) {
+        let of_type = timings.iter().filter(|timing| timing.product.types.input() == input);
+        let logs: Vec<_> = of_type.filter_map(|t| Some((t.peer? / t.ours).ln())).collect();
+        let name = if input == DataType::F32 { String::new() } else { format!("in {input}, ") };
+        if !logs.is_empty() {
+            let mean = (logs.iter().sum::<f64>() / logs.len() as f64).exp();
+            println!("{name}geometric mean of {} ratios: {mean:.3}", logs.len());
+        }
+    }
 }

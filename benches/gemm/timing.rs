@@ -8,9 +8,7 @@ use criterion::measurement::WallTime;
 use fastrand::Rng;
 use rock_benches::shapes::Product;
 use rock_benches::verify;
-use rock_hip::{Buffer, Stream};
-
-use crate::graph::Graph;
+use rock_hip::{Buffer, Graph, Stream};
 
 /// A graph holds about this much work, so that the gap between two replays does not count.
 const GRAPH_TIME: Duration = Duration::from_millis(2);
@@ -19,18 +17,18 @@ const MOST_CALLS: f64 = 200.0;
 /// A product's matrices: random inputs on both sides, and room for the result.
 pub(crate) struct Operands<'a> {
     product: &'a Product,
-    host: [Vec<f32>; 2],
-    device: [Buffer<f32>; 3],
+    host: [Vec<u8>; 2],
+    device: [Buffer<u8>; 3],
 }
 
 impl<'a> Operands<'a> {
     pub(crate) fn new(stream: &Stream, product: &'a Product) -> Result<Self> {
-        let bytes = product.elements().map(|len| 4.0 * len as f64 * product.batch as f64);
-        let (needed, memory) = (bytes.iter().sum::<f64>(), stream.device().limits().memory);
-        ensure!(needed <= memory as f64, "it needs {needed} bytes, and the device has {memory}");
-        let [in_a, in_b, in_c] = product.elements().map(|len| len * product.batch);
+        let bytes @ [in_a, in_b, in_c] = product.bytes();
+        let needed = bytes.into_iter().fold(0, usize::saturating_add);
+        let memory = stream.device().limits().memory;
+        ensure!(needed <= memory, "it needs {needed} bytes, and the device has {memory}");
         let rng = &mut Rng::with_seed(1);
-        let host = [in_a, in_b].map(|len| verify::random_values(rng, len));
+        let host = [in_a, in_b].map(|len| verify::random_values(rng, product.types.input(), len));
         let (a, b) = (Buffer::upload(stream, &host[0])?, Buffer::upload(stream, &host[1])?);
         Ok(Self { product, host, device: [a, b, Buffer::zeroed(stream, in_c)?] })
     }
@@ -40,7 +38,7 @@ impl<'a> Operands<'a> {
         &mut self,
         group: &mut BenchmarkGroup<'_, WallTime>,
         library: &str,
-        mut multiply: impl FnMut(&Buffer<f32>, &Buffer<f32>, &mut Buffer<f32>) -> Result<()>,
+        mut multiply: impl FnMut(&Buffer<u8>, &Buffer<u8>, &mut Buffer<u8>) -> Result<()>,
     ) -> Option<f64> {
         let (mut prepared, mut samples) = (None, Vec::new());
         // Criterion has no way to stop a benchmark, so a failure ends the program from inside it.
@@ -68,7 +66,7 @@ impl<'a> Operands<'a> {
     /// A graph whose result has been checked, and the number of calls in it.
     fn prepare(
         &mut self,
-        multiply: &mut impl FnMut(&Buffer<f32>, &Buffer<f32>, &mut Buffer<f32>) -> Result<()>,
+        multiply: &mut impl FnMut(&Buffer<u8>, &Buffer<u8>, &mut Buffer<u8>) -> Result<()>,
     ) -> Result<(Graph, u64)> {
         let [a, b, c] = &mut self.device;
         let stream = c.stream().clone();
@@ -78,9 +76,12 @@ impl<'a> Operands<'a> {
         multiply(a, b, c)?;
         let once = stream.record()?.since(&start)?;
         let calls = GRAPH_TIME.div_duration_f64(once).clamp(1.0, MOST_CALLS) as u64;
-        let graph = Graph::capture(&stream, || (0..calls).try_for_each(|_| multiply(a, b, c)))?;
+        let capture = stream.capture()?;
+        (0..calls).try_for_each(|_| multiply(a, b, c))?;
+        let graph = capture.finish()?;
 
-        c.copy_from_host(&vec![f32::NAN; c.len()])?;
+        // These bytes are a NaN in every floating-point type.
+        c.copy_from_host(&vec![0xff; c.len()])?;
         self.replay(&graph, 1)?;
         let result = self.device[2].download()?;
         verify::check(self.product, &self.host[0], &self.host[1], &result)
@@ -91,10 +92,7 @@ impl<'a> Operands<'a> {
     fn replay(&self, graph: &Graph, times: u64) -> Result<Duration> {
         let stream = self.device[2].stream();
         let start = stream.record()?;
-        for _ in 0..times {
-            // SAFETY: the graph is dropped in `time`, before these buffers and the library's own.
-            unsafe { graph.replay()? };
-        }
+        (0..times).try_for_each(|_| graph.replay())?;
         Ok(stream.record()?.since(&start)?)
     }
 }

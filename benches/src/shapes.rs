@@ -3,10 +3,13 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use rock_kernels::{Op, Shape};
+use rock_kernels::{DataType, Op, Shape, Types};
 
-/// The shapes that are timed unless others are named.
+/// The shapes that are timed in `f32` unless others are named.
 pub const DEFAULT: &str = include_str!("../gemm-shapes.csv");
+
+/// The shapes of other types that are timed with them.
+pub const OTHER_TYPES: &str = include_str!("../gemm-types.csv");
 
 /// The largest file that is read.
 pub const MOST_BYTES: usize = 1 << 20;
@@ -16,6 +19,8 @@ pub const MOST_BYTES: usize = 1 << 20;
 pub struct Product {
     /// What the results call it.
     pub name: String,
+    /// The types of its matrices.
+    pub types: Types,
     /// How A and B are stored.
     pub ops: [Op; 2],
     /// m, n and k.
@@ -37,22 +42,32 @@ impl Product {
         [m * k, k * n, m * n]
     }
 
-    /// Floating-point operations in the whole batch.
-    pub fn operations(&self) -> f64 {
-        2.0 * self.sizes.iter().map(|&size| size as f64).product::<f64>() * self.batch as f64
+    /// Bytes in all of A, of B and of C, or `usize::MAX` if they are more.
+    pub fn bytes(&self) -> [usize; 3] {
+        let types = [self.types.input(), self.types.input(), self.types.output()];
+        let elements = self.elements().map(|each| each.saturating_mul(self.batch));
+        [0, 1, 2].map(|index| elements[index].saturating_mul(types[index].size()))
     }
 
-    /// Its transposes and sizes, as in `TN 512x512x64 x96`.
+    /// Real multiplications and additions in the whole batch.
+    pub fn operations(&self) -> f64 {
+        let each = if self.types.input().is_complex() { 8.0 } else { 2.0 };
+        each * self.sizes.iter().map(|&size| size as f64).product::<f64>() * self.batch as f64
+    }
+
+    /// Its transposes and sizes, as in `TN 512x512x64 x96`, after its type unless that is `f32`.
     pub fn describe(&self) -> String {
         let ([a, b], [m, n, k]) =
             (self.ops.map(|op| if op == Op::None { 'N' } else { 'T' }), self.sizes);
         let batch = if self.batch > 1 { format!(" x{}", self.batch) } else { String::new() };
-        format!("{a}{b} {m}x{n}x{k}{batch}")
+        let input = self.types.input();
+        let input = if input == DataType::F32 { String::new() } else { format!("{input} ") };
+        format!("{input}{a}{b} {m}x{n}x{k}{batch}")
     }
 }
 
 /// Each column, then its other names. Case, spaces and punctuation are ignored.
-const COLUMNS: [&[&str]; 7] = [
+const COLUMNS: [&[&str]; 8] = [
     &["name", "shape", "label"],
     &["op_a", "transa", "transposea"],
     &["op_b", "transb", "transposeb"],
@@ -60,6 +75,7 @@ const COLUMNS: [&[&str]; 7] = [
     &["n"],
     &["k"],
     &["batch", "batchcount", "batchsize", "batches"],
+    &["dtype", "datatype"],
 ];
 
 /// A row that is neither blank nor a comment, and the line that it starts on.
@@ -67,8 +83,8 @@ type Row = (usize, Vec<String>);
 
 /// Reads the products in a file's `bytes`.
 ///
-/// The header names the columns `op_a`, `op_b`, `m`, `n` and `k`, and optionally `name` and `batch`,
-/// in any order. Other columns, and rows above the header, are ignored.
+/// The header names the columns `op_a`, `op_b`, `m`, `n` and `k`, and optionally `name`, `batch`
+/// and `dtype`, in any order. Other columns, and rows above the header, are ignored.
 pub fn parse(bytes: &[u8]) -> Result<Vec<Product>> {
     ensure!(bytes.len() <= MOST_BYTES, "it is longer than {MOST_BYTES} bytes");
     let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
@@ -151,8 +167,8 @@ fn column_named(title: &str) -> Option<usize> {
     COLUMNS.iter().position(|names| names.iter().any(|name| plain(name) == title))
 }
 
-fn find_columns(titles: &[String]) -> Result<[Option<usize>; 7]> {
-    let mut places = [None; 7];
+fn find_columns(titles: &[String]) -> Result<[Option<usize>; 8]> {
+    let mut places = [None; 8];
     for (place, title) in titles.iter().enumerate() {
         if let Some(column) = column_named(title) {
             let earlier = places[column].replace(place);
@@ -170,16 +186,27 @@ fn find_columns(titles: &[String]) -> Result<[Option<usize>; 7]> {
     Ok(places)
 }
 
-fn read_product(places: &[Option<usize>; 7], cells: &[String]) -> Result<Product> {
+fn read_product(places: &[Option<usize>; 8], cells: &[String]) -> Result<Product> {
     let cell =
         |column: usize| places[column].and_then(|place| cells.get(place)).map_or("", |cell| cell);
     let refusal = |column: usize, wanted: &str| {
         anyhow!("`{}` is {:?}; write {wanted}", COLUMNS[column][0], cell(column))
     };
+    let input = match cell(7).to_lowercase().as_str() {
+        "" | "f32" | "fp32" | "float32" | "float" => DataType::F32,
+        "f16" | "fp16" | "float16" | "half" => DataType::F16,
+        "bf16" | "bfloat16" => DataType::Bf16,
+        "f64" | "fp64" | "float64" | "double" => DataType::F64,
+        "c32" => DataType::C32,
+        "c64" => DataType::C64,
+        "i8" | "int8" => DataType::I8,
+        _ => return Err(refusal(7, "f16, bf16, f32, f64, c32, c64 or i8")),
+    };
     let op = |column| match cell(column).to_lowercase().as_str() {
         "n" | "none" => Ok(Op::None),
+        "t" | "transpose" => Ok(Op::Transpose),
         // The conjugate of a real number is itself.
-        "t" | "transpose" | "c" => Ok(Op::Transpose),
+        "c" if !input.is_complex() => Ok(Op::Transpose),
         _ => Err(refusal(column, "N or T")),
     };
     let size = |column| {
@@ -190,7 +217,7 @@ fn read_product(places: &[Option<usize>; 7], cells: &[String]) -> Result<Product
     let batch = if cell(6).is_empty() { 1 } else { size(6)? };
     let printable = cell(0).replace(char::is_control, " ");
     let name = printable.split_whitespace().collect::<Vec<_>>().join(" ");
-    let product = Product { name, ops, sizes, batch };
+    let product = Product { name, types: Types::usual(input), ops, sizes, batch };
     Ok(if product.name.is_empty() {
         Product { name: product.describe(), ..product }
     } else {
@@ -239,7 +266,21 @@ mod tests {
 
     #[test]
     fn the_default_shapes_are_all_read() {
-        assert_eq!(parse(DEFAULT.as_bytes()).unwrap().len(), DEFAULT.lines().count() - 1);
+        for text in [DEFAULT, OTHER_TYPES] {
+            assert_eq!(parse(text.as_bytes()).unwrap().len(), text.lines().count() - 1);
+        }
+    }
+
+    #[test]
+    fn a_type_is_read_by_any_usual_name_and_tells_shapes_apart() {
+        let read = |rows: &str| parse(format!("op_a,op_b,m,n,k,Data Type\n{rows}").as_bytes());
+        let products = read("N,T,1,2,3, BFloat16\nN,T,1,2,3,\nN,T,1,2,3,C64").unwrap();
+        let names: Vec<_> = products.iter().map(|product| &product.name).collect();
+        assert_eq!(names, ["bf16 NT 1x2x3", "NT 1x2x3", "c64 NT 1x2x3"]);
+        assert_eq!(
+            format!("{:#}", read("N,T,1,2,3,f8").unwrap_err()),
+            "line 2: `dtype` is \"f8\"; write f16, bf16, f32, f64, c32, c64 or i8"
+        );
     }
 
     #[test]
@@ -247,12 +288,14 @@ mod tests {
         let expected = [
             Product {
                 name: "first".into(),
+                types: Types::of::<f32>(),
                 ops: [Op::Transpose, Op::None],
                 sizes: [4096, 2, 3],
                 batch: 1,
             },
             Product {
                 name: "second".into(),
+                types: Types::of::<f32>(),
                 ops: [Op::None, Op::Transpose],
                 sizes: [5, 6, 7],
                 batch: 8,

@@ -4,33 +4,55 @@
 //! so every element of C counts.
 
 use anyhow::{Result, ensure};
+use bytemuck::{bytes_of, pod_read_unaligned as read};
 use fastrand::Rng;
+use half::{bf16, f16};
+use num_complex::Complex64;
+use rock_kernels::DataType::{self, *};
 use rock_kernels::Op;
 
 use crate::shapes::Product;
 
-/// `len` inputs, uniform between -1 and 1, which is what [`check`]'s tolerance assumes.
-pub fn random_values(rng: &mut Rng, len: usize) -> Vec<f32> {
-    (0..len).map(|_| 2.0 * rng.f32() - 1.0).collect()
+/// So many `bytes` of inputs. Each real number in them is uniform between -1 and 1, which is what
+/// [`check`]'s tolerance assumes; integers take any value.
+pub fn random_values(rng: &mut Rng, input: DataType, bytes: usize) -> Vec<u8> {
+    let mut values = vec![0; bytes];
+    for real in values.chunks_exact_mut(input.alignment()) {
+        let x = 2.0 * rng.f64() - 1.0;
+        match input {
+            F16 => real.copy_from_slice(bytes_of(&f16::from_f32(x as f32))),
+            Bf16 => real.copy_from_slice(bytes_of(&bf16::from_f32(x as f32))),
+            F32 | C32 => real.copy_from_slice(bytes_of(&(x as f32))),
+            F64 | C64 => real.copy_from_slice(bytes_of(&x)),
+            _ => rng.fill(real),
+        }
+    }
+    values
 }
 
-/// Fails unless `c` is the product of `a` and `b` to single precision.
-pub fn check(product: &Product, a: &[f32], b: &[f32], c: &[f32]) -> Result<()> {
+/// Fails unless `c` is the product of `a` and `b`, to the precision of its types.
+pub fn check(product: &Product, a: &[u8], b: &[u8], c: &[u8]) -> Result<()> {
     let ([op_a, op_b], [m, n, k]) = (product.ops, product.sizes);
+    let (input, output) = (product.types.input(), product.types.output());
     let mut rng = Rng::with_seed(n as u64);
-    let x: Vec<_> =
-        (0..n).map(|_| (0.5 + rng.f64() / 2.0) * if rng.bool() { 1.0 } else { -1.0 }).collect();
+    let mut weight = || (0.5 + rng.f64() / 2.0) * if rng.bool() { 1.0 } else { -1.0 };
+    let x: Vec<Complex64> = (0..n).map(|_| weight().into()).collect();
     // Summed in order, an element's rounding error has a deviation of about k/15 epsilons, so this
     // allows 30 deviations. Inputs rounded to TF32 fail it for any k up to several thousand.
-    let tolerance = 2.0 * f64::from(f32::EPSILON) * (k + 4) as f64 * (n as f64).sqrt();
-    let [in_a, in_b, in_c] = product.elements();
+    let terms = if input.is_complex() { 3 * k } else { k };
+    let mut tolerance = 2.0 * epsilon(product.types.compute()) * (terms + 4) as f64;
+    if output.size() == 2 {
+        // Rounding an element, whose own deviation is a third of the root of k: 20 deviations.
+        tolerance += epsilon(output) * (k as f64).sqrt();
+    }
+    tolerance *= (n as f64).sqrt();
+    let [in_a, in_b, in_c] = product.bytes().map(|all| all / product.batch);
     for (index, ((a, b), c)) in a.chunks(in_a).zip(b.chunks(in_b)).zip(c.chunks(in_c)).enumerate() {
-        let expected = times(a, op_a, m, &times(b, op_b, k, &x));
-        for (row, (found, expected)) in
-            times(c, Op::None, m, &x).into_iter().zip(expected).enumerate()
-        {
+        let expected = times(input, a, op_a, m, &times(input, b, op_b, k, &x));
+        let found = times(output, c, Op::None, m, &x);
+        for (row, (found, expected)) in found.into_iter().zip(expected).enumerate() {
             ensure!(
-                (found - expected).abs() <= tolerance,
+                (found - expected).norm() <= tolerance,
                 "row {row} of C number {index} has the weighted sum {found}, not {expected}"
             );
         }
@@ -38,50 +60,100 @@ pub fn check(product: &Product, a: &[f32], b: &[f32], c: &[f32]) -> Result<()> {
     Ok(())
 }
 
-/// `op(matrix) x`, which has `rows` elements.
-fn times(matrix: &[f32], op: Op, rows: usize, x: &[f64]) -> Vec<f64> {
-    if op != Op::None {
-        let dot = |row: &[f32]| row.iter().zip(x).map(|(&a, x)| f64::from(a) * x).sum();
-        return matrix.chunks(x.len()).map(dot).collect();
+fn epsilon(data_type: DataType) -> f64 {
+    match data_type {
+        F16 => f16::EPSILON.into(),
+        Bf16 => bf16::EPSILON.into(),
+        F32 | C32 => f32::EPSILON.into(),
+        // The check's own rounding counts too. For integers it is all there is.
+        F64 | C64 => 8.0 * f64::EPSILON,
+        _ => 128.0 * 128.0 * 8.0 * f64::EPSILON,
     }
-    let mut sums = vec![0.0; rows];
-    for (column, x) in matrix.chunks(rows).zip(x) {
-        sums.iter_mut().zip(column).for_each(|(sum, &a)| *sum += f64::from(a) * x);
+}
+
+#[inline]
+fn number(data_type: DataType, bytes: &[u8]) -> Complex64 {
+    match data_type {
+        F16 => read::<f16>(bytes).to_f64_const().into(),
+        Bf16 => read::<bf16>(bytes).to_f64_const().into(),
+        F32 => f64::from(read::<f32>(bytes)).into(),
+        F64 => read::<f64>(bytes).into(),
+        C32 => Complex64::new(read::<f32>(&bytes[..4]).into(), read::<f32>(&bytes[4..]).into()),
+        C64 => read(bytes),
+        I8 => f64::from(read::<i8>(bytes)).into(),
+        _ => f64::from(read::<i32>(bytes)).into(),
+    }
+}
+
+/// `op(matrix) x`, which has `rows` elements.
+fn times(of: DataType, matrix: &[u8], op: Op, rows: usize, x: &[Complex64]) -> Vec<Complex64> {
+    let size = of.size();
+    if op != Op::None {
+        let dot = |row: &[u8]| row.chunks(size).zip(x).map(|(a, x)| number(of, a) * x).sum();
+        return matrix.chunks(x.len() * size).map(dot).collect();
+    }
+    let mut sums = vec![Complex64::ZERO; rows];
+    for (column, x) in matrix.chunks(rows * size).zip(x) {
+        sums.iter_mut().zip(column.chunks(size)).for_each(|(sum, a)| *sum += number(of, a) * x);
     }
     sums
 }
 
 #[cfg(test)]
 mod tests {
+    use rock_kernels::Types;
+
     use super::*;
 
     const SIZES: [usize; 3] = [9, 7, 300];
 
-    /// A batch of two, with A transposed.
-    fn multiply(a: &[f32], b: &[f32]) -> Vec<f32> {
-        let [m, n, k] = SIZES;
+    /// A batch of two, with A transposed, and its random inputs.
+    fn inputs(input: DataType) -> (Product, [Vec<u8>; 2]) {
+        let (types, ops) = (Types::usual(input), [Op::Transpose, Op::None]);
+        let product = Product { name: String::new(), types, ops, sizes: SIZES, batch: 2 };
+        let rng = &mut Rng::with_seed(1);
+        let inputs = [0, 1].map(|index| random_values(rng, input, product.bytes()[index]));
+        (product, inputs)
+    }
+
+    /// The product, with `error` added to the element `wrong`, and rounded to its type.
+    fn multiply(input: DataType, a: &[u8], b: &[u8], wrong: usize, error: f64) -> Vec<u8> {
+        let ([m, n, k], size) = (SIZES, input.size());
         let element = |index: usize| {
             let (row, column) = (index / (m * n) * m + index % m, index / m);
-            a[row * k..][..k].iter().zip(&b[column * k..]).map(|(a, b)| a * b).sum()
+            let pairs = a[row * k * size..].chunks(size).zip(b[column * k * size..].chunks(size));
+            let sum: Complex64 =
+                pairs.take(k).map(|(a, b)| number(input, a) * number(input, b)).sum();
+            let sum = sum + if index == wrong { error } else { 0.0 };
+            match input {
+                F16 => bytes_of(&f16::from_f64(sum.re)).to_vec(),
+                Bf16 => bytes_of(&bf16::from_f64(sum.re)).to_vec(),
+                F32 | C32 => bytes_of(&[sum.re as f32, sum.im as f32])[..size].to_vec(),
+                F64 | C64 => bytes_of(&sum)[..size].to_vec(),
+                _ => bytes_of(&(sum.re as i32)).to_vec(),
+            }
         };
-        (0..2 * m * n).map(element).collect()
+        (0..2 * m * n).flat_map(element).collect()
     }
 
     #[test]
-    fn single_precision_passes_and_any_wrong_element_or_tf32_fails() {
-        let product =
-            Product { name: String::new(), ops: [Op::Transpose, Op::None], sizes: SIZES, batch: 2 };
-        let rng = &mut Rng::with_seed(1);
-        let [a, b, _] = product.elements().map(|len| random_values(rng, 2 * len));
-        let c = multiply(&a, &b);
-        check(&product, &a, &b, &c).unwrap();
-        for (index, error) in (0..c.len()).zip([0.001, f32::NAN].into_iter().cycle()) {
-            let mut wrong = c.clone();
-            wrong[index] += error;
-            assert!(check(&product, &a, &b, &wrong).is_err(), "element {index}");
+    fn a_rounded_product_passes_and_a_wrong_element_fails() {
+        let least = [(F16, 0.2), (Bf16, 1.5), (F32, 0.001), (F64, 1e-10), (C32, 0.002), (I8, 1.0)];
+        for (input, error) in least.into_iter().chain([(C64, 1e-10), (F32, f64::NAN)]) {
+            let (product, [a, b]) = inputs(input);
+            check(&product, &a, &b, &multiply(input, &a, &b, 0, 0.0)).unwrap();
+            for wrong in (0..2 * SIZES[0] * SIZES[1]).step_by(25) {
+                let c = multiply(input, &a, &b, wrong, error);
+                assert!(check(&product, &a, &b, &c).is_err(), "element {wrong} of {input}");
+            }
         }
-        let tf32: Vec<_> =
-            a.iter().map(|a| f32::from_bits((a.to_bits() + 0x1000) & !0x1fff)).collect();
-        assert!(check(&product, &a, &b, &multiply(&tf32, &b)).is_err());
+    }
+
+    #[test]
+    fn inputs_rounded_to_tf32_fail() {
+        let (product, [a, b]) = inputs(F32);
+        let round = |bits: &[u8]| ((read::<u32>(bits) + 0x1000) & !0x1fff).to_ne_bytes();
+        let tf32: Vec<_> = a.chunks(4).flat_map(round).collect();
+        assert!(check(&product, &a, &b, &multiply(F32, &tf32, &b, 0, 0.0)).is_err());
     }
 }

@@ -8,6 +8,7 @@ mod doctor;
 mod output;
 mod run;
 mod targets;
+mod tune;
 mod verify;
 
 use std::io::{self, Write};
@@ -26,6 +27,7 @@ enum Command {
     Doctor(doctor::Args),
     Audit(audit::Args),
     Verify(verify::Args),
+    Tune(tune::Args),
     Run(run::Args),
 }
 
@@ -35,6 +37,7 @@ fn main() -> ExitCode {
         Command::Doctor(args) => doctor::run(&args),
         Command::Audit(args) => audit::run(&args),
         Command::Verify(args) => verify::run(&args),
+        Command::Tune(args) => tune::run(&args),
         Command::Run(args) => run::run(&args),
     };
     status.unwrap_or_else(|error| {

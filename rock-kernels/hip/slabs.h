@@ -82,8 +82,7 @@ struct SlabCopy {
     if (MayBeNarrow && !is_wide) {
       const int first = (turn * pieces + turns - 1) / turns;
       const int end = ((turn + 1) * pieces + turns - 1) / turns;
-#pragma unroll 2
-      for (int p = first; p < end && wanted; ++p) copy_elements<false>(slab, p);
+      if (wanted) copy_elements<false>(slab, first, end);
     } else if constexpr (direct) {
 #pragma unroll
       for (int p = 0; p < pieces; ++p) {
@@ -113,31 +112,49 @@ struct SlabCopy {
   }
 
   // Copies a slab that the matrix's depth cuts short, with zeros after that.
-  ROCK_DEVICE void copy_shallow(u32 slab) const {
+  ROCK_DEVICE void copy_shallow(u32 slab) const { copy_elements<true>(slab, 0, pieces); }
+
+  template <bool Shallow>
+  ROCK_DEVICE void copy_elements(u32 slab, int first, int end) const {
+    if constexpr (direct && sizeof(T) == 8 && !Shallow) {
 #pragma unroll 2
-    for (int p = 0; p < pieces; ++p) copy_elements<true>(slab, p);
+      for (int p = first; p < end; ++p) {
+        const T* from = own.origin + p * spacing * own.ld;
+        char* to = To::beyond(slab + own_place, outer(p), depth(p));
+        start_copy<8>(to, from, has(p));
+        start_copy<8>(to + 8, from + 1, by_outer ? own.outer > 1 : has(p));
+      }
+    } else {
+      // So many pieces are read before the first is stored, to wait for memory only once.
+      constexpr int together = lesser(pieces, width * height > 16 ? 1 : 32 / (width * height));
+#pragma unroll 1
+      for (; first < end; first += together) {
+        T elements[together][height][width] = {};
+#pragma unroll
+        for (int i = 0; i < together; ++i)
+          if (first + i < end && has(first + i)) read_elements<Shallow>(elements[i], first + i);
+#pragma unroll
+        for (int i = 0; i < together; ++i) {
+          Piece piece = {};
+#pragma unroll
+          for (int e = 0; e < height * width; ++e)
+            piece[e / width].set(e % width, elements[i][e / width][e % width]);
+          if (first + i < end && has(first + i)) put(slab, first + i, piece);
+        }
+      }
+    }
   }
 
   template <bool Shallow>
-  ROCK_DEVICE void copy_elements(u32 slab, int p) const {
+  ROCK_DEVICE void read_elements(T (&into)[height][width], int p) const {
     const T* from = own.origin + p * spacing * own.ld;
-    if constexpr (direct && sizeof(T) == 8 && !Shallow) {
-      char* to = To::beyond(slab + own_place, outer(p), depth(p));
-      start_copy<8>(to, from, has(p));
-      start_copy<8>(to + 8, from + 1, by_outer ? own.outer > 1 : has(p));
-    } else if (has(p)) {
-      Piece piece = {};
 #pragma unroll
-      for (int h = 0; h < height; ++h)
+    for (int h = 0; h < height; ++h)
 #pragma unroll
-        for (int w = 0; w < width; ++w) {
-          const bool is_shallow = Shallow && depth(p) + (by_outer ? h : w) >= own.depth;
-          // Past the edge the last element is repeated, so that no load waits for a branch.
-          const int inside = by_outer ? lesser(w, own.outer - 1) : w;
-          if (!is_shallow) piece[h].set(w, from[h * own.ld + inside]);
-        }
-      put(slab, p, piece);
-    }
+      for (int w = 0; w < width; ++w) {
+        const bool is_shallow = Shallow && depth(p) + (by_outer ? h : w) >= own.depth;
+        if (!is_shallow && (!by_outer || w < own.outer)) into[h][w] = from[h * own.ld + w];
+      }
   }
 
   ROCK_DEVICE void put(u32 slab, int p, const Piece& piece) const {

@@ -4,6 +4,7 @@ mod audit;
 mod doctor;
 mod run;
 mod targets;
+mod tune;
 mod verify;
 
 use std::process::Command;

@@ -4,6 +4,9 @@ use super::store::MOST;
 use crate::catalog::{Cost, Row, Table};
 use crate::plan::{Plan, Problem};
 
+/// The most that each cost may be. The last is a factor, which must not stand in for the others.
+const LIMITS: [f32; 5] = [MOST, MOST, MOST, MOST, 12.0];
+
 /// One timed product.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sample {
@@ -40,8 +43,8 @@ pub(crate) fn cost(table: &Table, row: &Row, samples: &[Sample]) -> Cost {
         for _ in 0..200 {
             let before = least;
             for powers in moves {
-                let cost =
-                    std::array::from_fn(|at| (best[at] * factor.powi(powers[at])).clamp(1.0, MOST));
+                let moved = |at: usize| (best[at] * factor.powi(powers[at])).clamp(1.0, LIMITS[at]);
+                let cost = std::array::from_fn(moved);
                 let found = loss(cost);
                 if found < least * 0.9999 {
                     (best, least) = (cost, found);
