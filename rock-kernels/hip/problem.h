@@ -20,12 +20,12 @@ struct Scalar {
   };
 
   // `is_f16` describes the one in memory.
-  template <class T>
+  template <class T, bool Indirect>
   ROCK_DEVICE Sum<T> get(bool is_f16) const {
     using S = Sum<T>;
     if constexpr (same<T, F16>)
-      if (address && is_f16) return widen(*(const F16*)address);
-    if (address) return *(const S*)address;
+      if (Indirect && address && is_f16) return widen(*(const F16*)address);
+    if (Indirect && address) return *(const S*)address;
     if constexpr (same<S, u32>) return integer;
     else if constexpr (same<S, float>) return f32;
     else if constexpr (same<S, double>) return f64;
@@ -45,10 +45,10 @@ struct Matrices {
   u32 conjugate;
 
   // The array is left alone unless the matrix is `wanted`.
-  template <class T>
+  template <class T, bool Indirect>
   ROCK_DEVICE T* find(u32 index, bool wanted) const {
-    const u64 start = listed && wanted ? ((const u64*)address)[index] : (u64)address;
-    return global<T>(start, address) + (listed ? 1 : index) * stride;
+    if (!Indirect || !listed) return (T*)address + index * stride;
+    return global<T>(wanted ? ((const u64*)address)[index] : 0, address) + stride;
   }
 };
 
@@ -74,19 +74,17 @@ struct Problem {
   u32 narrow_output;
   u32 f16_scalars;
   u32 c_is_d;
-  u32 padding;
+  // Whether any scalar or address must be read from memory. Small products would feel the tests for
+  // each, so they all hide behind this one. The host has dealt with an alpha of 0 that it can see.
+  u32 indirect;
 
   ROCK_DEVICE u32 layer() const { return parts > 1 ? group_z() : group_y() + group_z() * grid_y; }
   ROCK_DEVICE u32 part() const { return parts > 1 ? group_y() : 0; }
 
   template <class T>
-  ROCK_DEVICE Sum<T> get_alpha() const {
-    return k == 0 ? Sum<T>{} : alpha.get<T>(f16_scalars);
-  }
-
-  template <class T>
   ROCK_DEVICE bool changes_nothing() const {
-    return c_is_d && get_alpha<T>() == Sum<T>{} && beta.get<T>(f16_scalars) == one<Sum<T>>();
+    return indirect && c_is_d && alpha.get<T, true>(f16_scalars) == Sum<T>{} &&
+           beta.get<T, true>(f16_scalars) == one<Sum<T>>();
   }
 
   // Calls `update` with the `Output` of a product of T, in whichever type that is stored. It is
@@ -100,10 +98,17 @@ struct Problem {
 
   template <class T, class Stored>
   ROCK_DEVICE Output<Stored> output(u32 index, u32 part) const {
-    const Sum<T> on_c = beta.get<T>(f16_scalars);
-    return {c.find<const Stored>(index, !(on_c == Sum<T>{})),
-            d.find<Stored>(index, true) + part * stride_part,
-            c.ld, d.ld, mirrored ? n : m, mirrored ? m : n, get_alpha<T>(), on_c};
+    return indirect ? find_output<T, Stored, true>(index, part)
+                    : find_output<T, Stored, false>(index, part);
+  }
+
+  template <class T, class Stored, bool Indirect>
+  ROCK_DEVICE Output<Stored> find_output(u32 index, u32 part) const {
+    const Sum<T> on_c = beta.get<T, Indirect>(f16_scalars);
+    return {c.find<const Stored, Indirect>(index, !(on_c == Sum<T>{})),
+            d.find<Stored, Indirect>(index, true) + part * stride_part,
+            c.ld, d.ld, mirrored ? n : m, mirrored ? m : n,
+            alpha.get<T, Indirect>(f16_scalars), on_c};
   }
 
   // Where this workgroup's tile starts. Tiles are walked in bands a few tiles high, so that the
@@ -130,11 +135,16 @@ struct Inputs {
 
   ROCK_DEVICE Inputs(const Problem& p, u32 index, Corner corner) {
     const int start = p.part() * p.part_depth;
-    const bool wanted = !(p.get_alpha<T>() == Sum<T>{});
-    // A depth of 0 is what keeps A and B unread.
-    const int end = wanted ? start + lesser(p.part_depth, p.k - start) : start;
-    a = {p.a.find<const T>(index, wanted), p.a.ld, p.m, end, p.a.conjugate != 0};
-    b = {p.b.find<const T>(index, wanted), p.b.ld, p.n, end, p.b.conjugate != 0};
+    const int end = start + lesser(p.part_depth, p.k - start);
+    a = {p.a.find<const T, false>(index, true), p.a.ld, p.m, end, p.a.conjugate != 0};
+    b = {p.b.find<const T, false>(index, true), p.b.ld, p.n, end, p.b.conjugate != 0};
+    if (p.indirect) {
+      const bool wanted = !(p.alpha.get<T, true>(p.f16_scalars) == Sum<T>{});
+      a.origin = p.a.find<const T, true>(index, wanted);
+      b.origin = p.b.find<const T, true>(index, wanted);
+      // A depth of 0 is what keeps A and B unread.
+      if (!wanted) a.depth = b.depth = start;
+    }
     a = a.from(corner.row, start), b = b.from(corner.column, start);
   }
 };

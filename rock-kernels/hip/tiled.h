@@ -221,28 +221,25 @@ struct Tiled {
     const u32 thread = thread_id();
 #pragma unroll 1
     for (int first = 0; first < each; first += at_once) {
-      Run<S, 1> result[at_once];
-      int row[at_once], column[at_once];
+      S result[at_once];
+      Output<Stored> own[at_once];
 #pragma unroll
       for (int e = 0; e < at_once; ++e) {
-        const u32 index = thread + (first + e) * threads, line = index / M;
-        row[e] = index % M, column[e] = line % lanes_n * 4 + line / lanes_n;
-        S sum = shared.sum(0, line, row[e]);
+        const u32 index = thread + (first + e) * threads, row = index % M, line = index / M;
+        S sum = shared.sum(0, line, row);
 #pragma unroll
-        for (int s = 1; s < Slices; ++s) sum += shared.sum(s, line, row[e]);
-        result[e] = c.template scaled<1>(&sum);
+        for (int s = 1; s < Slices; ++s) sum += shared.sum(s, line, row);
+        result[e] = c.alpha * sum;
+        own[e] = c.from(row, line % lanes_n * 4 + line / lanes_n);
       }
       if (c.reads()) {
-        Stored old[at_once] = {};
 #pragma unroll
         for (int e = 0; e < at_once; ++e)
-          if (c.holds(row[e], column[e])) old[e] = *c.from(row[e], column[e]).c;
-#pragma unroll
-        for (int e = 0; e < at_once; ++e) result[e].at[0] += c.beta * widen(old[e]);
+          result[e] += c.beta * widen(own[e].holds(0, 0) ? *own[e].c : Stored{});
       }
 #pragma unroll
       for (int e = 0; e < at_once; ++e)
-        if (c.holds(row[e], column[e])) c.write(result[e], row[e], column[e]);
+        if (own[e].holds(0, 0)) *own[e].d = round_to<Stored>(result[e]);
     }
   }
 };

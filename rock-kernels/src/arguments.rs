@@ -26,7 +26,7 @@ pub(crate) struct Arguments {
     pub(crate) narrow_output: u32,
     pub(crate) f16_scalars: u32,
     pub(crate) c_is_d: u32,
-    pub(crate) padding: u32,
+    pub(crate) indirect: u32,
 }
 
 /// `Matrices`.
@@ -46,6 +46,15 @@ pub(crate) struct Operand {
 pub(crate) struct Factor {
     address: u64,
     value: [u8; 16],
+}
+
+impl Arguments {
+    /// The same, with `indirect` set by what they hold.
+    pub(crate) fn sealed(self) -> Self {
+        let is_listed = [self.a, self.b, self.c, self.d].iter().any(|operand| operand.listed != 0);
+        let indirect = is_listed || self.alpha.address != 0 || self.beta.address != 0;
+        Self { indirect: indirect.into(), ..self }
+    }
 }
 
 impl Operand {

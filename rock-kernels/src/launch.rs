@@ -75,7 +75,8 @@ impl Call {
             b: inputs[1],
             c,
             d,
-            alpha: alpha.into(),
+            // With no depth, even an infinite alpha adds nothing.
+            alpha: if k == 0 { Zeroable::zeroed() } else { alpha.into() },
             beta: beta.into(),
             narrow_output: (types.output() != types.input().sum()).into(),
             f16_scalars: (types.compute() == DataType::F16).into(),
@@ -199,7 +200,7 @@ impl Call {
         let Some((gather, add)) = prepared.gather else {
             // SAFETY: the kernel stays inside the matrices, and each element of D has one writer.
             return Ok(unsafe {
-                prepared.multiply.launch(stream, grid(grid_y, layers_z), [&product])
+                prepared.multiply.launch(stream, grid(grid_y, layers_z), [&product.sealed()])
             }?);
         };
 
@@ -216,8 +217,8 @@ impl Call {
         // SAFETY: the first kernel reads the inputs and writes only the workspace. The second
         // follows it on the stream, and each element of D has one writer.
         unsafe {
-            prepared.multiply.launch(stream, grid(parts, batch), [&product])?;
-            Ok(add.launch(stream, second, [&sum])?)
+            prepared.multiply.launch(stream, grid(parts, batch), [&product.sealed()])?;
+            Ok(add.launch(stream, second, [&sum.sealed()])?)
         }
     }
 }

@@ -28,9 +28,9 @@ mod with_dist {
     fn a_table_is_stored_and_a_damaged_one_is_reported_and_replaced() {
         let cache = tempfile::tempdir().unwrap();
         // Compiled kernels are shared with the other tests; the table is not.
-        let kernels = rock_core::cache::root().unwrap().join("kernels");
+        let kernels = rock_core::cache::root().unwrap().join("rtc-v1");
         fs::create_dir_all(&kernels).unwrap();
-        symlink(kernels, cache.path().join("kernels")).unwrap();
+        symlink(kernels, cache.path().join("rtc-v1")).unwrap();
 
         let first = emulated(cache.path(), &["tune", "--only", " C64"]);
         assert_eq!(first.status, 0, "{first:?}");

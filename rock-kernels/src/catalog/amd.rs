@@ -48,11 +48,17 @@ pub(crate) fn table(target: Option<&Target>, input: DataType) -> Table {
         Unit::Matrix(speed) => {
             rows.extend(wave_tiles(input, lanes).map(|shape| estimator.wave_row(shape, speed)));
         }
-        Unit::Dot => rows.extend(tiles(input, 4 / input.size() as u32).map(|s| estimator.row(s))),
-        Unit::Scalar | Unit::PackedF16 => rows.extend(tiles(input, 1).map(|s| estimator.row(s))),
+        Unit::Dot => {
+            rows.extend(tiles(input, lanes, 4 / input.size() as u32).map(|s| estimator.row(s)))
+        }
+        Unit::Scalar | Unit::PackedF16 => {
+            rows.extend(tiles(input, lanes, 1).map(|s| estimator.row(s)))
+        }
     }
     if unit == Unit::PackedF16 {
-        rows.extend(tiles(input, 2).take(1).map(|s| Row { sums_in_f16: true, ..estimator.row(s) }));
+        rows.extend(
+            tiles(input, lanes, 2).take(1).map(|s| Row { sums_in_f16: true, ..estimator.row(s) }),
+        );
     }
     rows.extend(direct(input).iter().map(|&shape| estimator.row(shape)));
     Table { input, rows, bandwidth, second_launch: 4000.0, runs_need_alignment: false }
@@ -63,7 +69,7 @@ type Shape = (Method, Option<Along>, u32);
 
 /// For types of up to 4 bytes, these fit in 128 registers and 32 KiB of shared memory, so that two
 /// waves share each of GCN's SIMDs.
-fn tiles(input: DataType, pack: u32) -> impl Iterator<Item = Shape> {
+fn tiles(input: DataType, lanes: u32, pack: u32) -> impl Iterator<Item = Shape> {
     let large = (tiled([128, 128, 8], [8, 8], 1), 2);
     let small = (tiled([32, 32, 16], [4, 4], 1), 6);
     let wide_small = (tiled([32, 32, 8], [4, 4], 1), 4);
@@ -74,6 +80,8 @@ fn tiles(input: DataType, pack: u32) -> impl Iterator<Item = Shape> {
         }
         F64 | C32 => vec![(tiled([64, 64, 8], [8, 4], 1), 2), wide_small],
         C64 => vec![wide_small],
+        // On GCN, packing the words leaves no room for 64 sums.
+        _ if pack > 1 && lanes == 64 => vec![(tiled([128, 64, 16], [8, 4], 1), 2), small],
         _ => vec![large, small],
     };
     all.into_iter().map(move |(mut method, resident)| {

@@ -1,4 +1,5 @@
-//! The tables of NVIDIA's GPUs, with costs that were fitted on Hopper.
+//! The tables of NVIDIA's GPUs, with costs that were fitted on an H200. Those of the kernels
+//! for few columns are then raised to the latency of memory, which the cache hides from a fit.
 
 use super::DataType::{self, *};
 use super::table::{ANY, DEPTH, OUTER, packed, streaming, tiled};
@@ -49,12 +50,13 @@ fn rows(input: DataType) -> Vec<Row> {
             row(waves([128, 128, 64], [64, 64], 1, 3), ANY,   2, [3330.,  48.,  515.,  720., 7.9]),
             row(waves([128, 64, 64], [64, 32], 1, 4),  ANY,   2, [1800.,  46.,  303.,  590., 8.7]),
             row(waves([64, 64, 64], [32, 32], 1, 4),   ANY,   3, [1230.,  74.,  181.,  360., 7.3]),
-            row(waves([32, 32, 128], [16, 16], 1, 3),  ANY,   4, [ 790.,  46.,  183.,  230., 7.4]),
-            row(waves([32, 16, 128], [32, 16], 4, 4),  ANY,   4, [ 320.,  60.,   98.,  350., 12.]),
+            row(waves([32, 32, 128], [16, 16], 1, 3),  ANY,   4, [ 790., 100.,  183.,  230., 7.4]),
+            row(waves([32, 16, 128], [32, 16], 4, 4),  ANY,   4, [ 460., 250.,   68.,  240., 12.]),
+            row(waves([32, 16, 128], [32, 16], 4, 8),  ANY,   2, [ 125., 150.,   68.,  595., 12.]),
             row(tiled([64, 32, 16], [4, 4], 1),        ANY,   4, [ 255., 110.,  190.,  190., 1.4]),
             row(packed(2),                             ANY,   4, [ 210., 187.,  458.,    2., 1.8]),
             row(streaming([4, 1], 4, 4, 128),          DEPTH, 4, [ 200., 500.,  200.,  100., 6.0]),
-            row(streaming([32, 1], 8, 2, 256),         OUTER, 2, [ 175., 357.,  668.,   24., 4.7]),
+            row(streaming([32, 1], 8, 2, 256),         OUTER, 2, [ 175., 990., 1100.,   24., 2.5]),
         ],
         I8 => vec![
             row(waves([128, 128, 128], [64, 64], 1, 3), ANY,   2, [3600., 288., 593., 1030., 9.0]),

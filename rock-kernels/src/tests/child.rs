@@ -1,5 +1,7 @@
 //! What `with_dist` runs on the emulated devices that it chooses.
 
+use std::thread;
+
 use fastrand::Rng;
 use rock_hip::Device;
 
@@ -13,18 +15,20 @@ use crate::{DataType, Types};
 #[test]
 #[ignore = "run by another test"]
 fn sweep_every_device() {
+    let is_own = |method: &Method| {
+        matches!(method, Method::WaveTiled { .. } | Method::Tiled { pack: 2.., .. })
+    };
+    let check = |device: Device, index: usize| {
+        let loaded = Loaded::of(device, DataType::INPUTS[index]);
+        let own: Vec<_> = loaded.table.rows.iter().map(|row| row.method).filter(is_own).collect();
+        let one = (!own.is_empty()).then(|| own[(device.ordinal() + index) % own.len()]);
+        sweep(&device.stream().unwrap(), loaded, |row| is_exhaustive() || Some(row.method) == one);
+    };
     for device in Device::list().unwrap() {
-        let stream = device.stream().unwrap();
-        for (index, &input) in DataType::INPUTS.iter().enumerate() {
-            let loaded = Loaded::of(device, input);
-            let is_own = |method: &Method| {
-                matches!(method, Method::WaveTiled { .. } | Method::Tiled { pack: 2.., .. })
-            };
-            let own: Vec<_> =
-                loaded.table.rows.iter().map(|row| row.method).filter(is_own).collect();
-            let one = (!own.is_empty()).then(|| own[(device.ordinal() + index) % own.len()]);
-            sweep(&stream, loaded, |row| is_exhaustive() || Some(row.method) == one);
-        }
+        thread::scope(|scope| {
+            (0..DataType::INPUTS.len())
+                .for_each(|index| _ = scope.spawn(move || check(device, index)));
+        });
     }
 }
 

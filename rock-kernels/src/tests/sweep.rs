@@ -108,7 +108,7 @@ pub(super) fn sweep(stream: &Stream, loaded: &'static Loaded, wanted: impl Fn(&R
     for kernel in &kernels {
         let function = module.function(&kernel.name()).unwrap();
         let scratch = function.resources().unwrap().scratch;
-        // NVIDIA's largest tiles spill a little, in the loop for unaligned inputs.
+        // A few of NVIDIA's tiles are fastest with a word or two spilt.
         let is_fine = scratch == 0 || device.arch().sm().is_some();
         assert!(is_fine, "{} on {} uses scratch", kernel.name(), device.arch());
         let _ = loaded.functions[kernel].set(function);

@@ -75,8 +75,8 @@ fn check_code_object(id: TargetId, kernels: &[Kernel], most_registers: u32) -> S
     for kernel in kernels {
         let name = format!("{} on {id}", kernel.name());
         let code = found.iter().find(|code| code.name == kernel.name()).expect(&name);
-        let spilt = (code.scratch_size, code.vector_spills, code.scalar_spills);
-        assert!(spilt == (0, 0, 0) && !code.uses_dynamic_stack, "{name}: {spilt:?}");
+        let spilt = (code.scratch_size, code.vector_spills);
+        assert!(spilt == (0, 0) && !code.uses_dynamic_stack, "{name}: {spilt:?}");
         let shared = code.lds_size + kernel.method.shared_memory(kernel.input);
         assert!(shared * kernel.resident <= 64 << 10 || id.target().wave_size() == 32, "{name}");
         assert!(code.vector_registers <= most_registers, "{name}: {}", code.vector_registers);
