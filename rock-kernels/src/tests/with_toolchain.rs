@@ -131,7 +131,9 @@ fn each_generation_multiplies_with_its_own_instructions() {
 fn the_same_source_compiles_to_ptx() {
     let first = |&input| nvidia::table(90, input).kernels().next().unwrap();
     let kernels: Vec<_> = [DataType::F32, DataType::F16, DataType::F64].iter().map(first).collect();
-    let options = ["-xcuda", "--offload-arch=sm_90", "--cuda-feature=+ptx80", "-S"];
+    // To clang, inline PTX is convergent, which keeps it from unrolling some loops in part.
+    let options =
+        ["-xcuda", "--offload-arch=sm_90", "--cuda-feature=+ptx80", "-Wno-pass-failed", "-S"];
     let folder = compile(kernels.iter().copied(), &options);
     let ptx = fs::read_to_string(folder.path().join("out")).unwrap();
     for name in kernels.iter().map(Kernel::name) {
