@@ -122,7 +122,7 @@ impl<T: Field, B: Items> Eigen<T, B> {
         let [d, e] = [&mut values, &mut scratch].map(ViewMut::of_vector);
         // SAFETY: the screen has left it finite and near 1, and its order is at most `MOST_VALUES`.
         unsafe { solver.syevd(ViewMut::of(&mut a), d, e, with_vectors, screen.info()?) }?;
-        screen.unscale(ViewMut::of_vector(&mut values), Part::Whole)?;
+        screen.unscale(ViewMut::of_vector(&mut values))?;
         screen.output(View::of_vector(&values), Part::Whole)?;
         screen.pivots(View::of_vector(&values))?;
         if with_vectors {

@@ -17,11 +17,13 @@ const THREADS: usize = 256;
 /// The most blocks along either side of a grid. Kernels loop over the rest.
 const BLOCKS: [usize; 2] = [1024, 32768];
 
-const NAMES: [&str; 12] = [
+const NAMES: [&str; 14] = [
     "find",
     "find_peak",
     "prepare",
     "unscale",
+    "normalize_columns",
+    "unscale_upper",
     "copy",
     "fill",
     "divide_rows",
@@ -103,12 +105,30 @@ impl Kernels<'_> {
         unsafe { self.each("prepare", a, [&a.words(), &(part as i32), &flaws, &peaks]) }
     }
 
-    /// Multiplies the whole, or else the upper triangle, by what `prepare` divided by.
-    pub(crate) fn unscale(self, a: ViewMut, part: Part, peaks: Slice<i32>) -> Result<()> {
+    /// Multiplies by what `prepare` divided by.
+    pub(crate) fn unscale(self, a: ViewMut, peaks: Slice<i32>) -> Result<()> {
         let a = a.view();
         assert_eq!(peaks.len(), a.count);
         // SAFETY: a thread reads and writes only its own element, and reads its item's record.
-        unsafe { self.each("unscale", a, [&a.words(), &(part as i32), &peaks]) }
+        unsafe { self.each("unscale", a, [&a.words(), &peaks]) }
+    }
+
+    /// Divides each column by its own peak's power of two, and returns those for `unscale_upper`.
+    pub(crate) fn normalize_columns(self, a: ViewMut) -> Result<Buffer<i32>> {
+        let a = a.view();
+        let mut peaks = Buffer::zeroed(self.0, if a.is_empty() { 0 } else { a.count * a.cols })?;
+        let grid = [a.cols, threads_for(a.rows)];
+        // SAFETY: one block owns each column and its record.
+        unsafe { self.launch("normalize_columns", a, grid, [&a.words(), &peaks.as_slice_mut()]) }?;
+        Ok(peaks)
+    }
+
+    /// Multiplies the upper triangle's columns by what `normalize_columns` divided by.
+    pub(crate) fn unscale_upper(self, a: ViewMut, peaks: Slice<i32>) -> Result<()> {
+        let a = a.view();
+        assert!(a.is_empty() || peaks.len() == a.count * a.cols);
+        // SAFETY: a thread reads and writes only its own element, and reads its column's record.
+        unsafe { self.each("unscale_upper", a, [&a.words(), &peaks]) }
     }
 
     pub(crate) fn copy(self, to: ViewMut, from: View, part: Part) -> Result<()> {

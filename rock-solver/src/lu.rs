@@ -9,7 +9,7 @@ use crate::product::Product;
 use crate::screen::{Info, Scaling, Screen};
 use crate::solver::{Form, Shape, split};
 use crate::view::{View, ViewMut};
-use crate::{Failure, Items, Result, Rhs, Solver};
+use crate::{Error, ErrorKind, Failure, Items, Result, Rhs, Solver};
 
 /// `P A = L U`, from [`Solver::lu`].
 ///
@@ -152,7 +152,7 @@ impl<T: Field, B: Items> Lu<T, B> {
 
     /// For each item, the row that each step swapped with.
     fn swaps(&self) -> Result<Vec<Vec<usize>>> {
-        let rows: Vec<_> = self.pivots.download()?.iter().map(|&row| row as usize - 1).collect();
+        let rows = rows_named(&self.pivots.download()?, self.outcome.shape.rows)?;
         Ok(split(&rows, self.outcome.batch.count()))
     }
 
@@ -163,5 +163,30 @@ impl<T: Field, B: Items> Lu<T, B> {
             if count % 2 == 0 { product } else { product.times(-Complex64::ONE) }
         };
         Ok(products.into_iter().zip(self.swaps()?).map(signed).collect())
+    }
+}
+
+/// The rows, counted from zero, that `pivots` name. Only a faulty device names one past `rows`.
+fn rows_named(pivots: &[i32], rows: usize) -> Result<Vec<usize>> {
+    let row = |&pivot: &i32| match usize::try_from(pivot) {
+        Ok(row) if (1..=rows).contains(&row) => Ok(row - 1),
+        _ => {
+            let reason = format_args!("the device names row {pivot} of {rows}; run `rock verify`");
+            Err(Error::new(ErrorKind::Library, "read the pivots", reason))
+        }
+    };
+    pivots.iter().map(row).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pivot_outside_the_matrix_is_an_error() {
+        assert_eq!(rows_named(&[3, 1], 3).unwrap(), [2, 0]);
+        for pivot in [0, -1, 4] {
+            assert_eq!(rows_named(&[1, pivot], 3).unwrap_err().kind(), ErrorKind::Library);
+        }
     }
 }

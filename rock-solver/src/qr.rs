@@ -50,9 +50,11 @@ impl<T: Field, B: Items> Qr<T, B> {
         let (batch, shape) = (a.batch(), Shape::of::<B>(View::of(&a)));
         let mut scalars = solver.vector(batch, shape.rows.min(shape.cols))?;
         let mut screen =
-            Screen::input(solver.kernels(), ViewMut::of(&mut a), Part::Whole, Scaling::Normalize)?;
+            Screen::input(solver.kernels(), ViewMut::of(&mut a), Part::Whole, Scaling::Keep)?;
+        // Scaling a column changes only that column of R, so each can have its own scale.
+        let peaks = solver.kernels().normalize_columns(ViewMut::of(&mut a))?;
         solver.geqrf(ViewMut::of(&mut a), ViewMut::of_vector(&mut scalars))?;
-        screen.unscale(ViewMut::of(&mut a), Part::Upper)?;
+        solver.kernels().unscale_upper(ViewMut::of(&mut a), peaks.as_slice())?;
         screen.output(View::of(&a), Part::Whole)?;
         // A wide matrix can have full rank with zeros on R's diagonal.
         if shape.rows >= shape.cols {
@@ -136,9 +138,13 @@ impl<T: Field, B: Items> Qr<T, B> {
             return solver.kernels().reflect(b, qr, scalars, adjoint);
         }
         for item in 0..qr.count {
-            let [qr, scalars] = [qr, scalars].map(|view| view.items(item..item + 1));
-            // SAFETY: the factors are private to `self`, which is not `Sync`.
-            unsafe { solver.ormqr(b.reborrow().items(item..item + 1), qr, scalars, adjoint) }?;
+            // rocSOLVER changes the factors while it works, and a graph that reads ours may be
+            // replayed from another thread meanwhile.
+            let copy =
+                |view: View| solver.copy::<T, _>(Single, view.items(item..item + 1), Part::Whole);
+            let (mut qr, mut scalars) = (copy(qr)?, copy(scalars)?);
+            let b = b.reborrow().items(item..item + 1);
+            solver.ormqr(b, ViewMut::of(&mut qr), ViewMut::of(&mut scalars), adjoint)?;
         }
         Ok(())
     }

@@ -199,18 +199,15 @@ impl Solver {
     }
 
     /// Multiplies one matrix `b` by Q or its adjoint. rocSOLVER has no batched form.
-    ///
-    /// # Safety
-    ///
-    /// No other thread is using `qr` or `scalars`, which C changes and then restores.
-    pub(crate) unsafe fn ormqr(
+    /// C changes `qr` and `scalars`, and then restores them.
+    pub(crate) fn ormqr(
         &self,
         b: ViewMut,
-        qr: View,
-        scalars: View,
+        qr: ViewMut,
+        scalars: ViewMut,
         adjoint: bool,
     ) -> Result<()> {
-        let b = b.view();
+        let (b, qr, scalars) = (b.view(), qr.view(), scalars.view());
         let ((m, n, ldb, _), (_, _, lda, _), (k, ..)) = (sizes(b), sizes(qr), sizes(scalars));
         assert_eq!([b.count, qr.rows, scalars.rows], [1, b.rows, qr.rows.min(qr.cols)]);
         let left = rocblas_side::rocblas_side_left;
@@ -219,7 +216,7 @@ impl Solver {
             (true, true) => rocblas_operation::rocblas_operation_transpose,
             (true, false) => rocblas_operation::rocblas_operation_conjugate_transpose,
         };
-        // SAFETY: the shapes agree, and by the caller's promise nobody sees the factors change.
+        // SAFETY: the shapes agree, and all three may be written.
         unsafe {
             self.call("ormqr", &[b, qr, scalars], |handle, _, _| {
                 by_kind! { b.kind =>

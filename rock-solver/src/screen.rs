@@ -60,9 +60,9 @@ impl<'s> Screen<'s> {
         self.write(Record::Info)
     }
 
-    /// Gives `part` of a result the scale of the input.
-    pub(crate) fn unscale(&self, result: ViewMut, part: Part) -> Result<()> {
-        self.kernels.unscale(result, part, self.read(Record::Peak)?)
+    /// Gives a result the scale of the input.
+    pub(crate) fn unscale(&self, result: ViewMut) -> Result<()> {
+        self.kernels.unscale(result, self.read(Record::Peak)?)
     }
 
     /// Notes the items in which `part` of `result` is not finite.

@@ -27,7 +27,7 @@ use crate::{Error, ErrorKind, Items, Result};
 pub struct Solver {
     stream: Stream,
     blas: Arc<Mutex<Blas>>,
-    /// Some routines change the factors that they read, and put them back before they end.
+    /// Like every library handle, it serves one thread at a time.
     not_sync: PhantomData<Cell<()>>,
 }
 

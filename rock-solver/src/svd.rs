@@ -174,7 +174,7 @@ impl<T: Field, B: Items> Svd<T, B> {
         let mut values = solver.vector(batch, k - border)?;
         let own_values = View::of_vector(&all_values).block(border..k, 0..1);
         kernels.copy(ViewMut::of_vector(&mut values), own_values, Part::Whole)?;
-        screen.unscale(ViewMut::of_vector(&mut values), Part::Whole)?;
+        screen.unscale(ViewMut::of_vector(&mut values))?;
 
         for result in [View::of_vector(&values), View::of(&u), View::of(&v)] {
             screen.output(result, Part::Whole)?;

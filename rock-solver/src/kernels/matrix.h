@@ -28,14 +28,42 @@ KERNEL find(View a, Part part, int zeros, int* records) {
     });
 }
 
+__device__ inline Real greater_part(Number z) { return fmax(fabs(real(z)), fabs(imag(z))); }
+
+__device__ inline int record_of(Real peak) {
+    return peak > 0 && isfinite(peak) ? ilogb(peak) + EXPONENT_BIAS : 0;
+}
+
 KERNEL find_peak(View a, Part part, int* peaks) {
     for_items(a, [&](long long item) {
         Real peak = 0;
         for_positions(a, [&](unsigned i, unsigned j) {
-            Number value = a[item].read(part, i, j);
-            peak = fmax(peak, fmax(fabs(real(value)), fabs(imag(value))));
+            peak = fmax(peak, greater_part(a[item].read(part, i, j)));
         });
-        raise_record(peaks + item, peak > 0 && isfinite(peak) ? ilogb(peak) + EXPONENT_BIAS : 0);
+        raise_record(peaks + item, record_of(peak));
+    });
+}
+
+// A block scales one column at a time, so that its largest element lies between 1 and 2.
+KERNEL normalize_columns(View a, int* peaks) {
+    for_items(a, [&](long long item) {
+        for (unsigned j = blockIdx.x; j < a.cols; j += gridDim.x) {
+            int* record = peaks + item * a.cols + j;
+            Real peak = 0;
+            for (unsigned i = threadIdx.x; i < a.rows; i += blockDim.x)
+                peak = fmax(peak, greater_part(a[item](i, j)));
+            raise_record(record, record_of(peak));
+            __syncthreads();
+            int power = -exponent_of(atomicMax(record, 0));
+            for (unsigned i = threadIdx.x; i < a.rows; i += blockDim.x)
+                a[item](i, j) = times_two_to(a[item](i, j), power);
+        }
+    });
+}
+
+KERNEL unscale_upper(View a, const int* peaks) {
+    for_elements(a, [&](long long item, unsigned i, unsigned j) {
+        if (i <= j) a[item](i, j) = times_two_to(a[item](i, j), exponent_of(peaks[item * a.cols + j]));
     });
 }
 
@@ -46,10 +74,9 @@ KERNEL prepare(View a, Part part, const int* flaws, const int* peaks) {
     });
 }
 
-KERNEL unscale(View a, Part part, const int* peaks) {
+KERNEL unscale(View a, const int* peaks) {
     for_elements(a, [&](long long item, unsigned i, unsigned j) {
-        if (part == WHOLE || i <= j)
-            a[item](i, j) = times_two_to(a[item](i, j), exponent_of(peaks[item]));
+        a[item](i, j) = times_two_to(a[item](i, j), exponent_of(peaks[item]));
     });
 }
 

@@ -3,9 +3,10 @@
 use rock_blas::{Batched, Field};
 
 use super::{Bench, Mode};
-use crate::host::{Host, Judge, adjoint, product};
+use crate::host::{Host, Judge, adjoint, column, product};
 
 in_every_way!(least_squares_finds_the_shortest_minimiser_at_any_rank, any_rank);
+in_every_way!(qr_is_accurate_for_columns_of_very_different_sizes, graded_columns);
 in_every_way!(the_cutoff_decides_the_rank, cutoff);
 
 /// The four conditions that define the pseudo-inverse.
@@ -49,6 +50,14 @@ fn any_rank<T: Field, B: Mode>(bench: &mut Bench<T, B>) {
     }
 }
 
+fn graded_columns<T: Field, B: Mode>(bench: &mut Bench<T, B>) {
+    let sizes = column(&[bench.two_to(40), bench.two_to(-40), 1.0]);
+    let (plain, b) = (bench.make(|judge| judge.general(6, 3)), bench.make(|j| j.general(6, 1)));
+    let graded: Vec<_> = plain.iter().map(|a| a * &sizes.t()).collect();
+    let x = bench.answers(bench.solver.qr(bench.upload(&graded)).unwrap().solve(bench.upload(&b)));
+    (0..B::COUNT).for_each(|i| bench.minimises("X", &plain[i], &(&x[i] * &sizes), &b[i]));
+}
+
 fn cutoff<T: Field, B: Mode>(bench: &mut Bench<T, B>) {
     let with = |values: [f64; 4]| {
         Host::from_diag(&values.into_iter().map(Into::into).collect::<ndarray::Array1<_>>())
@@ -70,4 +79,27 @@ fn a_batch_of_a_few_long_matrices_is_solved_item_by_item() {
     let (a, b) = (bench.make(|judge| judge.general(2100, 3)), bench.make(|j| j.general(2100, 1)));
     let x = bench.answers(bench.solver.qr(bench.upload(&a)).unwrap().solve(bench.upload(&b)));
     (0..a.len()).for_each(|i| bench.minimises("X", &a[i], &x[i], &b[i]));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_graph_replayed_from_another_thread_shares_the_factors_of_qr() {
+    let mut bench = Bench::<rock_blas::Complex32, rock_blas::Single>::new();
+    let (a, b) = (bench.make(|judge| judge.general(8, 6)), bench.make(|j| j.general(8, 1)));
+    let (qr, sides) = (bench.solver.qr(bench.upload(&a)).unwrap(), bench.upload(&b));
+    let stream = bench.solver.stream().clone();
+    let capture = stream.capture().unwrap();
+    let replayed = qr.solve(&sides).unwrap();
+    let graph = capture.finish().unwrap();
+
+    let replays = std::thread::spawn(move || {
+        for _ in 0..50 {
+            graph.replay().unwrap();
+            std::thread::sleep(std::time::Duration::from_micros(100));
+        }
+    });
+    let mut solutions: Vec<_> = (0..50).map(|_| qr.solve(&sides).unwrap()).collect();
+    replays.join().unwrap();
+    solutions.push(replayed);
+    solutions.iter().for_each(|x| bench.minimises("X", &a[0], &bench.matrices(x)[0], &b[0]));
 }
