@@ -11,7 +11,8 @@
 //! 3. `ROCM_PATH`, then `HIP_PATH`;
 //! 4. the dist that holds the running program;
 //! 5. the folder that pkg-config gives, through its variables;
-//! 6. the system's library path, and pkg-config's own folders;
+//! 6. each folder of `LD_LIBRARY_PATH`, then the system's library path, and
+//!    pkg-config's own folders;
 //! 7. `/opt/rocm`, then the versioned folders in and beside it, newest first;
 //! 8. `VIRTUAL_ENV` and `CONDA_PREFIX`, then the user's and the system's Python packages.
 //!
@@ -35,7 +36,7 @@ use error::Attempt;
 pub use error::LoadError;
 pub use symbol::Symbol;
 
-use crate::machine::{Machine, Place};
+use crate::machine::{Install, Machine, Place};
 
 /// A shared library that is found and opened on first use.
 #[derive(Debug)]
@@ -54,7 +55,7 @@ struct Opened {
     handle: dl::Library,
     path: PathBuf,
     /// Where the libraries that belong to it must come from; `None` if it was in the process.
-    home: Option<Place>,
+    home: Option<Install>,
 }
 
 impl Library {
@@ -139,7 +140,10 @@ impl Library {
         let (places, is_confined) = self.places(machine, runtime);
         for place in places {
             match self.open_in(machine, &place) {
-                Ok(opened) => return Ok(Opened { home: home.cloned().or(Some(place)), ..opened }),
+                Ok(opened) => {
+                    let home = home.cloned().or_else(|| opened.install(machine, place));
+                    return Ok(Opened { home, ..opened });
+                }
                 Err(reason) => attempts.push(Attempt::new(&place, reason)),
             }
         }
@@ -168,16 +172,22 @@ impl Library {
         let mut places = Vec::new();
         places.extend(self.built_prefix.map(|it| at(it.as_ref(), "built by the feature `source`")));
         places.extend(runtime.and_then(|it| Some(at(it.path.parent()?, "beside the runtime"))));
-        if let Some(home) = runtime.and_then(|runtime| runtime.home.clone()) {
-            places.push(home);
+        let base = iter::successors(self.runtime, |library| library.runtime).last();
+        let has_runtime = |place: &Place| {
+            let files = base.filter(|_| runtime.is_some()).map(|it| it.candidates(machine, place));
+            files.is_some_and(|files| files.is_ok_and(|files| !files.is_empty()))
+        };
+        if let Some(home) = runtime.and_then(|runtime| runtime.home.as_ref()) {
+            places.push(Place::Install(home.clone()));
+            // Spack, Nix and environment modules give each library of one release its own folder.
+            if home.is_on_library_path {
+                let others = machine.chosen_folders().into_iter().map(Place::Install);
+                places.extend(others.filter(|place| !has_runtime(place)));
+            }
             return (places, true);
         }
-        let base = iter::successors(self.runtime, |library| library.runtime).last();
-        let base = base.filter(|_| runtime.is_some());
         for place in machine.places() {
-            let has =
-                |base: &Library| base.candidates(machine, &place).is_ok_and(|f| !f.is_empty());
-            let is_last = matches!(place, Place::Install(_)) && base.is_some_and(has);
+            let is_last = matches!(place, Place::Install(_)) && has_runtime(&place);
             places.push(place);
             if is_last {
                 return (places, true);
@@ -259,6 +269,14 @@ impl Opened {
         // SAFETY: `raw` has just come from `dlopen`, and is wrapped again exactly once.
         let (path, handle) = unsafe { (process::file_of(raw), dl::Library::from_raw(raw)) };
         Ok(Self { handle, path: path.unwrap_or_else(|| name.into()), home: None })
+    }
+
+    /// The install that it came from, having been found in `place`.
+    fn install(&self, machine: &Machine, place: Place) -> Option<Install> {
+        match place {
+            Place::Install(install) => Some(install),
+            _ => Some(machine.searched_folder(self.path.parent()?, "the system's library path")),
+        }
     }
 
     fn address(&self, symbol: &CStr) -> Option<NonNull<c_void>> {

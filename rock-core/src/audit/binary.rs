@@ -43,7 +43,7 @@ impl<'a> Binary<'a> {
         Ok(Some(Self { path, bytes, is_sampled: false }))
     }
 
-    /// Makes its checks stop at the first bundle that has kernels.
+    /// Makes its checks stop at the first bundle that has kernels, and look at no other file.
     pub(super) fn sampled(self) -> Self {
         Self { is_sampled: true, ..self }
     }
@@ -90,6 +90,11 @@ impl<'a> Binary<'a> {
             ])
         };
         let mut sections = elf.sections()?;
+        if self.is_sampled && kpack::is_likely(&sections) {
+            return Ok(vec![
+                Verdict::NotChecked.of(self.path, "its device code lies in kpack files"),
+            ]);
+        }
         if let Some(finding) = kpack::referenced(self.path, &sections, targets) {
             return Ok(vec![finding]);
         }

@@ -6,8 +6,8 @@ use serde::Deserialize;
 
 use super::report::joined;
 use super::{Finding, Verdict};
-use crate::TargetSet;
 use crate::elf::Section;
+use crate::{TargetSet, fatbin};
 
 const SECTION_PREFIX: &str = ".rocm_kpack";
 const PLACEHOLDER: &str = "@GFXARCH@";
@@ -17,6 +17,12 @@ const PLACEHOLDER: &str = "@GFXARCH@";
 struct Reference {
     /// Relative to the library's folder.
     kpack_search_paths: Vec<String>,
+}
+
+/// Whether a library shows by itself that its device code was moved out.
+pub(super) fn is_likely(sections: &[Section<'_>]) -> bool {
+    let is_emptied = |it: &Section<'_>| fatbin::SECTIONS.contains(&it.name) && it.data.is_none();
+    sections.iter().any(|section| section.name.starts_with(SECTION_PREFIX) || is_emptied(section))
 }
 
 /// The finding for a library that says where its archives are, naming those that are absent.

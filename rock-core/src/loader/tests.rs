@@ -151,6 +151,30 @@ fn a_library_is_never_taken_from_another_install_than_its_runtimes() {
 }
 
 #[test]
+fn the_library_paths_first_install_wins_over_a_newer_soname() {
+    let tree = Tree::new();
+    tree.copies(["old/lib/libpath_runtime.so.6", "new/lib/libpath_runtime.so.7"]);
+    tree.copies(["new/lib/libpath_blas.so.5", "own/lib/libpath_rtc.so.6"]);
+    let host = tree.host(&[("LD_LIBRARY_PATH", "/old/lib:/new/lib:/own/lib")]);
+    let runtime = forever(declare(&["libpath_runtime.so.7", "libpath_runtime.so.6"]), &host);
+    assert_eq!(runtime.load().unwrap(), tree.path("old/lib/libpath_runtime.so.6"));
+    let search = |soname| declare(&[soname]).belongs_to(runtime).search(&host);
+    assert!(search("libpath_blas.so.5").unwrap_err().to_string().contains("never mix"));
+    assert_eq!(search("libpath_rtc.so.6").unwrap().path, tree.path("own/lib/libpath_rtc.so.6"));
+}
+
+#[test]
+fn a_runtime_of_the_systems_keeps_its_libraries_to_its_own_folder() {
+    // glibc carries both, and a test program loads neither.
+    let host = Machine::this().with_variables::<&str, &str>([]);
+    let runtime = forever(declare(&["libanl.so.1"]), &host);
+    let search = |soname| declare(&[soname]).belongs_to(runtime).search(&host);
+    assert_eq!(search("libresolv.so.2").unwrap().path.parent(), runtime.load().unwrap().parent());
+    let error = search("libsystem_absent.so").unwrap_err().to_string();
+    assert!(!error.contains("\n  the system's library path:"), "{error}");
+}
+
+#[test]
 fn beside_an_emulator_the_first_install_serves_every_library() {
     let tree = Tree::new();
     let emulator = tree.library("emu/emulator.so", &["-Wl,-soname,libemu_runtime.so"]);

@@ -22,6 +22,8 @@ pub struct Install {
     /// What pointed to it, such as `ROCM_PATH`, unless it is a usual place.
     pub origin: Option<&'static str>,
     pub(crate) folders: Vec<PathBuf>,
+    /// It is one folder of the dynamic loader's, over which an install may be spread.
+    pub(crate) is_on_library_path: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -46,7 +48,7 @@ impl Machine {
         for place in self.places() {
             match place {
                 Place::Install(install) => installs.push(install),
-                Place::System => installs.extend(self.library_path()),
+                Place::System => installs.extend(self.system_folders()),
                 Place::Absent { .. } => {}
             }
         }
@@ -87,6 +89,7 @@ impl Machine {
             None => Place::Absent { what, reason: "it lies in none" },
         });
         places.extend(named(pkg_config::asked_for(self), "pkg-config"));
+        places.extend(self.chosen_folders().into_iter().map(Place::Install));
         places.push(Place::System);
         places.extend(named(pkg_config::by_default(self), "pkg-config"));
 
@@ -117,7 +120,7 @@ impl Machine {
             names.retain(|name| name == WHEEL_CORE || name.starts_with(WHEEL_LIBRARIES));
             folders.extend(names.iter().map(|name| site.join(name).join("lib")));
         }
-        Install { prefix: prefix.to_owned(), origin, folders }
+        Install { prefix: prefix.to_owned(), origin, folders, is_on_library_path: false }
     }
 
     /// `prefix` itself, then the installs in it. In ROCm 10 its `lib` is a link, which may
@@ -142,8 +145,9 @@ impl Machine {
         packages.filter(|package| self.has(package.join("lib"))).collect()
     }
 
-    /// The folders that the dynamic loader searches, as far as its configuration tells.
-    fn library_path(&self) -> Vec<Install> {
+    /// The dynamic loader's own folders, as far as its configuration tells. It is asked for the
+    /// newest soname first.
+    fn system_folders(&self) -> Vec<Install> {
         let configuration = Path::new("/etc/ld.so.conf.d");
         let names = self.names(configuration).unwrap_or_default();
         let files = names.iter().filter(|name| name.ends_with(".conf"));
@@ -154,19 +158,31 @@ impl Machine {
         let multiarch = format!("/usr/lib/{}-linux-gnu", env::consts::ARCH);
         let system = listed.filter(|line| line.starts_with('/'));
         let system = system.chain([&multiarch, "/usr/lib64", "/usr/lib"]).map(PathBuf::from);
+        let mut installs: Vec<_> = system
+            .map(|folder| self.searched_folder(&folder, "the system's library path"))
+            .collect();
+        installs.sort_by_cached_key(|install| {
+            let runtime = self.library(install, "libamdhip64").unwrap_or_default();
+            let name = runtime.file_name().unwrap_or_default().to_string_lossy();
+            Reverse(name.split_once(".so.").and_then(|(_, it)| numbers(it).first().copied()))
+        });
+        installs
+    }
 
-        let chosen = self.paths_in("LD_LIBRARY_PATH").into_iter();
-        // The emulator answers to HIP's names, but is no install.
-        let chosen = chosen.filter(|folder| !folder.ends_with("lib/rock/emu"));
-        let chosen = chosen.map(|folder| (folder, "LD_LIBRARY_PATH"));
-        let install = |(folder, origin): (PathBuf, _)| {
-            let is_lib = |path: &&Path| path.ends_with("lib") || path.ends_with("lib64");
-            let prefix = folder.ancestors().take(2).find(is_lib).and_then(Path::parent);
-            let mut install = self.install(&folder, Some(origin));
-            install.folders.retain(|other| *other == folder || !other.starts_with(&folder));
-            Install { prefix: prefix.unwrap_or(&folder).to_owned(), ..install }
-        };
-        chosen.chain(system.map(|path| (path, "the system's library path"))).map(install).collect()
+    /// The folders of `LD_LIBRARY_PATH`. The emulator answers to HIP's names, but is no install.
+    pub(crate) fn chosen_folders(&self) -> Vec<Install> {
+        let mut folders = self.paths_in("LD_LIBRARY_PATH");
+        folders.retain(|folder| !folder.ends_with("lib/rock/emu"));
+        folders.iter().map(|folder| self.searched_folder(folder, "LD_LIBRARY_PATH")).collect()
+    }
+
+    /// The install whose libraries lie in one of the dynamic loader's folders.
+    pub(crate) fn searched_folder(&self, folder: &Path, origin: &'static str) -> Install {
+        let is_lib = |path: &&Path| path.ends_with("lib") || path.ends_with("lib64");
+        let prefix = folder.ancestors().take(2).find(is_lib).and_then(Path::parent);
+        let mut install = self.install(folder, Some(origin));
+        install.folders.retain(|other| other == folder || !other.starts_with(folder));
+        Install { prefix: prefix.unwrap_or(folder).to_owned(), is_on_library_path: true, ..install }
     }
 
     /// The path in a variable. A `~` arrives unexpanded from Dockerfiles and quoted assignments.

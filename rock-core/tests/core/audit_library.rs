@@ -241,3 +241,18 @@ fn a_shim_without_markers_passes_only_if_it_is_the_first_release() {
     assert_worst(&audit_exporting(&first), Warning, &["SGEMM alone"]);
     assert_worst(&audit_exporting(&first[..1]), Failed, &["no marker", "52 others"]);
 }
+
+#[test]
+fn a_sample_looks_at_no_kpack_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let reference = json!({ "kpack_search_paths": ["/elsewhere.kpack"] });
+    fs::write(folder.path().join("near.kpack"), "").unwrap();
+    for source in [&*embed(".rocm_kpack_ref", &rmp_serde::to_vec(&reference).unwrap()), NOBITS] {
+        let library = folder.path().join("librocblas.so");
+        compile(&library, source, &[]);
+        let report = audit::sample(&library, &"gfx1100".parse().unwrap()).unwrap();
+        let [finding] = report.findings() else { panic!("{report}") };
+        let expected = (NotChecked, "its device code lies in kpack files");
+        assert_eq!((finding.verdict, &*finding.message), expected);
+    }
+}
