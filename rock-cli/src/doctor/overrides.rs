@@ -11,13 +11,16 @@ use super::report::{Area, Finding, Verdict};
 const GFX_VERSION: &str = "HSA_OVERRIDE_GFX_VERSION";
 
 pub(super) fn examine(machine: &Machine, gpus: &[Gpu], installs: &[Install]) -> Vec<Finding> {
-    let mut findings: Vec<_> =
-        gpus.iter().filter_map(|gpu| disguise(machine, gpu, installs)).collect();
+    let (hiding, visible) = visibility(machine, gpus);
+    // A malformed value stops the runtime even if it is for a hidden GPU.
+    let is_malformed = |gpu| override_of(machine, gpu).is_some_and(|it| target_of(&it.1).is_none());
+    let judged = gpus.iter().filter(|gpu| visible.contains(gpu) || is_malformed(gpu));
+    let mut findings: Vec<_> = judged.filter_map(|gpu| disguise(machine, gpu, installs)).collect();
     if let Some(value) = value(machine, GFX_VERSION).filter(|_| gpus.is_empty()) {
         let problem = format!("{GFX_VERSION}={value} will disguise any GPU, and hide its own code");
         findings.push(Area::Overrides.problem(Verdict::Warning, problem, unset(GFX_VERSION)));
     }
-    findings.extend(visibility(machine, gpus.len()));
+    findings.extend(hiding);
     findings.extend(paths(machine, installs));
     if findings.is_empty() {
         findings.push(Area::Overrides.fine("no variable disguises or hides a GPU"));
@@ -103,32 +106,34 @@ fn instructions(target: &Target) -> Generation {
     }
 }
 
-/// ROCr's list chooses among the driver's GPUs, and then HIP's among those.
-fn visibility(machine: &Machine, gpus: usize) -> Vec<Finding> {
+/// What the lists of devices do, and the GPUs that they may leave. ROCr's chooses among the
+/// driver's GPUs, and then HIP's among those.
+fn visibility<'a>(machine: &Machine, gpus: &'a [Gpu]) -> (Vec<Finding>, Vec<&'a Gpu>) {
     let hips = ["HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"];
     let hips = hips.into_iter().find(|name| machine.variable(name).is_some());
-    let (mut findings, mut left) = (Vec::new(), gpus);
+    let (mut findings, mut left) = (Vec::new(), Vec::from_iter(gpus));
     for name in ["ROCR_VISIBLE_DEVICES"].into_iter().chain(hips) {
-        let Some(list) = value(machine, name).filter(|_| left > 0) else { continue };
-        // A list ends at its first entry that names no device. A UUID is taken on trust.
-        let names_one = |entry: &&str| {
-            entry.starts_with("GPU-") || entry.parse().is_ok_and(|index: usize| index < left)
-        };
-        let mut entries: Vec<_> = list.split(',').map(str::trim).take_while(names_one).collect();
-        entries.sort_unstable();
-        entries.dedup();
-        let remedy = format!("Unset {name}, or list numbers from 0 to {}.", left - 1);
-        findings.push(match entries.len() {
-            0 => Area::Overrides.problem(
-                Verdict::Failed,
-                format!("{name}={list} hides every GPU"),
-                remedy,
-            ),
-            count => Area::Overrides.fine(format!("{name}={list} selects {count} of {left}")),
+        let Some(list) = value(machine, name).filter(|_| !left.is_empty()) else { continue };
+        if list.contains("GPU-") {
+            findings.push(Area::Overrides.fine(format!("{name}={list} selects by UUID")));
+            continue;
+        }
+        // A list ends at its first entry that names no device.
+        let mut chosen = Vec::new();
+        for &gpu in list.split(',').map_while(|it| left.get(it.trim().parse::<usize>().ok()?)) {
+            if !chosen.contains(&gpu) {
+                chosen.push(gpu);
+            }
+        }
+        let (setting, all) = (format!("{name}={list}"), left.len());
+        let remedy = format!("Unset {name}, or list numbers from 0 to {}.", all - 1);
+        findings.push(match chosen.len() {
+            0 => Area::Overrides.problem(Verdict::Failed, setting + " hides every GPU", remedy),
+            count => Area::Overrides.fine(format!("{setting} selects {count} of {all}")),
         });
-        left = entries.len();
+        left = chosen;
     }
-    findings
+    (findings, left)
 }
 
 fn paths(machine: &Machine, installs: &[Install]) -> Vec<Finding> {

@@ -11,8 +11,7 @@ use super::report::{Area, Finding, Verdict};
 
 /// What the memory of common cards is rated for.
 const RATED_MHZ: u32 = 1750;
-const ASPM_REMEDY: &str =
-    "Turn it off in the firmware's setup, and boot with `pcie_aspm=off amdgpu.aspm=0`.";
+const ASPM_REMEDY: &str = "Turn it off in the firmware's setup, and boot with `pcie_aspm.policy=performance amdgpu.aspm=0`.";
 
 pub(super) fn examine(machine: &Machine, gpus: &[Gpu], installs: &[Install]) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -87,12 +86,14 @@ fn aspm(machine: &Machine, gpu: &Gpu, device: Option<&Path>) -> Finding {
     let policy = read("/sys/module/pcie_aspm/parameters/policy".as_ref()).unwrap_or_default();
     let driver = read("/sys/module/amdgpu/parameters/aspm".as_ref()).unwrap_or_default();
     let options = read("/proc/cmdline".as_ref()).unwrap_or_default();
+    // Despite its name, this option only keeps Linux from changing what the firmware set.
+    let is_untouched = options.split_whitespace().any(|option| option == "pcie_aspm=off");
 
     // The link's own state is the best evidence, and settings that are left to the firmware none.
     let is_on = if !states.is_empty() {
         Some(states.iter().any(|state| state != "0"))
-    } else if options.split_whitespace().any(|option| option == "pcie_aspm=off") {
-        Some(false)
+    } else if is_untouched {
+        None
     } else if policy.contains("[power") || driver == "1" {
         Some(true)
     } else {
@@ -102,7 +103,7 @@ fn aspm(machine: &Machine, gpu: &Gpu, device: Option<&Path>) -> Finding {
     let (verdict, state) = match is_on {
         Some(false) => return Area::Gfx803.fine(format!("{subject} is off")),
         Some(true) => (Verdict::Warning, "is on"),
-        None if policy.is_empty() => (Verdict::NotChecked, "cannot be read"),
+        None if policy.is_empty() && !is_untouched => (Verdict::NotChecked, "cannot be read"),
         None => (Verdict::Warning, "is left to the firmware, so it may be on"),
     };
     let problem = format!("{subject} {state}; it makes these cards fault and hang");

@@ -62,6 +62,11 @@ fn checks<T: Number + Real>(blas: &Blas, report: &mut Report) {
         blas.trsv(Lower, NonUnit, matrix(&a)?, &mut y)?;
         Ok(distance(&l.dot(&widen(y.download()?)), &x))
     });
+    check("geam", &mut || {
+        let mut c = matrix(&a)?;
+        blas.geam(T::ONE, matrix(&a)?.t(), T::ONE, matrix(&l)?, &mut c)?;
+        Ok(distance(&download(&c)?, &(&a.t() + &l)))
+    });
     check("symm", &mut || {
         let mut c = matrix(&b)?;
         blas.symm(Left, Lower, T::ONE, matrix(&symmetric)?, matrix(&b)?, T::ONE, &mut c)?;

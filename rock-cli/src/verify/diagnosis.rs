@@ -5,8 +5,8 @@ use std::fmt;
 use rock_hip::Device;
 use serde::Serialize;
 
-use super::Suite;
-use super::report::{Report, Verdict};
+use super::report::{Report, Verdict, WHOLE_SUITE};
+use super::{Suite, solver};
 
 #[derive(Serialize)]
 pub(super) struct Diagnosis {
@@ -23,6 +23,7 @@ enum Culprit {
     RuntimeOrCard,
     RocblasGemm,
     RockGemm,
+    RockSolver,
     Rocblas,
     Rocsolver,
 }
@@ -43,7 +44,7 @@ pub(super) fn of(report: &Report, device: Device) -> Vec<Diagnosis> {
     let blame = |blames, message: String, remedy: String| Diagnosis { blames, message, remedy };
 
     // Below every library, so nothing else that failed tells against its own code.
-    let underlying = if failed(Suite::Memory) {
+    let underlying = if report.failures(Suite::Memory).any(|name| name != WHOLE_SUITE) {
         Some("Data does not arrive as it was written, so the runtime or the card is at fault.")
     } else if failed(Suite::Gemm) && failed(Suite::Engine) {
         Some("Two unrelated GEMMs both fail, so the runtime or the card is at fault.")
@@ -75,7 +76,17 @@ pub(super) fn of(report: &Report, device: Device) -> Vec<Diagnosis> {
             ),
         ));
     }
-    if failed(Suite::Engine) {
+    // A routine that rock helps to compute tells against rocSOLVER only if others fail too.
+    let in_solver = |routine| report.failures(Suite::Solver).any(|name| name.ends_with(routine));
+    let is_ours = |name: &str| name.ends_with(solver::BY_ENGINE) || name.ends_with(solver::BY_ROCK);
+    let only_ours = report.failures(Suite::Solver).all(is_ours);
+    let is_explained = !only_ours || failed(Suite::Blas) || failed(Suite::Gemm);
+    if in_solver(solver::BY_ROCK) && !is_explained {
+        let message = format!("rock-solver's own LDL factorisation is wrong on {target}.");
+        let remedy = "Report this table as a bug of rock. Until it is mended, use `lu`.".to_owned();
+        diagnosis.push(blame(Culprit::RockSolver, message, remedy));
+    }
+    if failed(Suite::Engine) || (in_solver(solver::BY_ENGINE) && !is_explained) {
         diagnosis.push(blame(
             Culprit::RockGemm,
             format!("rock's own GEMM is wrong on {target}."),
@@ -89,7 +100,8 @@ pub(super) fn of(report: &Report, device: Device) -> Vec<Diagnosis> {
         (Suite::Blas, Culprit::Rocblas, "rocBLAS"),
         (Suite::Solver, Culprit::Rocsolver, "rocSOLVER"),
     ];
-    let lowest = libraries.into_iter().find(|(suite, ..)| failed(*suite));
+    let is_wrong = |suite| failed(suite) && !(suite == Suite::Solver && only_ours);
+    let lowest = libraries.into_iter().find(|(suite, ..)| is_wrong(*suite));
     if let Some((_, culprit, name)) = lowest.filter(|_| !failed(Suite::Gemm)) {
         diagnosis.push(blame(
             culprit,

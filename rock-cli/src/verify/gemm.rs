@@ -18,18 +18,20 @@ struct Case {
     sizes: [usize; 3],
     transposed: [bool; 2],
     count: usize,
+    beta: f64,
 }
 
 const fn case(kind: &'static str, sizes: [usize; 3], ops: &[u8; 2], count: usize) -> Case {
-    Case { kind, sizes, transposed: [ops[0] == b'T', ops[1] == b'T'], count }
+    Case { kind, sizes, transposed: [ops[0] == b'T', ops[1] == b'T'], count, beta: -0.5 }
 }
 
 const RAGGED: Case = case("ragged", [67, 45, 71], b"NN", 1);
 const TINY: Case = case("tiny", [5, 3, 7], b"NN", 1);
 /// Libraries choose other kernels for each kind of shape, and each kind has had wrong ones. The
 /// 4096 by 64 by 27 is a first convolution, and is wrong wherever m and n are confused.
-const CASES: [Case; 9] = [
+const CASES: [Case; 10] = [
     RAGGED,
+    Case { kind: "beta 0, over NaN,", beta: 0.0, ..RAGGED },
     case("ragged", [45, 67, 33], b"TN", 1),
     case("ragged", [33, 71, 45], b"NT", 1),
     case("ragged", [71, 33, 67], b"TT", 1),
@@ -40,7 +42,6 @@ const CASES: [Case; 9] = [
     case("batched", [13, 9, 11], b"NN", 37),
 ];
 const ALPHA: f64 = 1.5;
-const BETA: f64 = -0.5;
 /// The tiny product is repeated in bursts, with no waiting inside one.
 const BURSTS: usize = 32;
 const BURST: usize = 64;
@@ -91,7 +92,9 @@ fn check<T: Element>(by: &mut Multiplier, stream: &Stream, case: &Case, report: 
         let mut random = Random::new();
         let [a, b, c] =
             case.lengths().map(|len| (0..len).map(|_| random.next::<T>()).collect::<Vec<_>>());
-        let mut result = Buffer::upload(stream, &c)?;
+        let nan = T::round_from(f64::NAN.into());
+        let old = if case.beta == 0.0 { &vec![nan; c.len()] } else { &c };
+        let mut result = Buffer::upload(stream, old)?;
         let factors = [&Buffer::upload(stream, &a)?, &Buffer::upload(stream, &b)?];
         by.multiply(case, factors, result.as_slice_mut())?;
         let widen = |numbers: Vec<T>| numbers.into_iter().map(T::widen).collect::<Vec<_>>();
@@ -122,7 +125,7 @@ fn repeat(by: &mut Multiplier, stream: &Stream) -> Result<f64> {
 }
 
 impl Multiplier {
-    /// Queues `C = ALPHA A B + BETA C`.
+    /// Queues `C = ALPHA A B + beta C`.
     fn multiply<T: Element>(
         &mut self,
         case: &Case,
@@ -138,7 +141,7 @@ impl Multiplier {
                 let [op_a, op_b] =
                     case.transposed.map(|it| if it { Op::Transpose } else { Op::None });
                 let shape = Shape::new(op_a, op_b, m, n, k).batch(case.count);
-                Ok(engine.gemm::<T, T>(&shape, factor(ALPHA), a, b, factor(BETA), c)?)
+                Ok(engine.gemm::<T, T>(&shape, factor(ALPHA), a, b, factor(case.beta), c)?)
             }
             Self::Rocblas(blas) => {
                 let view = |buffer, (rows, cols), is_transposed| {
@@ -152,7 +155,8 @@ impl Multiplier {
                 let (a, b) =
                     (view(a, (m, k), case.transposed[0])?, view(b, (k, n), case.transposed[1])?);
                 let c = MatrixMut::from_slice(c, batch, (m, n), Order::ColumnMajor, m, m * n)?;
-                let [alpha, beta] = [ALPHA, BETA].map(factor::<<T as rock_blas::Element>::Compute>);
+                let [alpha, beta] =
+                    [ALPHA, case.beta].map(factor::<<T as rock_blas::Element>::Compute>);
                 Ok(blas.gemm::<T>(alpha, a, b, beta, c)?)
             }
         }
@@ -190,7 +194,7 @@ impl Case {
             for (column_norm, column) in lines(b, n, !self.transposed[1]) {
                 for (row_norm, row) in &rows {
                     let sum: Complex64 = row.iter().zip(&column).map(|(x, y)| x * y).sum();
-                    let old = BETA * c[result.len()];
+                    let old = self.beta * c[result.len()];
                     result.push((ALPHA * sum + old, ALPHA * row_norm * column_norm + old.norm()));
                 }
             }

@@ -14,6 +14,8 @@ use crate::output;
 
 /// The version of the JSON. Fields, suites and checks may be added without raising it.
 const FORMAT: u32 = 1;
+/// The name of the one row of a suite that could not start.
+pub(super) const WHOLE_SUITE: &str = "all";
 
 #[derive(Serialize)]
 pub(super) struct Report {
@@ -98,7 +100,7 @@ impl Report {
             false => run(self),
         };
         if let Err(error) = started {
-            self.record("all".to_owned(), None, Err(error));
+            self.record(WHOLE_SUITE.to_owned(), None, Err(error));
         }
     }
 
@@ -121,6 +123,12 @@ impl Report {
     pub(super) fn verdict(&self, suite: Suite) -> Verdict {
         let own = self.checks.iter().filter(|check| check.suite == suite);
         own.map(|check| check.verdict).max().unwrap_or(Verdict::NotRun)
+    }
+
+    /// The names of a suite's checks that failed.
+    pub(super) fn failures(&self, suite: Suite) -> impl Iterator<Item = &str> {
+        let failed = move |check: &&Check| check.suite == suite && check.verdict == Verdict::Failed;
+        self.checks.iter().filter(failed).map(|check| &*check.name)
     }
 
     pub(super) fn lacked_memory(&self) -> bool {
@@ -199,7 +207,7 @@ fn row([suite, name, error, limit, result]: [&str; 5]) -> String {
 
 /// Why a check could not run, if the error says nothing about the device's arithmetic.
 fn hindrance(error: &anyhow::Error) -> Option<ErrorKind> {
-    use ErrorKind::{NotInstalled, OutOfMemory, UnknownTarget};
+    use ErrorKind::{Compile, NotInstalled, OutOfMemory, UnknownTarget};
     use rock_blas::ErrorKind as Blas;
     use rock_solver::ErrorKind as Solver;
 
@@ -212,5 +220,5 @@ fn hindrance(error: &anyhow::Error) -> Option<ErrorKind> {
         (.., Some(rock_kernels::Error::Device(error))) => error.kind(),
         _ => error.downcast_ref().map(rock_hip::Error::kind)?,
     };
-    matches!(kind, NotInstalled | UnknownTarget | OutOfMemory).then_some(kind)
+    matches!(kind, Compile | NotInstalled | UnknownTarget | OutOfMemory).then_some(kind)
 }

@@ -15,6 +15,10 @@ const N: usize = 67;
 /// For the iterative methods, and for a determinant that must fit an f32.
 const SMALL: usize = 19;
 
+/// The routines that compute with rock's own kernels: its GEMM, and its factorisation.
+pub(super) const BY_ENGINE: &str = "pseudo-inverse";
+pub(super) const BY_ROCK: &str = "ldl";
+
 pub(super) fn run(stream: &Stream, report: &mut Report) -> Result<()> {
     require(&rock_blas_sys::LIBRARY, stream.device())?;
     require(&rock_solver_sys::LIBRARY, stream.device())?;
@@ -63,7 +67,7 @@ fn checks<T: Number + Real>(solver: &Solver, report: &mut Report) {
         let l = download(&solver.cholesky(matrix(&definite)?)?.l()?)?;
         Ok(distance(&l.dot(&l.t()), &definite))
     });
-    check("ldl", &mut || {
+    check(BY_ROCK, &mut || {
         let ldl = solver.ldl(matrix(&indefinite)?)?;
         let (l, d, order) = (download(&ldl.l()?)?, download(&ldl.d()?)?, ldl.permutation()?);
         let want = permuted(&permuted(&indefinite, &order).reversed_axes(), &order);
@@ -88,7 +92,7 @@ fn checks<T: Number + Real>(solver: &Solver, report: &mut Report) {
             orthogonality(&v),
         ]))
     });
-    check("pseudo-inverse", &mut || {
+    check(BY_ENGINE, &mut || {
         let inverse = download(&solver.pseudo_inverse(matrix(&tall)?)?)?;
         Ok(distance(&tall.t().dot(&tall).dot(&inverse), &tall.t()))
     });

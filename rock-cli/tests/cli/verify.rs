@@ -103,7 +103,7 @@ mod with_dist {
     #[ignore = "needs a dist"]
     fn a_sound_device_passes_every_check() {
         let run = run(&dist(), "--emulate gfx1036", "");
-        let end = "\nverify passed: 75 ok, 0 failed, 0 not run\n";
+        let end = "\nverify passed: 79 ok, 0 failed, 0 not run\n";
         assert!(run.status == 0 && run.stdout.ends_with(end), "{}{}", run.stdout, run.stderr);
         assert_eq!(run.stdout.matches("f32 skinny NN 4096x64x27 ").count(), 2);
     }
@@ -157,10 +157,32 @@ mod with_dist {
         run.assert_blames("runtime_or_card");
         assert_eq!(
             (&*run.suites("passed"), run.checks("failed").len()),
-            ("memory", 47),
+            ("memory", 49),
             "{:#}",
             run.0
         );
+    }
+
+    #[test]
+    #[ignore = "needs a dist"]
+    fn rocsolver_is_not_blamed_for_the_kernels_that_it_relies_on() {
+        verify("solver", "wrong=rock_sgemm").assert_blames("rock_gemm");
+        verify("solver", "wrong=ldl").assert_blames("rock_solver");
+        verify("blas,solver", "wrong=geam").assert_blames("rocblas");
+    }
+
+    #[test]
+    #[ignore = "needs a dist"]
+    fn a_broken_compiler_neither_blames_the_card_nor_hides_a_wrong_gemm() {
+        let cache = TempDir::new().unwrap();
+        let mut rock = Command::new(dist().join("bin/rock"));
+        rock.args(["verify", "--emulate=gfx1036", "--only=memory,gemm", "--json"]);
+        rock.env("HIPRTC_COMPILE_OPTIONS_APPEND", "-no-such-option")
+            .env("ROCK_CACHE", cache.path());
+        let run = outcome(rock.env("ROCK_EMU_FAULT", "wrong=rocblas_gemm"));
+        let run = Run(serde_json::from_str(&run.stdout).unwrap());
+        run.assert_blames("rocblas_gemm");
+        assert!(run.checks("not_run")[0].starts_with("memory: all cannot compile probes.hip"));
     }
 
     #[test]

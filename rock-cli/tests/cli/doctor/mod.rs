@@ -104,8 +104,8 @@ fn every_layout_is_listed_once_with_its_version() {
     let rows: Vec<_> = diagnosis.0["installs"].as_array().unwrap().iter().map(row).collect();
     let expected = [
         json!(["/opt/rocm-latest", "6.4.3", "6.4.60403", true, "not_needed"]),
-        json!(["/usr", null, "5.2.21153", false, "not_needed"]),
         json!(["/usr", null, "6.2.41134", false, "not_needed"]),
+        json!(["/usr", null, "5.2.21153", false, "not_needed"]),
         json!(["/site/lib", null, "6.0.0", false, "not_needed"]),
         json!(["/opt/rocm/core-10.0", "10.0", "7.15.0", false, "not_needed"]),
         json!([format!("{site}/_rocm_sdk_core"), "7.10.0", "7", false, "present"]),
@@ -201,6 +201,17 @@ fn an_override_is_judged_by_what_it_does_to_the_card() {
 }
 
 #[test]
+fn an_override_is_not_held_against_a_hidden_gpu() {
+    let tree = Tree::with_gpus(&[100301, 90012]);
+    tree.hip("/opt/rocm/lib", "6.4.0");
+    let with = |list| {
+        tree.diagnose(&[("HSA_OVERRIDE_GFX_VERSION", "10.3.0"), ("ROCR_VISIBLE_DEVICES", list)])
+    };
+    with("0").assert_problems(&[&["warning", "gfx1031 pose"]]);
+    with("1").assert_problems(&[&["failed", "gfx90c pose"]]);
+}
+
+#[test]
 fn variables_that_hide_every_gpu_or_lead_astray_are_found() {
     let tree = Tree::with_gpus(&[100306, 110000]);
     tree.hip("/opt/rocm/lib", "6.4.0").hip("/old/lib", "5.7.0");
@@ -228,14 +239,16 @@ fn gfx803_has_its_clock_its_link_and_its_runtime_checked() {
     let (card, policy) = ("/sys/class/drm/card1/device", "/sys/module/pcie_aspm/parameters/policy");
     tree.write(&format!("{card}/pp_dpm_mclk"), "0: 300Mhz *\n1: 1000Mhz\n2: 2100Mhz\n");
     tree.write(policy, "default performance [powersave] powersupersave\n");
-    let aspm: &[&str] = &["warning", "ASPM", "is on", "pcie_aspm=off"];
+    let aspm: &[&str] = &["warning", "ASPM", "is on", "pcie_aspm.policy=performance"];
     tree.diagnose(&[DIST]).assert_problems(&[&["warning", "2100 MHz", "1750"], aspm]);
 
     tree.write(&format!("{card}/pp_dpm_mclk"), "0: 300Mhz\n1: 1750Mhz *\n");
     tree.write(policy, "[default] performance\n")
         .diagnose(&[DIST])
         .assert_problems(&[&["may be on"]]);
-    tree.write("/proc/cmdline", "quiet pcie_aspm=off\n").diagnose(&[DIST]).assert_problems(&[]);
+    tree.write(policy, "default [performance]\n").diagnose(&[DIST]).assert_problems(&[]);
+    tree.write("/proc/cmdline", "quiet pcie_aspm=off\n");
+    tree.diagnose(&[DIST]).assert_problems(&[&["left to the firmware"]]);
     tree.link("/sys/class/drm/renderD128/device", "../card1/device");
     tree.write(&format!("{card}/link/l1_aspm"), "1\n").diagnose(&[DIST]).assert_problems(&[aspm]);
 
