@@ -49,15 +49,15 @@ pub(crate) fn table(target: Option<&Target>, input: DataType) -> Table {
             rows.extend(wave_tiles(input, lanes).map(|shape| estimator.wave_row(shape, speed)));
         }
         Unit::Dot => {
-            rows.extend(tiles(input, lanes, 4 / input.size() as u32).map(|s| estimator.row(s)))
+            rows.extend(tiles(input, target, 4 / input.size() as u32).map(|s| estimator.row(s)))
         }
         Unit::Scalar | Unit::PackedF16 => {
-            rows.extend(tiles(input, lanes, 1).map(|s| estimator.row(s)))
+            rows.extend(tiles(input, target, 1).map(|s| estimator.row(s)))
         }
     }
     if unit == Unit::PackedF16 {
         rows.extend(
-            tiles(input, lanes, 2).take(1).map(|s| Row { sums_in_f16: true, ..estimator.row(s) }),
+            tiles(input, target, 2).take(1).map(|s| Row { sums_in_f16: true, ..estimator.row(s) }),
         );
     }
     rows.extend(direct(input).iter().map(|&shape| estimator.row(shape)));
@@ -69,8 +69,16 @@ type Shape = (Method, Option<Along>, u32);
 
 /// For types of up to 4 bytes, these fit in 128 registers and 32 KiB of shared memory, so that two
 /// waves share each of GCN's SIMDs.
-fn tiles(input: DataType, lanes: u32, pack: u32) -> impl Iterator<Item = Shape> {
-    let large = (tiled([128, 128, 8], [8, 8], 1), 2);
+fn tiles(input: DataType, target: Option<&Target>, pack: u32) -> impl Iterator<Item = Shape> {
+    // On GCN 5, 64 sums leave no room for packing words. Nor do they fit where a multiply-add
+    // cannot update its sum in place, which gfx906 was the first to do.
+    let is_tight = target.is_some_and(|target| {
+        target.generation() == Generation::Gcn5 && (pack > 1 || target.name() != "gfx906")
+    });
+    let large = match is_tight {
+        true => (tiled([128, 64, 16], [8, 4], 1), 2),
+        false => (tiled([128, 128, 8], [8, 8], 1), 2),
+    };
     let small = (tiled([32, 32, 16], [4, 4], 1), 6);
     let wide_small = (tiled([32, 32, 8], [4, 4], 1), 4);
     let all = match input {
@@ -80,8 +88,6 @@ fn tiles(input: DataType, lanes: u32, pack: u32) -> impl Iterator<Item = Shape> 
         }
         F64 | C32 => vec![(tiled([64, 64, 8], [8, 4], 1), 2), wide_small],
         C64 => vec![wide_small],
-        // On GCN, packing the words leaves no room for 64 sums.
-        _ if pack > 1 && lanes == 64 => vec![(tiled([128, 64, 16], [8, 4], 1), 2), small],
         _ => vec![large, small],
     };
     all.into_iter().map(move |(mut method, resident)| {

@@ -105,14 +105,15 @@ pub(super) fn sweep(stream: &Stream, loaded: &'static Loaded, wanted: impl Fn(&R
     let code = compile(device.arch(), kernels.iter().copied()).unwrap();
     // SAFETY: the code is a compiler's whole output for our source.
     let module = unsafe { Module::load(device, code.bytes()) }.unwrap();
+    let mut with_scratch = Vec::new();
     for kernel in &kernels {
         let function = module.function(&kernel.name()).unwrap();
-        let scratch = function.resources().unwrap().scratch;
-        // A few of NVIDIA's tiles are fastest with a word or two spilt.
-        let is_fine = scratch == 0 || device.arch().sm().is_some();
-        assert!(is_fine, "{} on {} uses scratch", kernel.name(), device.arch());
+        with_scratch.extend((function.resources().unwrap().scratch > 0).then(|| kernel.name()));
         let _ = loaded.functions[kernel].set(function);
     }
+    // A few of NVIDIA's tiles are fastest with a word or two spilt.
+    let is_fine = with_scratch.is_empty() || device.arch().sm().is_some();
+    assert!(is_fine, "on {}, these use scratch: {with_scratch:?}", device.arch());
 
     let all_types = combinations(input);
     let mut ran = HashSet::new();
