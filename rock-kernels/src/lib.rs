@@ -28,9 +28,13 @@
 //!
 //! # Where the kernels come from
 //!
-//! A kernel is compiled when a device first needs it, which takes a second or two, and is then
-//! kept in rock's cache on disk. With the feature `source`, the kernels for the targets in
-//! `ROCK_GFX` are compiled into the crate instead. The feature `nvidia` adds NVIDIA's GPUs.
+//! A kernel is compiled when a device first needs it, which takes about a second, and is then kept
+//! in rock's cache on disk. With the feature `source`, those for `f32` and one tile for each other
+//! type are compiled into the crate, for the targets in `ROCK_GFX`; they serve every product where
+//! there is no compiler at run time. The feature `nvidia` adds NVIDIA's GPUs.
+//!
+//! Each product gets the kernel that a model of the device expects to be fastest. [`tune`] replaces
+//! the model's costs with measured ones.
 
 mod arguments;
 mod catalog;

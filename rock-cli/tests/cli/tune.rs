@@ -20,7 +20,7 @@ mod with_dist {
     /// Runs `rock` on an emulated device, with the cache at `cache`.
     fn emulated(cache: &Path, args: &[&str]) -> Outcome {
         let mut command = rock(&["run", "--emulate", "gfx1036", "--", env!("CARGO_BIN_EXE_rock")]);
-        outcome(command.args(args).env("ROCK_CACHE", cache).env("ROCK_EMU_MEMORY", "32"))
+        outcome(command.args(args).env("ROCK_CACHE", cache).env("ROCK_EMU_MEMORY", "128"))
     }
 
     #[test]
