@@ -85,3 +85,12 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Room on the host for `len` elements. A batch that repeats one item may ask for any number.
+pub(crate) fn host_room<T>(len: usize) -> Result<Vec<T>> {
+    let mut room = Vec::new();
+    room.try_reserve_exact(len).map_err(|_| {
+        Error::new(ErrorKind::TooLarge, format!("the host has no room for {len} results"))
+    })?;
+    Ok(room)
+}

@@ -4,6 +4,7 @@ use ndarray::{Array, Array3, ArrayView, ArrayView3, Axis, Dimension};
 use rock_hip::{Buffer, Slice, Stream};
 
 use super::{Layout, Order};
+use crate::error::host_room;
 use crate::{Element, Result};
 
 /// A gap of this many bytes costs about as much to copy as one more copy costs to start.
@@ -47,7 +48,7 @@ pub(super) fn upload<T: Element>(
 pub(super) fn download<T: Element>(memory: Slice<'_, T>, layout: Layout) -> Result<Array3<T>> {
     let by_rows = layout.cols == 1 || layout.ld().is_none();
     let lines = if by_rows { layout } else { layout.t() };
-    let mut elements = Vec::new();
+    let mut elements = host_room(lines.count * lines.rows * lines.cols)?;
     if !lines.is_empty() {
         gather(memory, lines, &mut elements)?;
     }

@@ -4,6 +4,7 @@ use super::{SAME_LENGTH, accumulator};
 use crate::blas::capturing;
 use crate::call::Call;
 use crate::element::part_of;
+use crate::error::host_room;
 use crate::operand::Operand;
 use crate::scalar::Place;
 use crate::symbols::rocblas;
@@ -171,7 +172,8 @@ fn to_host<B: Batch, R: Element, U>(
     routine: impl FnOnce(Results<'_>) -> Result<()>,
     convert: impl FnMut(R) -> U,
 ) -> Result<B::Each<U>> {
-    let mut results = vec![R::ZERO; batch.count()];
+    let mut results = host_room(batch.count())?;
+    results.resize(batch.count(), R::ZERO);
     routine(Results::Host(bytemuck::cast_slice_mut(&mut results)))?;
     Ok(B::each(results.into_iter().map(convert).collect()))
 }

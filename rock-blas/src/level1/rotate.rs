@@ -2,13 +2,17 @@
 
 use std::ptr;
 
+use rock_hip::Buffer;
+
 use super::SAME_LENGTH;
 use crate::call::Call;
 use crate::element::part_of;
 use crate::operand::{Operand, Raw};
 use crate::scalar::{Number, Place};
 use crate::symbols::rocblas;
-use crate::{AsVector, AsVectorMut, Blas, ElementKind, Field, Float, Real, Result, Scalar};
+use crate::{
+    AsVector, AsVectorMut, Batched, Blas, ElementKind, Field, Float, Real, Result, Scalar, Vector,
+};
 
 /// The rotation that takes `(a, b)` to `(r, 0)`. See [`Blas::rotg`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -103,16 +107,13 @@ impl Blas {
 
     /// The modified rotation that zeroes the second of `(√d1 x1, √d2 y1)`, computed on the host.
     #[doc(alias("rocblas_srotmg", "rocblas_drotmg"))]
-    pub fn rotmg<T: Real>(&self, d1: T, d2: T, x1: T, mut y1: T) -> Result<ModifiedGivens<T>> {
-        let mut givens = ModifiedGivens { d1, d2, x1, param: [T::ZERO; 5] };
-        let ModifiedGivens { d1, d2, x1, param } = &mut givens;
-        let (call, numbers) = (Call::new(self, "rotmg"), [d1, d2, x1, &mut y1].map(host));
-        // SAFETY: each is one live number, and `param` is five.
-        unsafe { rotmg(&call, Place::Host, T::KIND, numbers, host(param))? };
-        Ok(givens)
+    pub fn rotmg<T: Real>(&self, d1: T, d2: T, x1: T, y1: T) -> Result<ModifiedGivens<T>> {
+        Ok(modified(d1, d2, x1, y1))
     }
 
     /// [`rotmg`](Self::rotmg) on vectors of one element, and a `param` of five with no gaps.
+    ///
+    /// The numbers pass through the host, so this waits for the stream.
     pub fn rotmg_into<T: Real>(
         &self,
         mut d1: impl AsVectorMut<T>,
@@ -121,14 +122,25 @@ impl Blas {
         y1: impl AsVector<T>,
         mut param: impl AsVectorMut<T>,
     ) -> Result<()> {
-        let (d1, d2) = (Operand::vector_out('d', &mut d1), Operand::vector_out('d', &mut d2));
-        let (x1, y1) = (Operand::vector_out('x', &mut x1), Operand::vector('y', &y1));
-        let param = Operand::vector_out('p', &mut param);
-        let mut call = Call::new(self, "rotmg");
-        call.writes(&d1)?.writes(&d2)?.writes(&x1)?.writes(&param)?.reads(&y1)?;
-        let (numbers, param) = (single_elements(&call, [d1, d2, x1, y1])?, five(&call, param)?);
-        // SAFETY: each has the elements that C takes, and all but y1 are outputs.
-        unsafe { rotmg(&call, Place::Device, T::KIND, numbers, param) }
+        let (d1, d2, x1) = (d1.as_vector_mut(), d2.as_vector_mut(), x1.as_vector_mut());
+        let (y1, param) = (y1.as_vector(), param.as_vector_mut());
+        let (a, b) = (Operand::vector('d', &d1), Operand::vector('d', &d2));
+        let (x, y) = (Operand::vector('x', &x1), Operand::vector('y', &y1));
+        let (p, mut call) = (Operand::vector('p', &param), Call::new(self, "rotmg"));
+        call.writes(&a)?.writes(&b)?.writes(&x)?.writes(&p)?.reads(&y)?;
+        single_elements(&call, [a, b, x, y])?;
+        five(&call, p)?;
+        let (a, b, x, y) = (d1.download()?, d2.download()?, x1.download()?, y1.download()?);
+        let inputs = a.iter().zip(&b).zip(&x).zip(y.iter().cycle());
+        let all: Vec<_> = inputs.map(|(((&a, &b), &x), &y)| modified(a, b, x, y)).collect();
+        let column = |len, part: fn(&ModifiedGivens<T>) -> Vec<T>| {
+            let host: Vec<_> = all.iter().flat_map(part).collect();
+            Vector::from_buffer(Buffer::upload(self.stream(), &host)?, Batched(all.len()), len)
+        };
+        self.copy(column(1, |givens| vec![givens.d1])?, d1)?;
+        self.copy(column(1, |givens| vec![givens.d2])?, d2)?;
+        self.copy(column(1, |givens| vec![givens.x1])?, x1)?;
+        self.copy(column(5, |givens| givens.param.to_vec())?, param)
     }
 }
 
@@ -206,22 +218,65 @@ fn rotm(blas: &Blas, x: Operand<'_>, y: Operand<'_>, param: Operand<'_>) -> Resu
     }
 }
 
-/// # Safety
-///
-/// For each item, the four have one number in `place` and `param` five. All but the fourth may be
-/// written.
-unsafe fn rotmg(
-    call: &Call<'_>,
-    place: Place,
-    kind: ElementKind,
-    [d1, d2, x1, y1]: [Raw; 4],
-    param: Raw,
-) -> Result<()> {
-    // SAFETY: the caller's promise.
-    unsafe {
-        rocblas!(call, place, kind, [F32: srotmg, F64: drotmg], (
-            d1.at, d1.stride, d2.at, d2.stride, x1.at, x1.stride, y1.at, y1.stride,
-            param.at, param.stride, call.count
-        ))
+/// BLAS's `rotmg`. rocBLAS's own rescales for ever if a scale is infinite or comes out negative.
+fn modified<T: Real>(d1: T, d2: T, x1: T, y1: T) -> ModifiedGivens<T> {
+    let (zero, one) = (T::ZERO, T::ONE);
+    let (p1, p2) = (d1 * x1, d2 * y1);
+    let (q1, q2) = (p1 * x1, p2 * y1);
+    let nothing =
+        ModifiedGivens { d1: zero, d2: zero, x1: zero, param: [-one, zero, zero, zero, zero] };
+    let (mut flag, mut h, mut d, mut x1) = if d1 < zero {
+        return nothing;
+    } else if p2 == zero {
+        return ModifiedGivens { d1, d2, x1, param: [-one - one, one, zero, zero, one] };
+    } else if q1.abs() > q2.abs() {
+        let (h12, h21) = (p2 / p1, -y1 / x1);
+        let u = one - h12 * h21;
+        if u <= zero {
+            return nothing;
+        }
+        (zero, [[one, h12], [h21, one]], [d1 / u, d2 / u], x1 * u)
+    } else if d2 < zero {
+        return nothing;
+    } else {
+        let (h11, h22) = (p1 / p2, x1 / y1);
+        let u = one + h11 * h22;
+        (one, [[h11, one], [-one, h22]], [d2 / u, d1 / u], y1 * u)
+    };
+    let gamma = T::from_c64(4096.0.into());
+    for row in 0..2 {
+        let (scale, limit) = (&mut d[row], gamma * gamma);
+        while *scale != zero
+            && scale.is_finite()
+            && (scale.abs() >= limit || scale.abs() <= one / limit)
+        {
+            let factor = if scale.abs() >= limit { gamma } else { one / gamma };
+            *scale /= factor * factor;
+            h[row] = h[row].map(|element| element * factor);
+            x1 *= if row == 0 { factor } else { one };
+            flag = -one;
+        }
+    }
+    ModifiedGivens { d1: d[0], d2: d[1], x1, param: [flag, h[0][0], h[1][0], h[0][1], h[1][1]] }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::modified;
+
+    #[test]
+    fn rotmg_ends_on_any_input_and_rescales_rightly() {
+        assert_eq!(modified(1f32, -1.0, 0.0, 1e-30).param[0], -1.0);
+        assert!(modified(f32::INFINITY, 1.0, 1.0, 1.0).d1.is_infinite());
+        for (d1, d2) in [(1e20f64, 3.0), (1e-20, 1e-30), (2.0, 1e30)] {
+            let givens = modified(d1, d2, 2.0, 3.0);
+            let [flag, h11, h21, h12, h22] = givens.param;
+            let ratios = [
+                (2.0 * h11 + 3.0 * h12) / givens.x1,
+                -2.0 * h21 / (3.0 * h22),
+                givens.d1 * givens.x1 * givens.x1 / (4.0 * d1 + 9.0 * d2),
+            ];
+            assert!(flag == -1.0 && ratios.iter().all(|r| (r - 1.0).abs() < 1e-14), "{givens:?}");
+        }
     }
 }

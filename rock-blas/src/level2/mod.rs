@@ -6,7 +6,10 @@ mod triangular;
 
 use crate::call::Call;
 use crate::operand::{Operand, Raw};
-use crate::{Result, Triangle};
+use crate::{Error, ErrorKind, Result, Triangle};
+
+/// Past this order, `n (n + 1)` overflows the `int` in which rocBLAS finds a packed element.
+const LARGEST_PACKED: usize = 46_340;
 
 /// How one triangle of a square matrix is stored.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +26,14 @@ impl Format {
     #[inline(always)]
     fn check(self, call: &Call<'_>, a: &Operand<'_>, x: &Operand<'_>) -> Result<()> {
         let n = x.rows();
+        if self == Self::Packed && n > LARGEST_PACKED {
+            let message = format!(
+                "{}: the order is {n}, and rocBLAS indexes a packed triangle only up to \
+                 {LARGEST_PACKED}; store it in full",
+                call.routine
+            );
+            return Err(Error::new(ErrorKind::TooLarge, message));
+        }
         let (holds, rule) = match self {
             Self::Full => (a.rows() == n && a.cols() == n, "A must be square and of that order"),
             Self::Band => (
