@@ -78,7 +78,8 @@ impl Stream {
     /// `raw` is a stream that outlives the result, its clones, its buffers and the host's waits for
     /// its events. If it is `hipStreamPerThread`, all of those stay on this thread.
     pub unsafe fn borrow_hip(raw: *mut c_void) -> Result<Self> {
-        let handle = Handle(raw);
+        // `hipStreamLegacy` names the null stream, and HIP 6.4 crashes on an event recorded under it.
+        let handle = Handle(if raw.addr() == 1 { std::ptr::null_mut() } else { raw });
         // SAFETY: the caller's promise.
         Ok(Self { device: unsafe { Device::of_hip_stream(handle)? }, handle, owner: None })
     }

@@ -22,7 +22,8 @@
 //!
 //! - With alpha or k equal to 0, A and B are not read. With beta equal to 0, C is not read.
 //! - Nothing outside the matrices is read or written, whatever their alignment.
-//! - The same call on the same device gives the same bits: no kernel uses atomics.
+//! - The same call of an [`Engine`] on the same device gives the same bits: no kernel uses atomics.
+//!   [`Gemm::queue`] adds in another order when it cannot have the device's workspace, as in a graph.
 //! - Sums are kept in the compute type or a wider one, and integers wrap. gfx803 flushes subnormal
 //!   `f32` to zero, and a target's dot and matrix instructions round as that target has them.
 //!

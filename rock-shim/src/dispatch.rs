@@ -5,7 +5,7 @@ use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr::{self, NonNull};
 
-use rock_blas_sys::{LoadError, rocblas_pointer_mode, rocblas_status};
+use rock_blas_sys::{LoadError, rocblas_atomics_mode, rocblas_pointer_mode, rocblas_status};
 use rock_core::loader::Symbol;
 use rock_hip::Stream;
 use rock_hip_sys::{hipError_t, hipMemcpyKind};
@@ -118,12 +118,15 @@ unsafe fn serve(call: &Call) -> Result<(), Stop> {
     call.check_shape(is_size_query.map_err(Stop::declined)?)?;
 
     let (mut mode, mut stream) = (rocblas_pointer_mode::rocblas_pointer_mode_host, ptr::null_mut());
+    let mut atomics = rocblas_atomics_mode::rocblas_atomics_not_allowed;
     // SAFETY: the handle is valid, and the pointers are to live values.
     unsafe {
         query(rock_blas_sys::rocblas_get_pointer_mode(handle, &mut mode))?;
         query(rock_blas_sys::rocblas_get_stream(handle, &mut stream))?;
+        query(rock_blas_sys::rocblas_get_atomics_mode(handle, &mut atomics))?;
     }
-    let mut product = CallV1 { stream: stream.cast(), ..call.product };
+    let atomics_allowed = (atomics == rocblas_atomics_mode::rocblas_atomics_allowed).into();
+    let mut product = CallV1 { stream: stream.cast(), atomics_allowed, ..call.product };
     let compute = data_type(product.compute_type).expect("`check_shape` knows the compute type");
     // Room for alpha and beta, whatever their type.
     let mut copies = [[0u64; 2]; 2];

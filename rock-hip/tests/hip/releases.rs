@@ -80,6 +80,15 @@ fn an_event_keeps_the_stream_that_it_was_last_recorded_on() {
 }
 
 #[test]
+fn the_legacy_stream_is_borrowed_as_the_null_stream() {
+    with_hip(6, || {
+        // SAFETY: `hipStreamLegacy` always exists.
+        let stream = unsafe { Stream::borrow_hip(std::ptr::without_provenance_mut(1)) };
+        assert!(stream.unwrap().as_raw().is_null());
+    });
+}
+
+#[test]
 fn with_pools_a_drop_waits_only_after_a_move() {
     with_hip(7, || {
         let (stays, mut moves) = (upload(1).unwrap(), upload(1).unwrap());

@@ -102,6 +102,11 @@ impl Program {
         program
     }
 
+    /// c/workspace.c, on the dist's rocBLAS.
+    pub(crate) fn with_workspace() -> Self {
+        Self::on_dist("workspace.c", &[], &[])
+    }
+
     /// A plug-in that brings the dist's rocBLAS along.
     pub(crate) fn as_plugin_on_rocblas() -> Self {
         let mut program = Self::on_dist("caller.c", &["-shared"], &[]);

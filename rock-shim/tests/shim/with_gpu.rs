@@ -100,6 +100,20 @@ fn the_log_shows_our_kernel_inside_trsm_and_getrf() {
     }
 }
 
+#[test]
+#[ignore = "needs a dist and an AMD GPU"]
+fn the_workspace_spoils_no_capture_survives_a_reset_and_is_unused_without_atomics() {
+    for shim in [None, Some(program::shim())] {
+        let [results, _] = Program::with_workspace().output(shim, &[]);
+        let (errors, bits): (Vec<_>, Vec<_>) =
+            results.lines().filter_map(|line| line.split_once(' ')).unzip();
+        assert!(errors.iter().all(|it| it.parse::<f32>().unwrap() < 1e-4), "{results}");
+        // Three sums in parts, then two whole ones.
+        let runs: Vec<_> = bits.chunk_by(PartialEq::eq).map(<[_]>::len).collect();
+        assert_eq!(runs, [3, 2], "{results}");
+    }
+}
+
 /// This program has one copy of the hook, and rocBLAS opens the shim for another.
 #[test]
 #[ignore = "needs a dist and an AMD GPU"]
