@@ -263,9 +263,9 @@ fn a_graph_records_a_solve_and_refuses_a_factorisation() -> Result<()> {
     let graph = capture.finish()?;
     drop((lu, solver));
 
-    assert_eq!(b.download()?, Array2::eye(2));
+    assert_eq!(b.download()?, Array2::<f32>::eye(2));
     graph.replay()?;
     graph.replay()?;
-    assert_eq!(b.download()?, Array2::eye(2) / 8.0);
+    assert_eq!(b.download()?, Array2::<f32>::eye(2) / 8.0);
     Ok(())
 }
