@@ -10,8 +10,8 @@ use rock_blas::{
 };
 use rock_core::tensile::{self, Status};
 use rock_hip::{Buffer, Device, Stream};
-use rock_kernels::DataType;
 use rock_kernels::tune::{self, Tuning};
+use rock_kernels::{DataType, Engine, Op, Shape};
 
 use crate::output;
 
@@ -110,45 +110,54 @@ fn find_rocblas(stream: &Stream) -> Result<(Blas, bool)> {
 
 /// The geometric mean of rocBLAS's time over ours, on a large square, a small one, a shallow
 /// product and one of few columns.
-fn compare(blas: &Blas, input: DataType) -> rock_blas::Result<f64> {
-    let time = |backend, sizes| {
-        blas.set_gemm_backend(Some(backend))?;
-        match input {
-            DataType::F16 => time_product(blas, sizes, f16::from_f32),
-            DataType::Bf16 => time_product(blas, sizes, bf16::from_f32),
-            DataType::F64 => time_product(blas, sizes, f64::from),
-            DataType::C32 => time_product(blas, sizes, Complex32::cis),
-            DataType::C64 => time_product(blas, sizes, |x| Complex64::cis(x.into())),
-            DataType::I8 => time_product(blas, sizes, |x| (100.0 * x) as i8),
-            _ => time_product(blas, sizes, |x| x),
-        }
+fn compare(blas: &Blas, input: DataType) -> Result<f64> {
+    let engine = &mut Engine::new(blas.stream())?;
+    let mut time = |sizes| match input {
+        DataType::F16 => time_both(engine, blas, sizes, f16::from_f32),
+        DataType::Bf16 => time_both(engine, blas, sizes, bf16::from_f32),
+        DataType::F64 => time_both(engine, blas, sizes, f64::from),
+        DataType::C32 => time_both(engine, blas, sizes, Complex32::cis),
+        DataType::C64 => time_both(engine, blas, sizes, |x| Complex64::cis(x.into())),
+        DataType::I8 => time_both(engine, blas, sizes, |x| (100.0 * x) as i8),
+        _ => time_both(engine, blas, sizes, |x| x),
     };
     let mut side = 64;
-    while side < MOST_SIDE && time(GemmBackend::Engine, [side; 3])? < LONG_ENOUGH {
+    while side < MOST_SIDE && time([side; 3])?[0] < LONG_ENOUGH {
         side *= 2;
     }
     let shapes = [[side; 3], [side / 4; 3], [side, side, side / 32], [side, 8, side]];
     let mut logs = 0.0;
     for sizes in shapes {
-        let theirs = time(GemmBackend::Rocblas, sizes)?;
-        logs += theirs.div_duration_f64(time(GemmBackend::Engine, sizes)?).ln();
+        let [ours, theirs] = time(sizes)?;
+        logs += theirs.div_duration_f64(ours).ln();
     }
     Ok((logs / shapes.len() as f64).exp())
 }
 
-/// Times a row-major A by a column-major B, which is how a neural network's layer has them.
-fn time_product<T: Element>(
+/// Our time and rocBLAS's for a row-major A by a column-major B, which is how a neural network's
+/// layer has them. Ours needs an engine to divide the depth, since both are timed in a graph.
+fn time_both<T, Sum>(
+    engine: &mut Engine,
     blas: &Blas,
     [m, n, k]: [usize; 3],
     from: fn(f32) -> T,
-) -> rock_blas::Result<Duration> {
+) -> Result<[Duration; 2]>
+where
+    T: Element<Compute = Sum> + rock_kernels::Element<Compute = Sum>,
+    Sum: Element + rock_kernels::Element,
+{
     let stream = blas.stream();
-    let random = |rows: usize, columns, order| {
-        let values: Vec<_> =
-            (0..rows * columns).map(|_| from(2.0 * fastrand::f32() - 1.0)).collect();
-        Matrix::from_buffer(Buffer::upload(stream, &values)?, Single, rows, columns, order)
+    let random = |len| {
+        let values: Vec<_> = (0..len).map(|_| from(2.0 * fastrand::f32() - 1.0)).collect();
+        Buffer::upload(stream, &values)
     };
-    let (a, b) = (random(m, k, Order::RowMajor)?, random(k, n, Order::ColumnMajor)?);
-    let mut c = Matrix::<T::Compute>::zeros(stream, m, n)?;
-    tune::time(stream, || blas.gemm_mixed(T::Compute::ONE, &a, &b, T::Compute::ZERO, &mut c))
+    let (a, b, mut c) = (random(m * k)?, random(k * n)?, Buffer::<Sum>::zeroed(stream, m * n)?);
+    let shape = Shape::new(Op::Transpose, Op::None, m, n, k);
+    let ours =
+        tune::time(stream, || engine.gemm::<T, Sum>(&shape, Sum::ONE, &a, &b, Sum::ZERO, &mut c))?;
+
+    let a = Matrix::from_buffer(a, Single, m, k, Order::RowMajor)?;
+    let b = Matrix::from_buffer(b, Single, k, n, Order::ColumnMajor)?;
+    let mut c = Matrix::from_buffer(c, Single, m, n, Order::ColumnMajor)?;
+    Ok([ours, tune::time(stream, || blas.gemm_mixed::<T>(Sum::ONE, &a, &b, Sum::ZERO, &mut c))?])
 }

@@ -70,10 +70,12 @@ type Shape = (Method, Option<Along>, u32);
 /// For types of up to 4 bytes, these fit in 128 registers and 32 KiB of shared memory, so that two
 /// waves share each of GCN's SIMDs.
 fn tiles(input: DataType, target: Option<&Target>, pack: u32) -> impl Iterator<Item = Shape> {
-    // On GCN 5, 64 sums leave no room for packing words. Nor do they fit where a multiply-add
-    // cannot update its sum in place, which gfx906 was the first to do.
-    let is_tight = target.is_some_and(|target| {
-        target.generation() == Generation::Gcn5 && (pack > 1 || target.name() != "gfx906")
+    // On GCN, 64 sums leave no room for packing words, or for gfx803's multiplication of bytes.
+    // Nor do they fit on those chips of GCN 5 whose multiply-add cannot update its sum in place.
+    let is_tight = target.is_some_and(|target| match target.generation() {
+        Generation::Gcn3 => input == I8,
+        Generation::Gcn5 => pack > 1 || target.name() != "gfx906",
+        _ => false,
     });
     let large = match is_tight {
         true => (tiled([128, 64, 16], [8, 4], 1), 2),

@@ -91,6 +91,15 @@ fn a_product_with_more_tiles_than_a_grid_is_refused() {
 }
 
 #[test]
+fn a_few_columns_of_f16_read_a_only_once() {
+    let table = table_for(&"sm_90".parse().unwrap(), DataType::F16);
+    for sizes in (2..=16).flat_map(|n| [[3000, n, 20_000], [5000, n, 5000], [20_000, n, 3000]]) {
+        let plan = problem(DataType::F16, sizes, 1).best_plan(&table, 132, 1 << 24).unwrap();
+        assert_eq!(plan.tiles[1], 1, "{sizes:?}");
+    }
+}
+
+#[test]
 fn sums_are_kept_in_half_precision_only_for_those_who_ask() {
     let table = table_for(&"gfx900".parse().unwrap(), DataType::F16);
     let sums_in_f16 = |may_sum_in_f16| {
