@@ -73,10 +73,10 @@ fn each_regime_gets_its_kind_of_kernel() {
         assert!(area([200, 200, 200]) <= 64 * 64, "{context}");
         assert!(plan([5000, 1, 5000], 1).kernel.method.mirrors(), "{context}");
         assert!(plan([1, 5000, 5000], 1).mirrored, "{context}");
-        // Where each multiply-add is dear, a tile of one column beats one of four.
-        let most = if table.input.size() > 4 { 32 } else { 16 };
-        assert!(area([2_000_000, 1, 4]) <= most, "{context}");
-        assert!(plan([48, 48, 100_000], 1).parts > 1, "{context}");
+        assert!(area([2_000_000, 1, 4]) <= 16, "{context}");
+        // The wide types may have a kernel of small tiles that fills the device with 48 by 48.
+        let side = if table.input.size() > 4 { 8 } else { 48 };
+        assert!(plan([side, side, 100_000], 1).parts > 1, "{context}");
         let tiny = plan([6, 6, 6], 50_000).kernel.method;
         assert!(matches!(tiny, Method::Packed { .. }), "{context}");
     }
