@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::entry::{self, BF16, EX_TYPES, F16, F32, I8};
+use crate::entry::{self, BF16, EX_TYPES, F32, I8};
 
 pub(crate) const NONE: i32 = 111;
 pub(crate) const TRANSPOSE: i32 = 112;
@@ -156,9 +156,7 @@ pub(crate) fn random_faults(seed: u64, count: usize) -> Vec<Gemm> {
             call.types[random.usize(..5)] = *random.choice(others.collect::<Vec<_>>()).unwrap();
         }
         call.ex_flags = random.choice([0, 0, 4, 8]).unwrap();
-        // Upstream's rocBLAS without Tensile takes a size query about these types for an order to compute.
-        let may_query = !matches!(call.types, [F16 | BF16, .., F32]);
-        for flag in flags.split(' ').filter(|flag| *flag != "query" || may_query) {
+        for flag in flags.split(' ') {
             call = call.with(if random.u8(..14) == 0 { flag } else { "" });
         }
         for flag in ["device-scalars", "own-d"] {

@@ -53,13 +53,10 @@ fn every_symbol_and_type_is_right_through_the_shim_the_hook_and_rocblas_itself()
             calls.push(call.scalars(2.0, 0.0).with("own-d,null-c"));
         }
     }
-    let mut calls: Vec<_> = calls.into_iter().map(|call| call.with("verify")).collect();
+    let calls: Vec<_> = calls.into_iter().map(|call| call.with("verify")).collect();
     logged("").run(&calls).assert_right(&calls, "rock-shim", SERVED);
     logged("").run_without_shim(&calls).assert_right(&calls, "rock-hook", SERVED);
     logged("hook").run(&calls).assert_right(&calls, "rock-hook", SERVED);
-
-    // rocBLAS accepts a null array for C when beta is 0, but its plain kernel then reads the array.
-    calls.retain(|call| !(call.symbol.contains("gemm_batched") && call.flags.contains("null-c")));
     logged("off").run(&calls).assert_right(&calls, "rock-shim", "forwarded to rocBLAS");
     logged("off").run_without_shim(&calls).assert_right(&calls, "rock-hook", "left to rocBLAS");
 }
