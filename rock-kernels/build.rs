@@ -35,7 +35,7 @@ fn compile_bundle() -> Result {
         fs::write(folder.join(name), text)?;
     }
     let (source, object) = (folder.join("gemm.hip"), folder.join("gemm.co"));
-    let cache = rock_core::cache::root()?.join("built-in-kernels");
+    let cache = rock_core::cache::root()?.join("kernels-v1");
     let mut objects = Vec::new();
     for id in targets.iter() {
         let table = |&input| catalog::built_in(&catalog::amd::table(Some(id.target()), input));
