@@ -1,3 +1,11 @@
-//! The crates against pinned downloads, which only this package can fetch without a heavy build.
+//! Tests of the workspace as a whole, and of its crates against pinned downloads, which only this
+//! package can fetch without a heavy build.
 
 mod with_toolchain;
+
+#[test]
+fn the_readme_shows_the_quickstart_as_it_is() {
+    let (_, code) =
+        include_str!("../../../rock-solver/examples/quickstart.rs").split_once("\n\n").unwrap();
+    assert!(include_str!("../../../README.md").contains(&format!("```rust\n{code}```")));
+}
