@@ -54,14 +54,15 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     }
 
     step(&mut cargo("fmt --all --check"))?;
+    // Asked now: `cargo test` links this program anew, and then the running one has no path.
+    let program = env::current_exe()?;
     let xtask = |arguments: &[&str]| {
-        let mut xtask = Command::new(env::current_exe()?);
+        let mut xtask = Command::new(&program);
         xtask.args(arguments);
-        anyhow::Ok(xtask)
+        xtask
     };
     // The dist takes longer than all the checks before it, which leave a core idle now and then.
-    let building =
-        (!arguments.quick).then(|| Background::start(xtask(&["dist", "--gfx", TARGET])?));
+    let building = (!arguments.quick).then(|| Background::start(xtask(&["dist", "--gfx", TARGET])));
     let building = building.transpose()?;
     step(&mut cargo("clippy --locked --workspace --all-targets --all-features -- -D warnings"))?;
     step(&mut cargo("check --workspace --all-features"))?;
@@ -82,7 +83,7 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
         command
     };
     // In a process of its own, since it loads libclang and changes the environment for it.
-    step(&mut xtask(&["bindings", "--check"])?)?;
+    step(&mut xtask(&["bindings", "--check"]))?;
     tier(&mut ignored("--workspace", "with_toolchain"))?;
 
     if let Some(building) = building {
