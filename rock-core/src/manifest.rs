@@ -48,12 +48,16 @@ pub struct Manifest {
     /// The targets that its device code is for.
     #[serde(with = "target_list")]
     pub targets: TargetSet,
-    /// The oldest glibc that it runs on: no file needs a newer `GLIBC_` symbol version.
+    /// The oldest glibc that it runs on: no file needs a newer `GLIBC_` symbol version, but for
+    /// those of a component with a floor of its own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub glibc_floor: Option<Version>,
     /// The same for libstdc++'s `GLIBCXX_` versions.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub glibcxx_floor: Option<Version>,
+    /// The pinned image that `rock import` took it from. rock built nothing in such a tree.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image: Option<String>,
     /// The packages of the toolchain that built it.
     #[serde(default)]
     pub toolchain: Vec<Download>,
@@ -73,7 +77,7 @@ pub struct Download {
     pub sha256: String,
 }
 
-/// A part of a dist that is built as one, such as rocBLAS.
+/// A piece of a dist that is built as one, such as rocBLAS.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Component {
@@ -95,6 +99,15 @@ pub struct Component {
     /// The options that it was configured with.
     #[serde(default)]
     pub options: BTreeMap<String, String>,
+    /// Whether it is somebody else's build, so that its `sources` are binary packages.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub prebuilt: bool,
+    /// The oldest glibc that its files run on, where that is its own and not the dist's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub glibc_floor: Option<Version>,
+    /// The licences of all that its files hold, as an SPDX expression.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub license: Option<String>,
 }
 
 /// A patch to a component's sources.
@@ -123,6 +136,25 @@ pub struct File {
     /// Whether it must hold device code for every target.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub device_code: bool,
+    /// The part that it is shipped with.
+    #[serde(default, skip_serializing_if = "Part::is_runtime")]
+    pub part: Part,
+}
+
+/// Files that are shipped together. One manifest lists every part, whichever of them are present.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Part {
+    /// What programs need to run, with its licences.
+    #[default]
+    Runtime,
+    /// What builds against the dist need: headers, CMake and pkg-config files, and `.so` links.
+    Headers,
+    /// The compiler, `hipcc` and `hipconfig`, and all that only they need.
+    Compiler,
 }
 
 /// What a [`File`] holds.
@@ -178,6 +210,7 @@ impl Manifest {
             targets,
             glibc_floor: None,
             glibcxx_floor: None,
+            image: None,
             toolchain: Vec::new(),
             components: Vec::new(),
             files: Vec::new(),
@@ -261,6 +294,9 @@ impl Component {
             sources: Vec::new(),
             patches: Vec::new(),
             options: BTreeMap::new(),
+            prebuilt: false,
+            glibc_floor: None,
+            license: None,
         }
     }
 }
@@ -277,7 +313,7 @@ impl Patch {
 }
 
 impl File {
-    /// Describes the file or link at `path` inside `dist`, as one that needs no device code.
+    /// Describes the file or link at `path` inside `dist`, as a run-time file with no device code.
     pub fn describe(
         dist: &Path,
         path: impl Into<PathBuf>,
@@ -285,7 +321,19 @@ impl File {
     ) -> io::Result<Self> {
         let path = path.into();
         let contents = Contents::of(&dist.join(&path))?;
-        Ok(Self { path, component: component.into(), contents, device_code: false })
+        Ok(Self {
+            path,
+            component: component.into(),
+            contents,
+            device_code: false,
+            part: Part::Runtime,
+        })
+    }
+}
+
+impl Part {
+    fn is_runtime(&self) -> bool {
+        *self == Self::Runtime
     }
 }
 

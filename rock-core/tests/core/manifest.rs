@@ -2,13 +2,13 @@
 
 use std::fs;
 
-use rock_core::manifest::{self, Contents, File, Manifest, ManifestError};
+use rock_core::manifest::{self, Contents, File, Manifest, ManifestError, Part};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 const ABC_SHA256: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
 
-/// Format 1 with every field set. Dists in this form exist, so this must always be readable.
+/// Format 1 before it had parts. Dists in this form exist, so this must always be readable.
 fn format_1() -> Value {
     json!({
         "format": 1, "rock_version": "0.1.0", "line": "6.4",
@@ -35,12 +35,38 @@ fn read(json: &Value) -> Result<Manifest, ManifestError> {
     Manifest::read(dist.path())
 }
 
+fn written(manifest: &Manifest) -> Value {
+    let dist = TempDir::new().unwrap();
+    manifest.write(dist.path()).unwrap();
+    serde_json::from_slice(&fs::read(dist.path().join(manifest::PATH)).unwrap()).unwrap()
+}
+
 #[test]
 fn format_1_is_written_back_as_it_was_read() {
-    let dist = TempDir::new().unwrap();
-    read(&format_1()).unwrap().write(dist.path()).unwrap();
-    let written = fs::read(dist.path().join(manifest::PATH)).unwrap();
-    assert_eq!(serde_json::from_slice::<Value>(&written).unwrap(), format_1());
+    assert_eq!(written(&read(&format_1()).unwrap()), format_1());
+}
+
+#[test]
+fn a_manifest_without_parts_is_all_runtime_and_built_from_source() {
+    let manifest = read(&format_1()).unwrap();
+    assert!(manifest.files.iter().all(|file| file.part == Part::Runtime));
+    let blas = &manifest.components[0];
+    assert_eq!((blas.prebuilt, &blas.glibc_floor, &blas.license), (false, &None, &None));
+}
+
+#[test]
+fn parts_and_the_origins_of_prebuilt_files_are_kept() {
+    let mut json = format_1();
+    json["image"] = json!("example.test/rocm@sha256:06");
+    json["files"][0]["part"] = json!("compiler");
+    json["files"][1]["part"] = json!("headers");
+    json["components"][0]["prebuilt"] = json!(true);
+    json["components"][0]["glibc_floor"] = json!("2.34");
+    json["components"][0]["license"] = json!("MIT AND NCSA");
+    let manifest = read(&json).unwrap();
+    assert_eq!([manifest.files[0].part, manifest.files[1].part], [Part::Compiler, Part::Headers]);
+    assert!(manifest.components[0].glibc_floor > manifest.glibc_floor);
+    assert_eq!(written(&manifest), json);
 }
 
 #[test]
