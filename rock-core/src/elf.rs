@@ -92,6 +92,8 @@ pub struct NeededVersion<'a> {
     pub library: &'a str,
     /// The version's name, such as `GLIBC_2.28`.
     pub name: &'a str,
+    /// Whether the file loads without it too.
+    pub is_weak: bool,
 }
 
 /// A dotted number such as 2.28, ordered by its parts, so that 2.28 comes after 2.4.
@@ -207,11 +209,30 @@ impl<'a> Elf<'a> {
             let (library, names) = library.map_err(damaged)?;
             let library = text(library.file(LE, strings))?;
             for name in names {
-                let name = text(name.map_err(damaged)?.name(LE, strings))?;
-                versions.push(NeededVersion { library, name });
+                let name = name.map_err(damaged)?;
+                let is_weak = name.vna_flags.get(LE).0 & elf::VER_FLG_WEAK.0 != 0;
+                let name = text(name.name(LE, strings))?;
+                versions.push(NeededVersion { library, name, is_weak });
             }
             if versions.len() > VERSION_LIMIT {
                 return Err(damaged(format!("it needs over {VERSION_LIMIT} symbol versions")));
+            }
+        }
+        Ok(versions)
+    }
+
+    /// The symbol versions that it offers to other files. By custom its soname is among them.
+    pub fn defined_versions(&self) -> Result<Vec<&'a str>, FormatError> {
+        let mut versions = Vec::new();
+        let Some((records, link)) = self.sections.gnu_verdef(LE, self.bytes).map_err(damaged)?
+        else {
+            return Ok(versions);
+        };
+        let strings = self.sections.strings(LE, self.bytes, link).map_err(damaged)?;
+        for record in records.take(VERSION_LIMIT) {
+            // A record's further names are those of the versions that it follows.
+            if let Some(name) = record.map_err(damaged)?.1.next().map_err(damaged)? {
+                versions.push(text(name.name(LE, strings))?);
             }
         }
         Ok(versions)

@@ -109,7 +109,13 @@ pub(crate) fn files(machine: &Machine, library: &Path, target: &str) -> Status {
 #[cfg(feature = "audit")]
 pub(crate) fn has_any(machine: &Machine, library: &Path, target: &str) -> bool {
     let names = machine.names(folder(machine, library, target)).unwrap_or_default();
-    names.iter().any(|name| name.split(['_', '-', '.']).any(|word| word == target))
+    names.iter().any(|name| is_for(name, target))
+}
+
+/// Whether a file's name says that it is the target's.
+#[cfg(feature = "audit")]
+pub(crate) fn is_for(name: &str, target: &str) -> bool {
+    name.split(['_', '-', '.']).any(|word| word == target)
 }
 
 fn folder(machine: &Machine, library: &Path, target: &str) -> PathBuf {
@@ -195,7 +201,7 @@ fn lacking(machine: &Machine, folder: &Path, target: &str) -> Vec<String> {
 }
 
 /// The name of a code object, without its ending and its XNACK mode.
-fn code_stem(name: &str) -> Option<&str> {
+pub(crate) fn code_stem(name: &str) -> Option<&str> {
     let stem = name.strip_suffix(".co").or_else(|| name.strip_suffix(".hsaco"))?;
     Some(stem.split_once("-xnack").map_or(stem, |(stem, _)| stem))
 }
@@ -225,7 +231,7 @@ fn parts_named_in(machine: &Machine, index: &Path) -> io::Result<BTreeSet<String
 }
 
 /// The C library's search is as quick in a debug build as in a release.
-fn find(bytes: &[u8], text: &str) -> Option<usize> {
+pub(crate) fn find(bytes: &[u8], text: &str) -> Option<usize> {
     // SAFETY: each pointer comes with its slice's length, and both are only read.
     let found = unsafe {
         libc::memmem(bytes.as_ptr().cast(), bytes.len(), text.as_ptr().cast(), text.len())

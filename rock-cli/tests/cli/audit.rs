@@ -1,16 +1,20 @@
 //! `rock audit`. What counts as a fault is tested in rock-core; here, how the user is told.
 
+use std::ffi::OsStr;
 use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::symlink;
 
 use rock_core::manifest::{File, Manifest};
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::{assert_refused, into_closed_pipe, outcome, rock};
 
-/// A dist that holds only `rock` itself.
+/// A dist that holds one small program.
 fn dist() -> TempDir {
     let dist = TempDir::new().unwrap();
-    fs::copy(env!("CARGO_BIN_EXE_rock"), dist.path().join("rock")).unwrap();
+    fs::copy("/bin/true", dist.path().join("rock")).unwrap();
     let mut manifest = Manifest::new("6.4", "gfx1036".parse().unwrap());
     manifest.files.push(File::describe(dist.path(), "rock", "cli").unwrap());
     manifest.write(dist.path()).unwrap();
@@ -30,6 +34,31 @@ fn a_sound_dist_exits_with_0_and_a_broken_one_with_1() {
     let run = outcome(rock(&["audit", "."]).current_dir(&dist));
     assert!(run.stdout.starts_with("FAILED       rock: is missing"), "{run:?}");
     assert_eq!((run.status, &*run.stderr), (1, ""));
+}
+
+#[test]
+fn json_has_a_version_and_the_same_exit_status() {
+    let dist = dist();
+    let audit = || {
+        let run = outcome(rock(&["audit", ".", "--json"]).current_dir(&dist));
+        (run.status, serde_json::from_str::<Value>(&run.stdout).unwrap())
+    };
+    let listed = json!({
+        "verdict": "ok", "check": "manifest", "path": "share/rock/manifest.json",
+        "message": "1 file is as listed",
+    });
+    let report = json!({
+        "format": 1, "passed": true, "targets": ["gfx1036"], "binaries": 1, "findings": [listed],
+    });
+    assert_eq!(audit(), (0, report));
+
+    fs::write(dist.path().join("lib\"\n.so"), "").unwrap();
+    symlink("nowhere", dist.path().join(OsStr::from_bytes(b"\xff"))).unwrap();
+    let (status, report) = audit();
+    assert_eq!((status, &report["passed"]), (1, &json!(false)));
+    let failure = |at: usize| ["verdict", "check", "path"].map(|key| &report["findings"][at][key]);
+    assert_eq!(failure(1), ["failed", "empty_files", "lib\"\n.so"]);
+    assert_eq!(failure(2), ["failed", "links", "\u{fffd}"]);
 }
 
 #[test]
@@ -62,6 +91,7 @@ mod with_dist {
         };
         let run = outcome(&mut rock(&["audit", &dist]));
         assert!(run.status == 0 && mentions_rocblas(&run.stdout, "kernels for gfx1036"), "{run:?}");
+        assert!(mentions_rocblas(&run.stdout, "from the patch gemm-hook"), "{run:?}");
         let run = outcome(&mut rock(&["audit", &dist, "--gfx", "gfx1030"]));
         assert!(run.status == 1 && mentions_rocblas(&run.stdout, "no device code"), "{run:?}");
     }

@@ -4,11 +4,12 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use memmap2::Mmap;
+use memmap2::{Mmap, UncheckedAdvice};
 
+use super::memory::Memory;
 use super::report::joined;
 use super::roles::Role;
-use super::{Finding, Verdict, bundle, coverage, kpack, parallel, takeovers};
+use super::{Check, Finding, bundle, coverage, kpack, parallel, takeovers};
 use crate::elf::{self, Elf};
 use crate::{FormatError, TargetSet, fatbin};
 
@@ -16,6 +17,9 @@ pub(super) const NOT_A_BINARY: &str = "damaged: it is not an ELF file, so it hol
 
 /// The function through which clang's host code hands a bundle to the runtime.
 const REGISTER: &str = "__hipRegisterFatBinary";
+
+/// How much of a section is searched before its pages are given back.
+const STRETCH: usize = 8 << 20;
 
 /// An ELF file or a bundle.
 pub(super) struct Binary<'a> {
@@ -48,6 +52,18 @@ impl<'a> Binary<'a> {
         Self { is_sampled: true, ..self }
     }
 
+    pub(super) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Unmaps the pages read so far, which count as the process's memory. They come back if they
+    /// are read again.
+    fn release(&self) {
+        // SAFETY: the map is a shared, read-only one of a file, so its contents do not change.
+        // If the system declines, the pages merely stay.
+        let _ = unsafe { self.bytes.unchecked_advise(UncheckedAdvice::DontNeed) };
+    }
+
     /// The file as a host's ELF file; `None` if it is device code and nothing else.
     pub(super) fn host_elf(&self) -> Result<Option<Elf<'_>>, FormatError> {
         if fatbin::is_bundle(&self.bytes) {
@@ -61,14 +77,16 @@ impl<'a> Binary<'a> {
         &self,
         targets: Option<&TargetSet>,
         role: Role,
+        memory: Memory,
     ) -> Vec<Finding> {
         let checked = self.host_elf().and_then(|elf| match elf {
-            Some(elf) => {
-                Ok([self.check_host(&elf, targets, role)?, takeovers::check(self.path, &elf)?]
-                    .concat())
-            }
+            Some(elf) => Ok([
+                self.check_host(&elf, targets, role, memory)?,
+                takeovers::check(self.path, &elf)?,
+            ]
+            .concat()),
             None if fatbin::is_bundle(&self.bytes) => {
-                Ok(self.check_bundles(&[&self.bytes], targets, role))
+                Ok(self.check_bundles(&[&self.bytes], targets, role, memory))
             }
             None => {
                 Ok(coverage::judge(self.path, &[Ok(bundle::of_code_object(&self.bytes)?)], targets))
@@ -82,17 +100,18 @@ impl<'a> Binary<'a> {
         elf: &Elf<'_>,
         targets: Option<&TargetSet>,
         role: Role,
+        memory: Memory,
     ) -> Result<Vec<Finding>, FormatError> {
         let fail = |problem: &str| {
             Ok(vec![
-                Verdict::Failed
-                    .of(self.path, format!("no device code{}: {problem}", wanted(targets))),
+                Check::DeviceCode
+                    .failed(self.path, format!("no device code{}: {problem}", wanted(targets))),
             ])
         };
         let mut sections = elf.sections()?;
         if self.is_sampled && kpack::is_likely(&sections) {
             return Ok(vec![
-                Verdict::NotChecked.of(self.path, "its device code lies in kpack files"),
+                Check::DeviceCode.not_checked(self.path, "its device code lies in kpack files"),
             ]);
         }
         if let Some(finding) = kpack::referenced(self.path, &sections, targets) {
@@ -120,12 +139,13 @@ impl<'a> Binary<'a> {
                     )),
                 };
             };
-            if data.iter().all(|&byte| byte == 0) {
+            let mut stretches = data.chunks(STRETCH).inspect(|_| self.release());
+            if stretches.all(|stretch| stretch.iter().all(|&byte| byte == 0)) {
                 return fail(&format!("{} is empty", section.name));
             }
             contents.push(data);
         }
-        Ok(self.check_bundles(&contents, targets, role))
+        Ok(self.check_bundles(&contents, targets, role, memory))
     }
 
     fn check_bundles(
@@ -133,10 +153,17 @@ impl<'a> Binary<'a> {
         sections: &[&[u8]],
         targets: Option<&TargetSet>,
         role: Role,
+        memory: Memory,
     ) -> Vec<Finding> {
-        let bundles: Vec<_> =
-            sections.iter().flat_map(|section| fatbin::bundles(section)).collect();
-        let read = |found: &Result<_, FormatError>| bundle::summarise(&found.clone()?);
+        let bundles = sections.iter().flat_map(|section| fatbin::bundles(section));
+        let bundles: Vec<_> = bundles.inspect(|_| self.release()).collect();
+        let read = |found: &Result<_, FormatError>| {
+            let found = found.clone()?;
+            let codes =
+                if memory.holds(&found) { bundle::summarise(&found) } else { bundle::skim(&found) };
+            self.release();
+            codes
+        };
         let no_kernels =
             |codes: &Vec<bundle::Code>| codes.iter().all(|code| code.kernels == Some(0));
         let contents = if self.is_sampled {
@@ -147,9 +174,16 @@ impl<'a> Binary<'a> {
                 .into_iter()
                 .collect()
         } else {
-            parallel::map(&bundles, read)
+            let threads = memory.at_once(bundles.iter().flatten().inspect(|_| self.release()));
+            parallel::map_on(threads, &bundles, read)
         };
-        if role == Role::Host && contents.iter().all(|read| read.as_ref().is_ok_and(no_kernels)) {
+        // Clang makes a code object for each target even of a source that has no kernels.
+        let may_have_none = match role {
+            Role::Host => true,
+            Role::Any => contents.iter().flatten().any(|codes| !codes.is_empty()),
+            Role::DeviceCode => false,
+        };
+        if may_have_none && contents.iter().all(|read| read.as_ref().is_ok_and(no_kernels)) {
             return Vec::new();
         }
         coverage::judge(self.path, &contents, targets)
@@ -158,9 +192,9 @@ impl<'a> Binary<'a> {
 
 pub(super) fn unreadable(path: &Path, error: &FormatError, targets: Option<&TargetSet>) -> Finding {
     if error.is_unsupported() {
-        Verdict::NotChecked.of(path, error)
+        Check::DeviceCode.not_checked(path, error)
     } else {
-        Verdict::Failed.of(path, format!("unusable{}: {error}", wanted(targets)))
+        Check::DeviceCode.failed(path, format!("unusable{}: {error}", wanted(targets)))
     }
 }
 

@@ -13,6 +13,8 @@ pub(super) struct Code {
     pub(super) reach: Reach,
     /// `None` if the entry is of a kind that rock cannot look into.
     pub(super) kernels: Option<usize>,
+    /// Whether its bundle was too large to unpack.
+    pub(super) is_label_only: bool,
 }
 
 /// The known devices that an entry may serve.
@@ -33,6 +35,14 @@ pub(super) fn summarise(bundle: &Bundle<'_>) -> Result<Vec<Code>, FormatError> {
     device_entries.map(|entry| of_entry(&entry)).collect()
 }
 
+/// What the bundle's table says that it holds.
+pub(super) fn skim(bundle: &Bundle<'_>) -> Result<Vec<Code>, FormatError> {
+    let labels = bundle.labels()?;
+    let entries = labels.iter().map(|label| Entry { label, data: &[] });
+    let device_entries = entries.filter(|entry| !entry.is_host());
+    Ok(device_entries.map(|entry| Code { is_label_only: true, ..labelled(&entry) }).collect())
+}
+
 /// A code object that stands alone, as if it were a bundle.
 pub(super) fn of_code_object(bytes: &[u8]) -> Result<Vec<Code>, FormatError> {
     let code = CodeObject::parse(bytes)?;
@@ -41,10 +51,11 @@ pub(super) fn of_code_object(bytes: &[u8]) -> Result<Vec<Code>, FormatError> {
         name: target.to_string(),
         reach: Reach::Target(target),
         kernels: count_kernels(&code)?,
+        is_label_only: false,
     }])
 }
 
-fn of_entry(entry: &Entry<'_>) -> Result<Code, FormatError> {
+fn labelled(entry: &Entry<'_>) -> Code {
     let name = entry.target_name().unwrap_or(entry.label).to_owned();
     let reach = match (entry.target_id(), entry.target_name()) {
         (Some(target), _) => Reach::Target(target),
@@ -52,12 +63,18 @@ fn of_entry(entry: &Entry<'_>) -> Result<Code, FormatError> {
         (None, None) if entry.label.contains("spirv") => Reach::Unknown,
         (None, _) => Reach::Nothing,
     };
+    Code { name, reach, kernels: None, is_label_only: false }
+}
+
+fn of_entry(entry: &Entry<'_>) -> Result<Code, FormatError> {
+    let claimed = labelled(entry);
+    let name = &claimed.name;
     let damaged = |detail: String| FormatError::damaged("entry", format!("{name}'s {detail}"));
     if entry.data.is_empty() {
         return Err(damaged("code object is empty".to_owned()));
     }
     if entry.target_name().is_none() || entry.data.starts_with(BITCODE_MAGIC) {
-        return Ok(Code { name, reach, kernels: None });
+        return Ok(claimed);
     }
 
     let unsound = |error: FormatError| damaged(format!("bytes are no sound code object ({error})"));
@@ -75,7 +92,7 @@ fn of_entry(entry: &Entry<'_>) -> Result<Code, FormatError> {
         return Err(damaged(format!("code was really compiled for {real}")));
     }
     let kernels = count_kernels(&code).map_err(unsound)?;
-    Ok(Code { name, reach, kernels })
+    Ok(Code { kernels, ..claimed })
 }
 
 fn count_kernels(code: &CodeObject<'_>) -> Result<Option<usize>, FormatError> {

@@ -9,7 +9,7 @@ use std::path::Path;
 use super::binary::wanted;
 use super::bundle::{Code, Reach};
 use super::report::{counted, joined};
-use super::{Finding, Verdict};
+use super::{Check, Finding, Verdict};
 use crate::{FormatError, TargetId, TargetSet};
 
 /// Always yields at least one finding.
@@ -28,16 +28,22 @@ pub(super) fn judge(
         Some(format!("bundle {at} of {}{more}: {error}", bundles.len()))
     };
     if let Some(damage) = first_of(&damaged) {
-        return vec![Verdict::Failed.of(path, format!("unusable{}: {damage}", wanted(targets)))];
+        return vec![
+            Check::DeviceCode.failed(path, format!("unusable{}: {damage}", wanted(targets))),
+        ];
     }
 
     // A bundle that rock cannot open may hold anything, but does not excuse the others.
-    let unopened = [Code { name: "unknown code".to_owned(), reach: Reach::Unknown, kernels: None }];
+    let name = "unknown code".to_owned();
+    let unopened = [Code { name, reach: Reach::Unknown, kernels: None, is_label_only: false }];
     let with_code = bundles.iter().map(|read| read.as_deref().unwrap_or(&unopened));
     let with_code: Vec<_> = with_code.filter(|codes| !codes.is_empty()).collect();
     let mut verdicts = verdicts(&with_code, targets);
     verdicts.extend(first_of(&unknown).map(|reason| (Verdict::NotChecked, reason)));
-    verdicts.into_iter().map(|(verdict, message)| verdict.of(path, message)).collect()
+    verdicts
+        .into_iter()
+        .map(|(verdict, message)| Check::DeviceCode.finds(verdict, path, message))
+        .collect()
 }
 
 fn verdicts(bundles: &[&[Code]], targets: Option<&TargetSet>) -> Vec<(Verdict, String)> {
@@ -84,7 +90,16 @@ fn for_target(bundles: &[&[Code]], target: &TargetId, held: &str) -> (Verdict, S
 }
 
 fn count(codes: &[&Code], target: &str) -> (Verdict, String) {
+    let labels = codes.iter().filter(|code| code.is_label_only).count();
     match codes.iter().map(|code| code.kernels).sum() {
+        None if labels > 0 => {
+            let bundles = counted(labels, "bundle", "bundles");
+            let message = format!(
+                "has code for {target}, going only by the labels of {bundles} too large for the \
+                 memory allowed"
+            );
+            (Verdict::NotChecked, message)
+        }
         None => (Verdict::NotChecked, format!("rock cannot read the code for {target}")),
         Some(0) => (
             Verdict::Failed,

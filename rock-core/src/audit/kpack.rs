@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::report::joined;
-use super::{Finding, Verdict};
+use super::{Check, Finding};
 use crate::elf::Section;
 use crate::{TargetSet, fatbin};
 
@@ -53,8 +53,8 @@ pub(super) fn referenced(
     let list = joined(archives.into_iter().map(describe));
     let colon = if list.is_empty() { "" } else { ": " };
     Some(
-        Verdict::NotChecked
-            .of(library, format!("its device code lies in kpack files{colon}{list}")),
+        Check::DeviceCode
+            .not_checked(library, format!("its device code lies in kpack files{colon}{list}")),
     )
 }
 
@@ -69,5 +69,5 @@ pub(super) fn nearby(library: &Path) -> Option<Finding> {
         "its device code may lie in kpack files, such as {}",
         archive.file_name().display()
     );
-    Some(Verdict::NotChecked.of(library, message))
+    Some(Check::DeviceCode.not_checked(library, message))
 }

@@ -3,15 +3,15 @@
 //! Any file may be the first that a process opens, so each must find its needs by its own run
 //! path: it can count neither on an inherited `DT_RPATH` nor on a library being loaded already.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use super::binary::Binary;
-use super::{Finding, Verdict, roles};
+use super::report::joined;
+use super::{Check, Finding, roles, versions};
 use crate::FormatError;
 use crate::elf::{Dynamic, Elf};
-use crate::manifest::Manifest;
 
 /// One entry of a run path.
 struct Folder<'a> {
@@ -20,22 +20,29 @@ struct Folder<'a> {
     place: Option<PathBuf>,
 }
 
-/// A dist must hold all that its files need, and they must run on the system that it promises.
+/// A dist must hold all that its files need, in versions that suit them.
 pub(super) fn check_in_dist(
     root: &Path,
-    manifest: &Manifest,
+    is_prebuilt: bool,
     path: &Path,
     elf: &Elf<'_>,
 ) -> Result<Vec<Finding>, FormatError> {
     let dynamic = elf.dynamic()?;
-    let folders = run_path(path, &dynamic);
+    let mut folders = run_path(path, &dynamic);
+    // Somebody else's build is shipped as it is, and made for a folder on the loader's path.
+    let leans_on_loader = is_prebuilt && folders.is_empty();
+    if leans_on_loader {
+        folders.push(Folder { written: "$ORIGIN", place: from_origin(path, "$ORIGIN") });
+    }
     let is_inside =
         |folder: &Folder<'_>| folder.place.as_ref().is_some_and(|place| place.starts_with(root));
     let outside = folders.iter().position(|folder| !is_inside(folder));
 
-    let mut problems = Vec::new();
-    for &name in dynamic.needed.iter().filter(|name| !roles::is_system_library(name)) {
+    let mut findings = Vec::new();
+    let needed: Vec<_> = dynamic.needed.iter().filter(|it| !roles::is_system_library(it)).collect();
+    for &name in &needed {
         let problem = match (find(path, name, &folders, elf), outside) {
+            (None, _) if leans_on_loader => "which does not lie beside it".to_owned(),
             (None, _) if folders.is_empty() => "but has no run path to find it by".to_owned(),
             (None, _) => {
                 let searched: Vec<_> = folders.iter().map(|folder| folder.written).collect();
@@ -50,44 +57,54 @@ pub(super) fn check_in_dist(
                     folders[outside].written
                 )
             }
-            _ => continue,
+            (Some((_, real)), _) => {
+                findings.extend(versions::check_provider(path, elf, name, &real)?);
+                continue;
+            }
         };
-        problems.push(format!("needs {name}, {problem}"));
-    }
-    for (series, floor) in [("GLIBC", &manifest.glibc_floor), ("GLIBCXX", &manifest.glibcxx_floor)]
-    {
-        if let (Some(needed), Some(floor)) = (elf.highest_version(series)?, floor)
-            && needed > *floor
-        {
-            problems.push(format!("needs {series}_{needed}, but the manifest promises {floor}"));
-        }
+        findings.push(Check::Closure.failed(path, format!("needs {name}, {problem}")));
     }
 
-    let mut findings: Vec<_> = problems.iter().map(|text| Verdict::Failed.of(path, text)).collect();
     if let Some(outside) = outside.filter(|_| findings.is_empty()) {
         let message =
             format!("its run path leads outside the dist, to `{}`", folders[outside].written);
-        findings.push(Verdict::Warning.of(path, message));
+        findings.push(Check::Closure.warning(path, message));
+    }
+    if leans_on_loader && findings.is_empty() && !needed.is_empty() {
+        let message = format!(
+            "is prebuilt with no run path, and finds {} beside it once that is loaded or on the \
+             library path",
+            joined(needed)
+        );
+        findings.push(Check::Closure.passed(path, message));
     }
     Ok(findings)
 }
 
-/// The needs that neither a file's run path nor any name in its tree meets.
+/// Each library that a file of any other tree needs, and the file that would serve, if any.
 ///
-/// Other trees than dists rely on the loader's configuration, which may name any of their folders.
-pub(super) fn unmet<'a>(
-    names: &HashSet<&OsStr>,
+/// Such a tree relies on the loader's configuration, which may name any of its folders. `names`
+/// has a path for each name in it.
+pub(super) fn resolve_in_tree<'a>(
+    names: &HashMap<&OsStr, &Path>,
     path: &Path,
     elf: &Elf<'a>,
-) -> Result<Vec<&'a str>, FormatError> {
-    let mut dynamic = elf.dynamic()?;
+) -> Result<Vec<(&'a str, Option<PathBuf>)>, FormatError> {
+    let dynamic = elf.dynamic()?;
     let folders = run_path(path, &dynamic);
-    dynamic.needed.retain(|name| {
-        !roles::is_system_library(name)
-            && !names.contains(OsStr::new(name))
-            && find(path, name, &folders, elf).is_none()
-    });
-    Ok(dynamic.needed)
+    let resolve = |name: &'a str| {
+        let by_run_path = find(path, name, &folders, elf).map(|(_, real)| real);
+        let beside = || Some(path.with_file_name(name)).filter(|file| file.exists());
+        let anywhere = || names.get(OsStr::new(name)).map(PathBuf::from);
+        (name, by_run_path.or_else(beside).or_else(anywhere))
+    };
+    Ok(dynamic
+        .needed
+        .iter()
+        .copied()
+        .filter(|it| !roles::is_system_library(it))
+        .map(resolve)
+        .collect())
 }
 
 fn run_path<'a>(file: &Path, dynamic: &Dynamic<'a>) -> Vec<Folder<'a>> {

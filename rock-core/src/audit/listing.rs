@@ -5,36 +5,48 @@ use std::io;
 use std::path::Path;
 
 use super::report::counted;
-use super::{Finding, Verdict, parallel};
-use crate::manifest::{self, Contents, File, Manifest};
+use super::{Check, Finding, parallel};
+use crate::manifest::{self, Contents, File, Manifest, Part};
 
 pub(super) fn check(root: &Path, manifest: &Manifest) -> Vec<Finding> {
     let manifest_path = root.join(manifest::PATH);
+    let is_absent = |file: &File| {
+        let found = root.join(&file.path).symlink_metadata();
+        found.is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
+    };
+    // Every other part is unpacked over the run-time one, or left out.
+    let (absent, mut files): (Vec<_>, Vec<_>) =
+        manifest.files.iter().partition(|file| file.part != Part::Runtime && is_absent(file));
     let mut findings = Vec::new();
-    for component in manifest.components.iter().filter(|component| component.line != manifest.line)
-    {
-        let message = format!(
-            "component {} is of line {}, but the dist is of line {}; two lines never mix",
-            component.name, component.line, manifest.line
-        );
-        findings.push(Verdict::Failed.of(&manifest_path, message));
+    for (part, name) in [(Part::Headers, "headers"), (Part::Compiler, "compiler")] {
+        let absent: Vec<_> = absent.iter().filter(|file| file.part == part).collect();
+        let Some(first) = absent.first() else { continue };
+        let listed = manifest.files.iter().filter(|file| file.part == part).count();
+        findings.push(if absent.len() == listed {
+            Check::Manifest
+                .not_checked(&manifest_path, format!("the {name} part is not unpacked here"))
+        } else {
+            let message = format!(
+                "is missing; the {name} part lacks {} of its {listed} files, so unpack it again",
+                absent.len()
+            );
+            Check::Manifest.failed(&root.join(&first.path), message)
+        });
     }
 
     // The largest first, so that no thread starts on LLVM when the others are nearly done.
-    let mut files: Vec<_> = manifest.files.iter().collect();
     files.sort_by_key(|file| match file.contents {
         Contents::Regular { size, .. } => Reverse(size),
         Contents::Link { .. } => Reverse(0),
     });
     let problems = parallel::map(&files, |file| {
-        Some(Verdict::Failed.of(&root.join(&file.path), problem(root, file)?))
+        Some(Check::Manifest.failed(&root.join(&file.path), problem(root, file)?))
     });
-    findings.extend(problems.into_iter().flatten());
-
-    if findings.is_empty() {
+    if problems.iter().all(Option::is_none) {
         let count = counted(files.len(), "file is", "files are");
-        findings.push(Verdict::Passed.of(&manifest_path, format!("{count} as listed")));
+        findings.push(Check::Manifest.passed(&manifest_path, format!("{count} as listed")));
     }
+    findings.extend(problems.into_iter().flatten());
     findings
 }
 
@@ -57,11 +69,9 @@ pub(super) fn problem(root: &Path, file: &File) -> Option<String> {
             describe(&file.contents)
         ));
     }
-    match path.canonicalize() {
-        Ok(real) if real.starts_with(root) => None,
-        Ok(real) => Some(format!("leads outside the dist, to {}", real.display())),
-        Err(_) => Some(format!("is {}, which is missing", describe(&found))),
-    }
+    // A link that leads nowhere is another check's finding.
+    let outside = path.canonicalize().ok().filter(|real| !real.starts_with(root))?;
+    Some(format!("leads outside the dist, to {}", outside.display()))
 }
 
 fn describe(contents: &Contents) -> String {

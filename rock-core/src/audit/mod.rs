@@ -10,25 +10,33 @@
 //! ```
 
 mod binary;
+mod build_paths;
 mod bundle;
 mod coverage;
+mod files;
 mod kpack;
+mod line;
 mod linking;
 mod listing;
+mod memory;
 mod parallel;
+mod patches;
+mod polaris;
 mod report;
 mod roles;
 mod takeovers;
 mod tensile;
 mod tree;
+mod versions;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use report::{Finding, Report, Verdict};
+pub use report::{Check, Finding, Report, Verdict};
 pub use roles::is_system_library;
 
 use self::binary::Binary;
+use self::memory::Memory;
 use self::roles::Role;
 use crate::TargetSet;
 use crate::manifest::{self, Manifest, ManifestError};
@@ -56,24 +64,45 @@ pub enum AuditError {
 /// Without `targets`, those of the dist's manifest are used. Outside a dist, device code is then
 /// only checked to be present and sound. What is wrong is in the report; an `Err` means that no
 /// audit was made.
+///
+/// The memory that it takes does not grow with a library's size, but a compressed bundle takes
+/// twice what it unpacks to. [`check_within`] bounds that too.
 pub fn check(path: &Path, targets: Option<&TargetSet>) -> Result<Report, AuditError> {
+    audit(path, targets, Memory::default())
+}
+
+/// [`check`], with at most about `bytes` of device code in memory at once.
+///
+/// Of a compressed bundle that needs more, only the labels are read. It still fails if they lack
+/// a target, and is otherwise reported as not checked.
+pub fn check_within(
+    path: &Path,
+    targets: Option<&TargetSet>,
+    bytes: u64,
+) -> Result<Report, AuditError> {
+    audit(path, targets, Memory::at_most(bytes))
+}
+
+fn audit(path: &Path, targets: Option<&TargetSet>, memory: Memory) -> Result<Report, AuditError> {
     let real = path.canonicalize().map_err(|error| AuditError::Unreadable(path.into(), error))?;
     if real.is_dir() {
-        return tree::check(&real, targets);
+        let is_cache_entry = [path, &real].into_iter().any(build_paths::is_in_cache);
+        return tree::check(&real, targets, memory, is_cache_entry);
     }
     let Some((dist, dist_targets, entry)) = listed(&real) else {
-        return file(path, targets, Role::alone(&real), None);
+        return file(path, targets, Role::alone(&real), None, memory);
     };
     let role = if entry.device_code { Role::DeviceCode } else { Role::in_tree(&real) };
-    let changed = listing::problem(dist, &entry).map(|problem| Verdict::Failed.of(path, problem));
-    file(path, Some(targets.unwrap_or(&dist_targets)), role, changed)
+    let changed =
+        listing::problem(dist, &entry).map(|problem| Check::Manifest.failed(path, problem));
+    file(path, Some(targets.unwrap_or(&dist_targets)), role, changed, memory)
 }
 
 /// Requires sound device code for every target in a library that was just built.
 ///
 /// Unlike [`check`], a failed audit is an `Err`, which names the library and the target.
 pub fn library(path: &Path, targets: &TargetSet) -> Result<Report, AuditError> {
-    file(path, Some(targets), Role::DeviceCode, None)?.into_result()
+    file(path, Some(targets), Role::DeviceCode, None, Memory::default())?.into_result()
 }
 
 /// Tells quickly whether a library was built for the targets, by its first bundle with kernels.
@@ -82,8 +111,10 @@ pub fn library(path: &Path, targets: &TargetSet) -> Result<Report, AuditError> {
 pub fn sample(path: &Path, targets: &TargetSet) -> Result<Report, AuditError> {
     let binary = Binary::open(path).map_err(|error| AuditError::Unreadable(path.into(), error))?;
     let findings = match binary {
-        Some(binary) => binary.sampled().check_device_code(Some(targets), Role::DeviceCode),
-        None => vec![Verdict::Failed.of(path, binary::NOT_A_BINARY)],
+        Some(binary) => {
+            binary.sampled().check_device_code(Some(targets), Role::DeviceCode, Memory::default())
+        }
+        None => vec![Check::DeviceCode.failed(path, binary::NOT_A_BINARY)],
     };
     Ok(Report::new(findings, 1, Some(targets)))
 }
@@ -94,18 +125,20 @@ fn file(
     targets: Option<&TargetSet>,
     role: Role,
     changed: Option<Finding>,
+    memory: Memory,
 ) -> Result<Report, AuditError> {
     let binary = Binary::open(path).map_err(|error| AuditError::Unreadable(path.into(), error))?;
     let mut findings = match binary {
-        Some(binary) => binary.check_device_code(targets, role),
+        Some(binary) => binary.check_device_code(targets, role, memory),
         None if role == Role::DeviceCode && roles::is_named_as_binary(path) => {
-            vec![Verdict::Failed.of(path, binary::NOT_A_BINARY)]
+            vec![Check::DeviceCode.failed(path, binary::NOT_A_BINARY)]
         }
         None => return Err(AuditError::NoLibrary(path.into())),
     };
-    findings.extend(tensile::check(path, targets));
+    findings.extend(tensile::check(path, targets, memory).findings);
     findings.extend(changed);
-    let none_needed = || vec![Verdict::Passed.of(path, "holds no device code, and needs none")];
+    let none_needed =
+        || vec![Check::DeviceCode.passed(path, "holds no device code, and needs none")];
     Ok(Report::new(if findings.is_empty() { none_needed() } else { findings }, 1, targets))
 }
 

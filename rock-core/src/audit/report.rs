@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+
 use super::AuditError;
 use crate::TargetSet;
 
@@ -12,7 +14,7 @@ use crate::TargetSet;
 pub struct Report {
     findings: Vec<Finding>,
     binaries: usize,
-    targets: Option<String>,
+    targets: Option<TargetSet>,
 }
 
 /// One statement about one file.
@@ -21,6 +23,8 @@ pub struct Report {
 pub struct Finding {
     /// How it bears on the audit.
     pub verdict: Verdict,
+    /// The check that made it.
+    pub check: Check,
     /// The file, relative to the folder if a folder was audited.
     pub path: PathBuf,
     /// What was found. It is for people to read, and its wording may change.
@@ -28,10 +32,12 @@ pub struct Finding {
 }
 
 /// How a finding bears on the audit. Only [`Failed`](Self::Failed) fails it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Verdict {
     /// Checked, and sound.
+    #[serde(rename = "ok")]
     Passed,
     /// Neither known to be sound, nor known not to be.
     NotChecked,
@@ -41,9 +47,56 @@ pub enum Verdict {
     Failed,
 }
 
-impl Verdict {
-    pub(super) fn of(self, path: &Path, message: impl fmt::Display) -> Finding {
-        Finding { verdict: self, path: path.to_owned(), message: message.to_string() }
+/// A question that the audit asks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Check {
+    /// Does each library hold sound code for each target?
+    DeviceCode,
+    /// Are the kernels that a library keeps in files there, and sound?
+    Tensile,
+    /// Are any of those of a kind that miscomputes on gfx803?
+    Gfx803,
+    /// Does each file find the libraries that it needs?
+    Closure,
+    /// Do those libraries, and the system's, have the symbol versions that it needs?
+    SymbolVersions,
+    /// Does each link lead somewhere?
+    Links,
+    /// Is any program or library an empty file?
+    EmptyFiles,
+    /// Does any file name a folder of the machine that built it?
+    BuildPaths,
+    /// Are the files those that the manifest lists?
+    Manifest,
+    /// Was each component built with the patches that it needs?
+    Patches,
+    /// Does the shim take over every GEMM symbol?
+    Shim,
+    /// Is everything of one line of ROCm?
+    Line,
+}
+
+impl Check {
+    pub(super) fn finds(self, verdict: Verdict, path: &Path, text: impl fmt::Display) -> Finding {
+        Finding { verdict, check: self, path: path.to_owned(), message: text.to_string() }
+    }
+
+    pub(super) fn passed(self, path: &Path, message: impl fmt::Display) -> Finding {
+        self.finds(Verdict::Passed, path, message)
+    }
+
+    pub(super) fn not_checked(self, path: &Path, message: impl fmt::Display) -> Finding {
+        self.finds(Verdict::NotChecked, path, message)
+    }
+
+    pub(super) fn warning(self, path: &Path, message: impl fmt::Display) -> Finding {
+        self.finds(Verdict::Warning, path, message)
+    }
+
+    pub(super) fn failed(self, path: &Path, message: impl fmt::Display) -> Finding {
+        self.finds(Verdict::Failed, path, message)
     }
 }
 
@@ -56,12 +109,22 @@ impl Report {
         // The worst come last, where a terminal leaves them in view.
         findings.sort_by(|a, b| (a.verdict, &a.path).cmp(&(b.verdict, &b.path)));
         findings.dedup();
-        Self { findings, binaries, targets: targets.map(TargetSet::to_string) }
+        Self { findings, binaries, targets: targets.cloned() }
     }
 
     /// Whether nothing failed.
     pub fn passed(&self) -> bool {
         self.failures().next().is_none()
+    }
+
+    /// The targets that were asked for, or else the manifest's.
+    pub fn targets(&self) -> Option<&TargetSet> {
+        self.targets.as_ref()
+    }
+
+    /// How many libraries and programs were read.
+    pub fn binaries(&self) -> usize {
+        self.binaries
     }
 
     /// Every finding, by verdict and then by path.
@@ -126,6 +189,14 @@ impl fmt::Display for Verdict {
 
 pub(super) fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
+}
+
+/// The first item, and a count of the others: `a`, `a and 2 others`.
+pub(super) fn first_and_others(items: &[impl fmt::Display]) -> Option<String> {
+    Some(match items.split_first()? {
+        (first, []) => first.to_string(),
+        (first, others) => format!("{first} and {}", counted(others.len(), "other", "others")),
+    })
 }
 
 pub(super) fn joined(items: impl IntoIterator<Item = impl fmt::Display>) -> String {

@@ -63,10 +63,6 @@ pub fn is_system_library(soname: &str) -> bool {
     !soname.contains('/') && (soname.starts_with("ld-linux") || is_one_of(SYSTEM, soname.as_ref()))
 }
 
-pub(super) fn is_rocblas(path: &Path) -> bool {
-    is_one_of(&["librocblas"], path)
-}
-
 pub(super) fn is_rocm_library(soname: &str) -> bool {
     ROCM_PREFIXES.iter().any(|prefix| soname.starts_with(prefix))
 }
@@ -82,7 +78,7 @@ fn is_one_of(names: &[&str], path: &Path) -> bool {
 }
 
 /// `librocblas` for `librocblas.so` and `librocblas.so.4.4`, but not for `librocblas.so.4.debug`.
-fn library_name(path: &Path) -> Option<&str> {
+pub(super) fn library_name(path: &Path) -> Option<&str> {
     let (name, version) = path.file_name()?.to_str()?.split_once(".so")?;
     version.chars().all(|c| c == '.' || c.is_ascii_digit()).then_some(name)
 }

@@ -5,8 +5,8 @@
 
 use std::path::Path;
 
-use super::report::counted;
-use super::{Finding, Verdict};
+use super::report::first_and_others;
+use super::{Check, Finding};
 use crate::FormatError;
 use crate::elf::Elf;
 
@@ -68,7 +68,7 @@ pub(super) fn check(path: &Path, elf: &Elf<'_>) -> Result<Vec<Finding>, FormatEr
     exports.sort_unstable();
     if section.is_none() && exports == FIRST_RELEASE {
         let message = "is an early shim, which takes over SGEMM alone; make the dist again";
-        return Ok(vec![Verdict::Warning.of(path, message)]);
+        return Ok(vec![Check::Shim.warning(path, message)]);
     }
     let texts = section.unwrap_or_default().split(|&byte| byte == 0);
     let marked: Vec<_> =
@@ -83,15 +83,11 @@ pub(super) fn check(path: &Path, elf: &Elf<'_>) -> Result<Vec<Finding>, FormatEr
         }
     }
     let failure = |(problem, names): (&str, Vec<&String>)| {
-        let others = match names.len().checked_sub(1)? {
-            0 => String::new(),
-            more => format!(" and {}", counted(more, "other", "others")),
-        };
-        let message = format!("{problem} {}{others}; make the dist again", names[0]);
-        Some(Verdict::Failed.of(path, message))
+        let message = format!("{problem} {}; make the dist again", first_and_others(&names)?);
+        Some(Check::Shim.failed(path, message))
     };
     let problems = [("has no marker for", unmarked), ("does not export", unexported)];
     let failures: Vec<_> = problems.into_iter().filter_map(failure).collect();
     let passed = format!("marks and exports all {} GEMM symbols of a shim", expected.len());
-    Ok(if failures.is_empty() { vec![Verdict::Passed.of(path, passed)] } else { failures })
+    Ok(if failures.is_empty() { vec![Check::Shim.passed(path, passed)] } else { failures })
 }

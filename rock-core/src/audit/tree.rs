@@ -1,4 +1,6 @@
-//! Auditing a folder: a dist, which has a manifest, or any other tree of ROCm.
+//! Auditing a folder: a dist that rock built, or any other tree of ROCm.
+//!
+//! An imported tree is of the second kind, with a manifest to hold its files to.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsStr;
@@ -7,68 +9,98 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::binary::{self, Binary};
+use super::memory::Memory;
 use super::report::{counted, joined};
 use super::roles::{self, Role};
-use super::{AuditError, Finding, Report, Verdict, linking, listing, tensile};
-use crate::elf::Elf;
-use crate::manifest::{self, Manifest, ManifestError};
+use super::{
+    AuditError, Check, Finding, Report, build_paths, files, line, linking, listing, parallel,
+    patches, tensile, versions,
+};
+use crate::elf::{Elf, Version};
+use crate::manifest::{self, Component, Manifest, ManifestError};
 use crate::{FormatError, TargetSet};
 
 /// An audit under way. Its paths are canonical until the report is made.
 struct Audit<'a> {
     root: &'a Path,
-    manifest: Option<&'a Manifest>,
+    has_manifest: bool,
+    /// The manifest, if rock built the tree.
+    dist: Option<&'a Manifest>,
     targets: Option<&'a TargetSet>,
-    /// The files that the manifest lists, and whether each must hold device code.
-    listed: HashMap<PathBuf, bool>,
-    /// The name of every file and every sound link.
-    names: HashSet<&'a OsStr>,
+    memory: Memory,
+    listed: HashMap<PathBuf, Listed<'a>>,
+    /// A file or sound link of each name.
+    names: HashMap<&'a OsStr, &'a Path>,
     findings: Vec<Finding>,
     binaries: usize,
-    loose_code_objects: usize,
+    loose_code_objects: HashSet<PathBuf>,
+    /// Those of them that were read as a library's Tensile files.
+    tensile_files: HashSet<PathBuf>,
     expected_of_system: BTreeSet<String>,
+    newest_glibc: Option<(Version, PathBuf)>,
+    line: line::Evidence,
+}
+
+/// What a manifest says of a file.
+#[derive(Default)]
+struct Listed<'a> {
+    device_code: bool,
+    component: Option<&'a Component>,
 }
 
 /// Audits the folder at a canonical path. Links in it are not followed.
-pub(super) fn check(root: &Path, targets: Option<&TargetSet>) -> Result<Report, AuditError> {
+///
+/// An entry of the cache is not shipped as it is: it may name the cache, and lack a patch.
+pub(super) fn check(
+    root: &Path,
+    targets: Option<&TargetSet>,
+    memory: Memory,
+    is_cache_entry: bool,
+) -> Result<Report, AuditError> {
     root.read_dir().map_err(|error| AuditError::Unreadable(root.into(), error))?;
     let mut findings = Vec::new();
     let manifest = read_manifest(root, &mut findings)?;
     let manifest = manifest.as_ref();
-    let targets = targets.or(manifest.map(|manifest| &manifest.targets));
-    findings.extend(manifest.into_iter().flat_map(|manifest| listing::check(root, manifest)));
+    let dist = manifest.filter(|manifest| manifest.image.is_none());
 
     let mut entries = Vec::new();
-    for entry in WalkDir::new(root) {
+    for entry in WalkDir::new(root).sort_by_file_name() {
         match entry {
             Ok(entry) => entries.push(entry),
             Err(error) => {
-                findings.push(Verdict::NotChecked.of(error.path().unwrap_or(root), &error))
+                findings.push(Check::DeviceCode.not_checked(error.path().unwrap_or(root), &error));
             }
         }
     }
-    let mut listed = HashMap::new();
-    for file in manifest.iter().flat_map(|manifest| &manifest.files) {
-        // What is expected of a link is expected of the file that it leads to.
-        if let Ok(real) = root.join(&file.path).canonicalize() {
-            *listed.entry(real).or_default() |= file.device_code;
-        }
+    if let Some(manifest) = manifest {
+        findings.extend(listing::check(root, manifest));
+        findings.extend(line::check_components(root, manifest));
     }
+    if let Some(dist) = dist.filter(|_| !is_cache_entry) {
+        findings.extend(patches::check_record(root, dist));
+        let files: Vec<_> = entries.iter().filter(|entry| entry.file_type().is_file()).collect();
+        let paths = parallel::map(&files, |file| build_paths::check_contents(file.path()));
+        findings.extend(paths.into_iter().flatten());
+    }
+
     let sound = entries.iter().filter(|entry| !entry.path_is_symlink() || entry.path().exists());
     let mut audit = Audit {
         root,
-        manifest,
-        targets,
-        listed,
-        names: sound.map(DirEntry::file_name).collect(),
+        has_manifest: manifest.is_some(),
+        dist,
+        targets: targets.or(manifest.map(|manifest| &manifest.targets)),
+        memory,
+        listed: manifest.map(|manifest| listed(root, manifest)).unwrap_or_default(),
+        names: sound.map(|entry| (entry.file_name(), entry.path())).collect(),
         findings,
         binaries: 0,
-        loose_code_objects: 0,
+        loose_code_objects: HashSet::new(),
+        tensile_files: HashSet::new(),
         expected_of_system: BTreeSet::new(),
+        newest_glibc: None,
+        line: line::Evidence::default(),
     };
-    for entry in entries.iter().filter(|entry| entry.file_type().is_file()) {
-        audit.visit(entry.path());
-    }
+    entries.iter().for_each(|entry| audit.visit(entry));
     audit.finish()
 }
 
@@ -84,13 +116,35 @@ fn read_manifest(root: &Path, findings: &mut Vec<Finding>) -> Result<Option<Mani
         Some(Err(error)) => return Err(error.into()),
         None => "is missing".to_owned(),
     };
-    findings.push(Verdict::Failed.of(&path, problem));
+    findings.push(Check::Manifest.failed(&path, problem));
     Ok(None)
 }
 
+fn listed<'a>(root: &Path, manifest: &'a Manifest) -> HashMap<PathBuf, Listed<'a>> {
+    let mut listed = HashMap::<_, Listed<'_>>::new();
+    for file in &manifest.files {
+        let path = root.join(&file.path);
+        let Ok(real) = path.canonicalize() else { continue };
+        // The code expected of a link is expected of the file that it leads to.
+        let entry = listed.entry(real).or_default();
+        entry.device_code |= file.device_code;
+        if !path.is_symlink() {
+            entry.component = manifest.components.iter().find(|it| it.name == file.component);
+        }
+    }
+    listed
+}
+
 impl Audit<'_> {
-    fn visit(&mut self, path: &Path) {
-        let required = self.listed.get(path) == Some(&true);
+    fn visit(&mut self, entry: &DirEntry) {
+        if let Some(finding) = files::check(entry) {
+            return self.findings.push(finding);
+        }
+        if !entry.file_type().is_file() {
+            return;
+        }
+        let path = entry.path();
+        let required = self.listed.get(path).is_some_and(|listed| listed.device_code);
         let role = if required { Role::DeviceCode } else { Role::in_tree(path) };
         match Binary::open(path) {
             Ok(Some(binary)) => {
@@ -98,18 +152,17 @@ impl Audit<'_> {
                     self.findings.push(binary::unreadable(path, &error, self.targets));
                 }
             }
-            Ok(None) if role != Role::DeviceCode => {}
-            Ok(None) => self.findings.push(Verdict::Failed.of(path, binary::NOT_A_BINARY)),
-            Err(error) => self.findings.push(Verdict::NotChecked.of(path, error)),
+            Ok(None) if role != Role::DeviceCode => self.line.add_if_version_file(path),
+            Ok(None) => self.findings.push(Check::DeviceCode.failed(path, binary::NOT_A_BINARY)),
+            Err(error) => self.findings.push(Check::DeviceCode.not_checked(path, error)),
         }
     }
 
     fn visit_binary(&mut self, binary: &Binary<'_>, role: Role) -> Result<(), FormatError> {
+        let path = binary.path;
         let elf = match binary.host_elf() {
             // A compiler's folder holds runtimes for other word sizes.
-            Err(error)
-                if error.is_unsupported() && self.manifest.is_none() && role == Role::Any =>
-            {
+            Err(error) if error.is_unsupported() && self.dist.is_none() && role == Role::Any => {
                 return Ok(());
             }
             other => other?,
@@ -117,57 +170,106 @@ impl Audit<'_> {
         match elf {
             // Tensile and MIOpen keep a file for each target, so no one of them serves all.
             None if role == Role::Any => {
-                self.loose_code_objects += 1;
+                self.loose_code_objects.insert(path.to_owned());
                 return Ok(());
             }
             Some(elf) if role != Role::DeviceCode && !is_runnable(&elf)? => return Ok(()),
-            Some(elf) => self.check_needs(binary.path, &elf)?,
+            Some(elf) => {
+                self.line.add_binary(path, &elf.dynamic()?);
+                match self.dist {
+                    Some(dist) => self.check_in_dist(dist, path, &elf)?,
+                    None => self.check_in_tree(path, &elf)?,
+                }
+            }
             None => {}
         }
         self.binaries += 1;
-        self.findings.extend(binary.check_device_code(self.targets, role));
-        self.findings.extend(tensile::check(binary.path, self.targets));
-        if self.manifest.is_some() && !self.listed.contains_key(binary.path) {
-            self.findings.push(Verdict::Warning.of(binary.path, "is not in the manifest"));
+        self.findings.extend(binary.check_device_code(self.targets, role, self.memory));
+        let tensile = tensile::check(path, self.targets, self.memory);
+        self.findings.extend(tensile.findings);
+        self.tensile_files.extend(tensile.files);
+        if self.has_manifest && !self.listed.contains_key(path) {
+            self.findings.push(Check::Manifest.warning(path, "is not in the manifest"));
         }
         Ok(())
     }
 
-    fn check_needs(&mut self, path: &Path, elf: &Elf<'_>) -> Result<(), FormatError> {
-        if let Some(manifest) = self.manifest {
-            self.findings.extend(linking::check_in_dist(self.root, manifest, path, elf)?);
-            return Ok(());
-        }
-        for name in linking::unmet(&self.names, path, elf)? {
-            if roles::is_rocm_library(name) {
-                let message = format!("needs {name}, which is missing from this tree");
-                self.findings.push(Verdict::Failed.of(path, message));
-            } else {
-                self.expected_of_system.insert(name.to_owned());
-            }
+    fn check_in_dist(
+        &mut self,
+        dist: &Manifest,
+        path: &Path,
+        elf: &Elf<'_>,
+    ) -> Result<(), FormatError> {
+        let component = self.listed.get(path).and_then(|listed| listed.component);
+        let is_prebuilt = component.is_some_and(|component| component.prebuilt);
+        self.findings.extend(linking::check_in_dist(self.root, is_prebuilt, path, elf)?);
+        self.findings.extend(versions::check_floors(dist, component, path, elf)?);
+        if let Some(component) = component {
+            self.findings.extend(patches::check_library(component, path, elf)?);
         }
         Ok(())
+    }
+
+    fn check_in_tree(&mut self, path: &Path, elf: &Elf<'_>) -> Result<(), FormatError> {
+        for (name, provider) in linking::resolve_in_tree(&self.names, path, elf)? {
+            match provider {
+                Some(file) => {
+                    self.findings.extend(versions::check_provider(path, elf, name, &file)?)
+                }
+                None if roles::is_rocm_library(name) && !self.is_pytorch_without_rocm() => {
+                    let message = format!("needs {name}, which is missing from this tree");
+                    self.findings.push(Check::Closure.failed(path, message));
+                }
+                None => _ = self.expected_of_system.insert(name.to_owned()),
+            }
+        }
+        self.findings.extend(build_paths::check_run_path(self.root, path, &elf.dynamic()?));
+        let glibc = versions::newest(elf, "GLIBC")?.map(|(version, _)| (version, path.to_owned()));
+        self.newest_glibc = self.newest_glibc.take().max(glibc);
+        Ok(())
+    }
+
+    /// Some builds of PyTorch carry a ROCm in their own folder, and others use an installed one.
+    fn is_pytorch_without_rocm(&self) -> bool {
+        let has = |library| {
+            self.names.keys().any(|name| roles::library_name(name.as_ref()) == Some(library))
+        };
+        has("libtorch_hip") && !has("libamdhip64")
     }
 
     fn finish(mut self) -> Result<Report, AuditError> {
-        if self.binaries + self.loose_code_objects == 0 && self.findings.is_empty() {
-            return Err(AuditError::NoLibrary(self.root.into()));
+        let root = self.root;
+        if self.binaries + self.loose_code_objects.len() == 0 && self.findings.is_empty() {
+            return Err(AuditError::NoLibrary(root.into()));
         }
-        let mut unchecked = Vec::new();
-        if self.loose_code_objects > 0 {
-            let count = counted(self.loose_code_objects, "file", "files");
-            unchecked
-                .push(format!("{count} of device code outside libraries; audit each by its path"));
-        } else if self.findings.is_empty() {
-            unchecked.push("no library here holds device code".to_owned());
+        let is_repeat =
+            |it: &Finding| it.check == Check::DeviceCode && self.tensile_files.contains(&it.path);
+        self.findings.retain(|finding| !is_repeat(finding));
+        let unread = self.loose_code_objects.difference(&self.tensile_files).count();
+        if unread > 0 {
+            let count = counted(unread, "file", "files");
+            let message =
+                format!("{count} of device code outside libraries; audit each by its path");
+            self.findings.push(Check::DeviceCode.not_checked(root, message));
+        } else if !self.has_manifest && self.findings.iter().all(|it| it.check != Check::DeviceCode)
+        {
+            self.findings
+                .push(Check::DeviceCode.not_checked(root, "no library here holds device code"));
         }
         if !self.expected_of_system.is_empty() {
-            unchecked.push(format!("the system must supply {}", joined(&self.expected_of_system)));
+            let message = format!("the system must supply {}", joined(&self.expected_of_system));
+            self.findings.push(Check::Closure.not_checked(root, message));
         }
-        self.findings.extend(unchecked.iter().map(|text| Verdict::NotChecked.of(self.root, text)));
+        // A whole root file system brings its own glibc.
+        if let Some((version, path)) = &self.newest_glibc
+            && !self.names.contains_key(OsStr::new("libc.so.6"))
+        {
+            self.findings.extend(versions::check_this_machine(path, version));
+        }
+        self.findings.extend(self.line.judge(root, self.dist));
 
         for finding in &mut self.findings {
-            let relative = finding.path.strip_prefix(self.root).unwrap_or(&finding.path);
+            let relative = finding.path.strip_prefix(root).unwrap_or(&finding.path);
             finding.path =
                 if relative.as_os_str().is_empty() { ".".into() } else { relative.into() };
         }

@@ -2,9 +2,9 @@
 
 use std::io::{self, Read};
 
-use miniz_oxide::inflate::{self, stream::InflateState};
+use miniz_oxide::inflate::{self, TINFLStatus, stream::InflateState};
 use miniz_oxide::{DataFormat, MZError, MZFlush, MZStatus};
-use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
+use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder, StreamingDecoder};
 
 use super::{SUBJECT, damaged};
 use crate::FormatError;
@@ -105,6 +105,36 @@ pub(super) fn decompress(bundle: &[u8]) -> Result<Vec<u8>, FormatError> {
         return Err(damaged("its contents do not match its hash"));
     }
     Ok(plain)
+}
+
+/// The size of the plain bundle inside a compressed one.
+pub(super) fn unpacked_size(bundle: &[u8]) -> Result<u64, FormatError> {
+    Ok(read_header(&mut Cursor::new(bundle, SUBJECT))?.unpacked_size)
+}
+
+/// The start of the plain bundle: all of it, or `length` bytes and perhaps a block more.
+pub(super) fn decompress_start(bundle: &[u8], length: usize) -> Result<Vec<u8>, FormatError> {
+    /// The header of an empty last block, and room for a checksum that nothing verifies.
+    const END: &[u8] = &[1, 0, 0, 0, 0, 0, 0];
+    let mut cursor = Cursor::new(bundle, SUBJECT);
+    let header = read_header(&mut cursor)?;
+    let mut stream = &bundle[cursor.position as usize..];
+    match header.method {
+        Method::Zlib => match inflate::decompress_to_vec_zlib_with_limit(stream, length) {
+            Err(error) if error.status == TINFLStatus::HasMoreOutput => Ok(error.output),
+            whole => whole.map_err(undecodable),
+        },
+        Method::Zstd => {
+            let mut decoder = zstd_decoder(&header);
+            decoder.init(&mut stream).map_err(undecodable)?;
+            let start = BlockDecodingStrategy::UptoBytes(length);
+            // The decoder keeps a whole window to itself until its frame ends.
+            if !decoder.decode_blocks(stream, start).map_err(undecodable)? {
+                decoder.decode_blocks(END, BlockDecodingStrategy::All).map_err(undecodable)?;
+            }
+            Ok(decoder.collect().unwrap_or_default())
+        }
+    }
 }
 
 fn zstd_decoder(header: &Header) -> FrameDecoder {

@@ -69,12 +69,12 @@ pub fn bundles(section: &[u8]) -> impl Iterator<Item = Result<Bundle<'_>, Format
     iter::from_fn(move || {
         let end = section.len() - rest.len();
         let padding = if end == 0 { PAGE - 1 } else { (end + 1).next_multiple_of(PAGE) - end };
-        let zeros = rest.iter().position(|&byte| byte != 0).unwrap_or(rest.len());
+        let zeros = rest.iter().take(padding + 1).take_while(|&&byte| byte == 0).count();
         rest = &rest[zeros..];
         let bundle = match zeros > padding {
             true => Err(FormatError::damaged(
                 SUBJECT,
-                format_args!("{zeros} zero bytes at offset {end}, where a bundle should be"),
+                format_args!("zero bytes at offset {end}, where a bundle should be"),
             )),
             false if rest.is_empty() => return None,
             false => Bundle::parse(rest),
@@ -121,6 +121,23 @@ impl<'a> Bundle<'a> {
     /// Whether unpacking it means decompressing it.
     pub fn is_compressed(&self) -> bool {
         self.bytes.starts_with(compressed::MAGIC)
+    }
+
+    /// Its size once unpacked.
+    pub fn unpacked_size(&self) -> u64 {
+        let stated = self.is_compressed().then(|| compressed::unpacked_size(self.bytes).ok());
+        stated.flatten().unwrap_or(self.bytes.len() as u64)
+    }
+
+    /// The labels of its entries. Only a few megabytes are decompressed, so no hash is checked.
+    pub fn labels(&self) -> Result<Vec<String>, FormatError> {
+        let start = if self.is_compressed() {
+            Cow::Owned(compressed::decompress_start(self.bytes, plain::TABLE_LIMIT)?)
+        } else {
+            Cow::Borrowed(self.bytes)
+        };
+        let rows = plain::read_rows(&mut Cursor::new(&start, SUBJECT))?;
+        Ok(rows.into_iter().map(|row| row.label).collect())
     }
 
     /// Reads its contents. A compressed bundle is checked against its hash; a plain one is borrowed.

@@ -10,6 +10,8 @@ pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 
 const ENTRY_LIMIT: u64 = 4096;
 const LABEL_LIMIT: u64 = 1024;
+/// The most bytes that a table can take.
+pub(super) const TABLE_LIMIT: usize = MAGIC.len() + 8 + (ENTRY_LIMIT * (24 + LABEL_LIMIT)) as usize;
 /// What clang aligns HIP's code objects to.
 const ALIGNMENT: usize = 4096;
 /// Tools expect an entry for the host, but it is empty and nothing reads its triple.
@@ -22,8 +24,28 @@ pub(super) struct Slot {
     pub(super) range: Range<usize>,
 }
 
+/// A row of the table as it is written.
+pub(super) struct Row {
+    pub(super) label: String,
+    offset: u64,
+    size: u64,
+}
+
 /// Reads the table, and returns it with the bundle's length.
 pub(super) fn read_table(cursor: &mut Cursor<'_>) -> Result<(Vec<Slot>, u64), FormatError> {
+    let mut slots = Vec::new();
+    let mut length = 0;
+    for Row { label, offset, size } in read_rows(cursor)? {
+        // An empty entry's offset may point past the end of the bundle.
+        let (start, end) = if size == 0 { (0, 0) } else { (offset, offset.saturating_add(size)) };
+        slots.push(Slot { label, range: start as usize..cursor.prefix(end)?.len() });
+        length = length.max(end);
+    }
+    Ok((slots, length.max(cursor.position)))
+}
+
+/// Reads the table of a bundle whose files need not follow.
+pub(super) fn read_rows(cursor: &mut Cursor<'_>) -> Result<Vec<Row>, FormatError> {
     // Byte by byte, so that other data of unknown length is not read past its first difference.
     for &expected in MAGIC {
         if cursor.bytes(1)? != [expected] {
@@ -34,20 +56,16 @@ pub(super) fn read_table(cursor: &mut Cursor<'_>) -> Result<(Vec<Slot>, u64), Fo
         }
     }
     let count = at_most(ENTRY_LIMIT, cursor.integer(8)?, "entries")?;
-    let mut slots = Vec::new();
-    let mut length = 0;
+    let mut rows = Vec::new();
     for _ in 0..count {
         let (offset, size) = (cursor.integer(8)?, cursor.integer(8)?);
         let label_size = at_most(LABEL_LIMIT, cursor.integer(8)?, "bytes in a label")?;
         let label = str::from_utf8(cursor.bytes(label_size)?).ok();
         let label = label.filter(|label| !label.contains(char::is_control));
         let label = label.ok_or_else(|| damaged("a label is not text"))?.to_owned();
-        // An empty entry's offset may point past the end of the bundle.
-        let (start, end) = if size == 0 { (0, 0) } else { (offset, offset.saturating_add(size)) };
-        slots.push(Slot { label, range: start as usize..cursor.prefix(end)?.len() });
-        length = length.max(end);
+        rows.push(Row { label, offset, size });
     }
-    Ok((slots, length.max(cursor.position)))
+    Ok(rows)
 }
 
 fn at_most(limit: u64, found: u64, things: &str) -> Result<u64, FormatError> {

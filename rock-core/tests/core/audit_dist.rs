@@ -2,86 +2,28 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rock_core::audit::Verdict::{Failed, NotChecked, Passed, Warning};
-use rock_core::audit::{self, AuditError, Report};
-use rock_core::elf::Version;
-use rock_core::manifest::{self, Component, File, Manifest};
+use rock_core::audit::{self, AuditError, Check};
+use rock_core::manifest::{self, Component, Manifest, Part};
 use tempfile::TempDir;
 
+use crate::dist::*;
 use crate::fixtures::*;
-
-const HIP: &str = "lib/libamdhip64.so.6";
-const BLAS: &str = "lib/libblas.so.4";
-const LINK: &str = "lib/libblas.so";
-
-/// A runtime, and a library with gfx1036 code that needs it.
-struct Dist {
-    folder: TempDir,
-}
-
-impl Dist {
-    fn new(run_path: &str) -> Self {
-        let dist = Self { folder: TempDir::new().unwrap() };
-        compile(&dist.path(HIP), "int getpid(void); int pid(void) { return getpid(); }", &[]);
-        let flags = [dist.path(HIP).display().to_string(), format!("-Wl,{run_path}")];
-        let source = embed(".hip_fatbin", &bundle(&["gfx1036"], 2));
-        compile(&dist.path(BLAS), &source, &[&flags[0], &flags[1]]);
-        symlink("libblas.so.4", dist.path(LINK)).unwrap();
-        dist.list(|_| {});
-        dist
-    }
-
-    fn sound() -> Self {
-        Self::new("-rpath,$ORIGIN")
-    }
-
-    fn root(&self) -> &Path {
-        self.folder.path()
-    }
-
-    fn path(&self, file: &str) -> PathBuf {
-        self.root().join(file)
-    }
-
-    /// Writes a manifest of the files as they are now.
-    fn list(&self, edit: impl FnOnce(&mut Manifest)) {
-        let mut manifest = Manifest::new("6.4", "gfx1036".parse().unwrap());
-        manifest.components.push(Component::new("blas", "6.4.4", "6.4"));
-        for path in
-            [BLAS, LINK, HIP].into_iter().filter(|path| self.path(path).symlink_metadata().is_ok())
-        {
-            let mut file = File::describe(self.root(), path, "blas").unwrap();
-            file.device_code = path == BLAS;
-            manifest.files.push(file);
-        }
-        edit(&mut manifest);
-        manifest.write(self.root()).unwrap();
-    }
-
-    fn without_manifest(self) -> Self {
-        fs::remove_dir_all(self.path("share")).unwrap();
-        self
-    }
-
-    fn audit(&self) -> Report {
-        audit::check(self.root(), None).unwrap()
-    }
-}
 
 #[test]
 fn a_sound_dist_passes_for_its_manifests_targets_and_fails_for_others() {
     let dist = Dist::sound();
     assert_eq!(
         dist.audit().to_string(),
-        "ok           lib/libblas.so.4: 2 kernels for gfx1036\n\
+        "ok           .: 2 binaries agree with ROCm 6.4\n\
+         ok           lib/libblas.so.4: 2 kernels for gfx1036\n\
          ok           share/rock/manifest.json: 3 files are as listed\n\
          audit passed: 2 binaries for gfx1036\n"
     );
     let report = audit::check(dist.root(), Some(&"gfx803".parse().unwrap())).unwrap();
-    assert_worst(&report, Failed, &[BLAS, "gfx803"]);
+    assert_only(&report, Check::DeviceCode, Failed, &[BLAS, "gfx803"]);
 }
 
 #[test]
@@ -106,7 +48,12 @@ fn needs_resolve_exactly_when_the_real_loader_resolves_them() {
         assert_eq!(listing.contains(dist.root().to_str().unwrap()), resolves, "{listing}");
         match resolves {
             true => assert_worst(&dist.audit(), Passed, &[BLAS]),
-            false => assert_worst(&dist.audit(), Failed, &[BLAS, "needs libamdhip64.so.6"]),
+            false => assert_only(
+                &dist.audit(),
+                Check::Closure,
+                Failed,
+                &[BLAS, "needs libamdhip64.so.6"],
+            ),
         }
     }
 }
@@ -122,7 +69,12 @@ fn a_library_found_only_outside_the_dist_does_not_count() {
         (format!("{outside}:$ORIGIN"), Failed, "outside the dist first"),
         (format!("$ORIGIN:{outside}"), Warning, "leads outside"),
     ] {
-        assert_worst(&Dist::new(&format!("-rpath,{run_path}")).audit(), verdict, &[BLAS, words]);
+        assert_only(
+            &Dist::new(&format!("-rpath,{run_path}")).audit(),
+            Check::Closure,
+            verdict,
+            &[BLAS, words],
+        );
     }
 }
 
@@ -132,7 +84,7 @@ fn a_listed_file_that_is_missing_or_changed_fails() {
     let mut bytes = fs::read(dist.path(HIP)).unwrap();
     bytes[15] ^= 1;
     fs::write(dist.path(HIP), bytes).unwrap();
-    assert_worst(&dist.audit(), Failed, &[HIP, "but the manifest lists"]);
+    assert_only(&dist.audit(), Check::Manifest, Failed, &[HIP, "but the manifest lists"]);
 
     fs::remove_file(dist.path(BLAS)).unwrap();
     assert_worst(&dist.audit(), Failed, &[BLAS, "is missing", "part of blas"]);
@@ -153,23 +105,14 @@ fn the_manifest_says_which_files_must_hold_device_code() {
     let dist = Dist::sound();
     compile(&dist.path(BLAS), "int host;", &[]);
     dist.list(|_| {});
-    assert_worst(&dist.audit(), Failed, &[BLAS, "no device code for gfx1036"]);
+    assert_only(&dist.audit(), Check::DeviceCode, Failed, &[BLAS, "no device code for gfx1036"]);
 }
 
 #[test]
 fn a_component_of_another_line_fails() {
     let dist = Dist::sound();
     dist.list(|manifest| manifest.components.push(Component::new("solver", "7.1.0", "7.1")));
-    assert_worst(&dist.audit(), Failed, &["solver is of line 7.1", "6.4"]);
-}
-
-#[test]
-fn a_file_may_not_need_a_newer_glibc_than_the_floor() {
-    let dist = Dist::sound();
-    dist.list(|manifest| manifest.glibc_floor = Version::parse("2.1"));
-    assert_worst(&dist.audit(), Failed, &[HIP, "needs GLIBC_2.", "promises 2.1"]);
-    dist.list(|manifest| manifest.glibc_floor = Version::parse("2.28"));
-    assert!(dist.audit().passed());
+    assert_only(&dist.audit(), Check::Line, Failed, &["solver is of line 7.1", "6.4"]);
 }
 
 #[test]
@@ -203,7 +146,7 @@ fn another_tree_may_lean_on_the_system_but_not_for_rocm_itself() {
     assert_worst(&tree.audit(), NotChecked, &["the system must supply libnuma.so.1"]);
 
     fs::remove_file(tree.path(HIP)).unwrap();
-    assert_worst(&tree.audit(), Failed, &[BLAS, "needs libamdhip64.so.6"]);
+    assert_only(&tree.audit(), Check::Closure, Failed, &[BLAS, "needs libamdhip64.so.6"]);
 }
 
 #[test]
@@ -241,4 +184,53 @@ fn one_file_of_a_dist_is_held_to_the_manifest_too() {
     assert!(audit::check(&dist.path(LINK), None).unwrap().passed());
     fs::write(dist.path(BLAS), [fs::read(dist.path(BLAS)).unwrap(), vec![1]].concat()).unwrap();
     assert_worst(&audit::check(&dist.path(LINK), None).unwrap(), Failed, &["the manifest lists"]);
+}
+
+#[test]
+fn a_part_may_be_wholly_absent_but_not_partly() {
+    for (part, name) in [(Part::Headers, "headers"), (Part::Compiler, "compiler")] {
+        let dist = Dist::sound();
+        let files = ["extra/a", "extra/b", "extra/c"].map(|file| dist.write(file, "text"));
+        dist.list(|manifest| {
+            let extra = manifest.files.iter_mut().filter(|file| file.path.starts_with("extra"));
+            extra.for_each(|file| file.part = part);
+        });
+        assert_worst(&dist.audit(), Passed, &["6 files are as listed"]);
+
+        fs::write(&files[0], "edit").unwrap();
+        assert_only(&dist.audit(), Check::Manifest, Failed, &["extra/a", "the manifest lists"]);
+        files[..2].iter().for_each(|file| fs::remove_file(file).unwrap());
+        assert_only(&dist.audit(), Check::Manifest, Failed, &["extra/a", name, "2 of its 3"]);
+        fs::remove_file(&files[2]).unwrap();
+        assert_worst(&dist.audit(), NotChecked, &[name, "part is not unpacked"]);
+        assert!(dist.audit().to_string().contains("3 files are as listed"));
+    }
+}
+
+#[test]
+fn the_run_time_part_may_not_be_absent() {
+    let dist = Dist::sound();
+    fs::remove_dir_all(dist.path("lib")).unwrap();
+    assert_only(&dist.audit(), Check::Manifest, Failed, &[HIP, "is missing"]);
+}
+
+#[test]
+fn a_prebuilt_library_needs_no_run_path_but_its_needs_must_lie_beside_it() {
+    let dist = Dist::new("-O1");
+    let prebuilt = |manifest: &mut Manifest| manifest.components[0].prebuilt = true;
+    dist.list(prebuilt);
+    assert_worst(&dist.audit(), Passed, &[BLAS, "prebuilt with no run path", "libamdhip64.so.6"]);
+    fs::remove_file(dist.path(HIP)).unwrap();
+    dist.list(prebuilt);
+    assert_only(&dist.audit(), Check::Closure, Failed, &[BLAS, "does not lie beside it"]);
+}
+
+#[test]
+fn an_imported_tree_is_held_to_its_hashes_but_not_to_a_dists_rules() {
+    let tree = Dist::new("-O1");
+    let package = tree.write("lib/pkgconfig/hip.pc", "prefix=/home/amd/rocm");
+    tree.list(|manifest| manifest.image = Some("rocm@sha256:00".to_owned()));
+    assert_worst(&tree.audit(), Passed, &[BLAS, "2 kernels for gfx1036"]);
+    fs::write(package, "").unwrap();
+    assert_only(&tree.audit(), Check::Manifest, Failed, &["hip.pc", "the manifest lists"]);
 }

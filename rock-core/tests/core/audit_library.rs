@@ -3,7 +3,7 @@
 use std::fs;
 
 use rock_core::audit::Verdict::{Failed, NotChecked, Passed, Warning};
-use rock_core::audit::{self, AuditError, Report};
+use rock_core::audit::{self, AuditError, Check, Report};
 use rock_core::{TargetSet, fatbin};
 use serde_json::json;
 use tempfile::TempDir;
@@ -239,7 +239,7 @@ fn a_shim_without_markers_passes_only_if_it_is_the_first_release() {
     };
     let first = ["rocblas_sgemm", "rocblas_sgemm_strided_batched"];
     assert_worst(&audit_exporting(&first), Warning, &["SGEMM alone"]);
-    assert_worst(&audit_exporting(&first[..1]), Failed, &["no marker", "52 others"]);
+    assert_only(&audit_exporting(&first[..1]), Check::Shim, Failed, &["no marker", "52 others"]);
 }
 
 #[test]

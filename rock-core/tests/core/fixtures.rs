@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use rock_core::audit::{Report, Verdict};
+use rock_core::audit::{Check, Report, Verdict};
 use rock_core::{Feature, TargetId, fatbin};
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use serde_json::{Value, json};
@@ -158,4 +158,12 @@ pub(crate) fn assert_worst(report: &Report, verdict: Verdict, words: &[&str]) {
     let mut lines =
         report.findings().iter().filter(|f| f.verdict == verdict).map(ToString::to_string);
     assert!(lines.any(|line| words.iter().all(|word| line.contains(word))), "{words:?}\n{report}");
+}
+
+/// As [`assert_worst`], and no other check has anything to complain of.
+#[track_caller]
+pub(crate) fn assert_only(report: &Report, check: Check, verdict: Verdict, words: &[&str]) {
+    assert_worst(report, verdict, words);
+    let mut complaints = report.findings().iter().filter(|f| f.verdict >= Verdict::Warning);
+    assert!(complaints.all(|finding| finding.check == check), "{check:?}\n{report}");
 }

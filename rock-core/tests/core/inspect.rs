@@ -41,6 +41,7 @@ fn a_library_shows_its_sections_needs_and_symbols() {
     assert!(elf.section(".absent").unwrap().is_none());
 
     let dynamic = elf.dynamic().unwrap();
+    assert_eq!(elf.defined_versions().unwrap(), ["libone.so.1", "ONE_1.0"]);
     assert_eq!(dynamic.soname, Some("libone.so.1"));
     assert_eq!(dynamic.needed, ["libm.so.6", "libc.so.6"]);
     assert_eq!((dynamic.rpath, dynamic.runpath), (None, Some("$ORIGIN/x")));
@@ -70,6 +71,8 @@ fn every_encoding_in_one_section_unpacks_to_the_same_entries() {
     assert_eq!(bundles.iter().map(Bundle::bytes).collect::<Vec<_>>(), *ENCODINGS);
     for bundle in bundles {
         let unpacked = bundle.unpack().unwrap();
+        assert_eq!(bundle.unpacked_size(), ENCODINGS[0].len() as u64);
+        assert!(unpacked.entries().map(|entry| entry.label).eq(&bundle.labels().unwrap()));
         let entries: Vec<_> =
             unpacked.entries().map(|entry| (entry.target_id(), entry.data.to_vec())).collect();
         let code = |target| (Some(id(target)), code_object(target, 2));
@@ -225,6 +228,7 @@ proptest! {
                 elf.dynamic().err(),
                 elf.exports().err(),
                 elf.imports().err(),
+                elf.defined_versions().err(),
                 elf.highest_version("GLIBC").err(),
             ],
             Err(error) => vec![Some(error)],

@@ -1,7 +1,13 @@
 //! Tests of rock-core's public interface.
 
 mod audit_dist;
+mod audit_files;
 mod audit_library;
+mod audit_memory;
+mod audit_patches;
+mod audit_stock;
+mod audit_versions;
+mod dist;
 mod fixtures;
 mod inspect;
 mod machine;
