@@ -6,6 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 
 use rock_core::manifest::{File, Manifest};
+use rock_core::tensile;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -68,6 +69,19 @@ fn a_failure_names_every_target_and_survives_a_closed_pipe() {
     assert!(run.stdout.contains("rock: no device code for gfx803, gfx1100"), "{run:?}");
     let run = into_closed_pipe(&args);
     assert_eq!((run.status, &*run.stderr), (1, ""));
+}
+
+#[test]
+fn a_file_that_the_chosen_tensile_folder_lacks_is_named() {
+    let (tree, chosen) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let library = tree.path().join("librocblas.so.4");
+    fs::write(&library, [fs::read("/bin/true").unwrap(), tensile::VARIABLE.into()].concat())
+        .unwrap();
+    fs::write(chosen.path().join("TensileLibrary_lazy_gfx1030.dat"), "index").unwrap();
+    let mut audit = rock(&["audit", "--gfx", "gfx1030"]);
+    let run = outcome(audit.arg(library).env(tensile::VARIABLE, chosen.path()));
+    let words = "which ROCBLAS_TENSILE_LIBPATH names, has no Kernels.so-000-gfx1030.hsaco\n";
+    assert!(run.status == 1 && run.stdout.contains(words), "{run:?}");
 }
 
 #[test]
