@@ -1,4 +1,4 @@
-//! Unpacks tar archives and Debian packages.
+//! Unpacks tar archives, and Debian and conda packages.
 //!
 //! Only files whose hash matched a pin come here, so their size is trusted. Their paths are not:
 //! nothing is written outside the destination.
@@ -10,10 +10,14 @@ use std::path::Path;
 use crate::error::{Cause, IoContext, Result};
 use crate::tree;
 
-/// Unpacks a Debian package, or a tar archive in gzip, xz or zstd, into `folder`.
+/// Unpacks a Debian or conda package, or a tar archive in gzip, xz or zstd, into `folder`.
 ///
 /// The format is read from the bytes, not from the name.
 pub fn unpack(archive: &Path, folder: &Path) -> Result<()> {
+    if begins_with(archive, b"PK\x03\x04")? {
+        tree::create(folder)?;
+        return unpack_conda(archive, "pkg-", folder, &|_| true);
+    }
     unpack_where(archive, folder, &|_| true)
 }
 
@@ -52,17 +56,36 @@ fn unpack_where(archive: &Path, folder: &Path, keep: &dyn Fn(&Path) -> bool) -> 
     Err(Cause::invalid(archive, "this Debian package has no data.tar member"))
 }
 
+/// A .conda file is a zip of two zstd tar archives, `info-*` and `pkg-*`.
+pub(crate) fn unpack_conda(
+    archive: &Path,
+    start: &str,
+    folder: &Path,
+    keep: &dyn Fn(&Path) -> bool,
+) -> Result<()> {
+    let invalid = |error| Cause::invalid(archive, error);
+    let mut zip =
+        zip::ZipArchive::new(File::open(archive).at("read", archive)?).map_err(invalid)?;
+    for index in 0..zip.len() {
+        let member = zip.by_index(index).map_err(invalid)?;
+        if member.name_raw().starts_with(start.as_bytes()) {
+            return untar(member, folder, keep).at("unpack into", folder);
+        }
+    }
+    Err(Cause::invalid(archive, format!("this conda package has no {start}* member")))
+}
+
 fn is_debian_package(archive: &Path) -> Result<bool> {
+    begins_with(archive, b"!<arch>\n")
+}
+
+fn begins_with(archive: &Path, magic: &[u8]) -> Result<bool> {
     let mut reader = BufReader::new(File::open(archive).at("read", archive)?);
-    Ok(reader.fill_buf().at("read", archive)?.starts_with(b"!<arch>\n"))
+    Ok(reader.fill_buf().at("read", archive)?.starts_with(magic))
 }
 
 /// Unpacks the members of a compressed tar stream for whose paths `keep` holds.
-pub(crate) fn untar(
-    stream: impl Read,
-    folder: &Path,
-    keep: &dyn Fn(&Path) -> bool,
-) -> io::Result<()> {
+fn untar(stream: impl Read, folder: &Path, keep: &dyn Fn(&Path) -> bool) -> io::Result<()> {
     let mut archive = tar::Archive::new(decompress(stream)?);
     for member in archive.entries()? {
         let mut member = member?;

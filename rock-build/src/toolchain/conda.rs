@@ -3,7 +3,7 @@
 //! The packages are pinned, so nothing is solved and none of their scripts runs. rattler's own
 //! installer would bring an asynchronous HTTP stack into every build script.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
@@ -12,7 +12,7 @@ use std::path::Path;
 use memchr::memmem;
 use rattler_conda_types::package::{FileMode, PackageFile, PathsJson};
 
-use crate::archive::untar;
+use crate::archive::unpack_conda;
 use crate::error::{Cause, IoContext, Result};
 use crate::tree;
 
@@ -29,8 +29,8 @@ pub(super) fn install(
         only.is_empty() || only.iter().any(|start| path.starts_with(start.as_bytes()))
     };
     tree::reset(scratch)?;
-    unpack_member(archive, "info-", scratch, &|path| path == PathsJson::package_path())?;
-    unpack_member(archive, "pkg-", prefix, &keep)?;
+    unpack_conda(archive, "info-", scratch, &|path| path == PathsJson::package_path())?;
+    unpack_conda(archive, "pkg-", prefix, &keep)?;
     for entry in PathsJson::from_package_directory(scratch).at("read", archive)?.paths {
         let path = prefix.join(&entry.relative_path);
         let Some(placeholder) = entry.prefix_placeholder else { continue };
@@ -53,25 +53,6 @@ pub(super) fn install(
         overwrite(&path, &fitted).at("write", &path)?;
     }
     Ok(())
-}
-
-/// A .conda file is a zip of two zstd tar archives, `info-*` and `pkg-*`.
-fn unpack_member(
-    archive: &Path,
-    start: &str,
-    folder: &Path,
-    keep: &dyn Fn(&Path) -> bool,
-) -> Result<()> {
-    let invalid = |error| Cause::invalid(archive, error);
-    let mut zip =
-        zip::ZipArchive::new(File::open(archive).at("read", archive)?).map_err(invalid)?;
-    for index in 0..zip.len() {
-        let member = zip.by_index(index).map_err(invalid)?;
-        if member.name_raw().starts_with(start.as_bytes()) {
-            return untar(member, folder, keep).at("unpack into", folder);
-        }
-    }
-    Err(Cause::invalid(archive, format!("this conda package has no {start}* member")))
 }
 
 /// Some files are read-only, and some are hard links of others that are fitted in their turn.
