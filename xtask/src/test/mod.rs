@@ -5,6 +5,7 @@
 
 mod background;
 mod step;
+mod tools;
 
 use std::env;
 use std::process::Command;
@@ -74,17 +75,22 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     step(&mut cargo("test --workspace"))?;
 
     let display = Display::default();
-    let toolchain = display.builder(Settings::from_env()?).toolchain();
+    let (builder, tools) = (display.builder(Settings::from_env()?), workspace.target.join("tools"));
+    let toolchain = builder
+        .toolchain()
+        .map_err(anyhow::Error::from)
+        .and_then(|toolchain| tools::install(&builder, &toolchain, &tools).map(|()| toolchain));
     display.clear();
     let toolchain = toolchain?;
     let ignored = |selection: &str, need: &str| {
         let mut command = cargo(&format!("test {selection} --tests -- --ignored {need}::"));
-        command.env("ROCK_TEST_TOOLCHAIN", toolchain.prefix());
+        command.env("ROCK_TEST_TOOLCHAIN", toolchain.prefix()).env("ROCK_TEST_TOOLS", &tools);
         command
     };
     // In a process of its own, since it loads libclang and changes the environment for it.
     step(&mut xtask(&["bindings", "--check"]))?;
     tier(&mut ignored("--workspace", "with_toolchain"))?;
+    tier(&mut ignored("--workspace", "with_tools"))?;
 
     if let Some(building) = building {
         timed("xtask dist", |name| building.finish(name, &mut std::io::stderr()))?;
