@@ -4,6 +4,7 @@ mod bindings;
 mod conformance;
 mod display;
 mod dist;
+mod pack;
 mod test;
 mod workspace;
 
@@ -18,6 +19,8 @@ use crate::workspace::Workspace;
 enum Task {
     /// Builds a small, audited ROCm stack for the given GPU targets
     Dist(dist::Arguments),
+    /// Packs a dist that exists as an archive, an image or a Debian package
+    Pack(pack::Arguments),
     /// Runs everything that CI runs
     Test(test::Arguments),
     /// Generates the -sys crates' bindings from upstream's headers
@@ -35,6 +38,7 @@ fn main() -> ExitCode {
     let task = Task::parse();
     let outcome = Workspace::read().and_then(|workspace| match task {
         Task::Dist(arguments) => dist::run(&workspace, &arguments).map(drop),
+        Task::Pack(arguments) => pack::run(&workspace, &arguments),
         Task::Conformance(arguments) => conformance::run(&workspace, &arguments),
         Task::Test(arguments) => test::run(&workspace, &arguments),
         Task::Bindings(arguments) => bindings::run(&workspace, &arguments),

@@ -1,0 +1,167 @@
+//! Which of a dist's files are packed together, and the tar stream that every format makes of them.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use rock_core::elf::Version;
+use rock_core::manifest::{self, Manifest, Part};
+use sha2::{Digest, Sha256};
+use tar::{EntryType, Header};
+
+use super::output::hex;
+use crate::Usage;
+
+pub(super) struct Dist {
+    pub(super) root: PathBuf,
+    /// The name of its folder, such as `rock-gfx1036`.
+    pub(super) name: String,
+    pub(super) manifest: Manifest,
+    /// The manifest's SHA-256, and so a name for all that the dist holds.
+    pub(super) digest: String,
+}
+
+/// The files of one archive, package or layer.
+pub(super) struct Parcel<'a> {
+    pub(super) dist: &'a Dist,
+    /// Whether it adds the means to build programs to the first parcel.
+    pub(super) development: bool,
+    /// Files and links, by their paths in the dist. The manifest is not among them.
+    pub(super) files: Vec<&'a Path>,
+    pub(super) time: u64,
+}
+
+impl Dist {
+    pub(super) fn open(root: &Path) -> Result<Self> {
+        let manifest = Manifest::read(root).map_err(|error| Usage(error.to_string()))?;
+        let digest = hex(&Sha256::digest(fs::read(root.join(manifest::PATH))?));
+        let name = root.file_name().and_then(|name| name.to_str()).filter(|name| {
+            name.starts_with(|c: char| c.is_ascii_alphanumeric())
+                && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.+".contains(c))
+        });
+        let name = name.ok_or_else(|| {
+            Usage(format!(
+                "packages take the name of {}; rename it with only letters, digits and - _ . +",
+                root.display()
+            ))
+        })?;
+        Ok(Self { root: root.to_owned(), name: name.to_owned(), manifest, digest })
+    }
+
+    /// The main parcel, and one for development if any file is left for it.
+    pub(super) fn parcels(&self, runtime_only: bool, time: u64) -> Vec<Parcel<'_>> {
+        let is_main = |part| part == Part::Runtime || (part == Part::Headers && !runtime_only);
+        // A dist that was itself unpacked from an archive may lack a whole part.
+        let present = |path: &&Path| self.root.join(path).symlink_metadata().is_ok();
+        let parcel = |development| {
+            let files = self.manifest.files.iter().filter(|it| is_main(it.part) != development);
+            let files = files.map(|file| file.path.as_path()).filter(present).collect();
+            Parcel { dist: self, development, files, time }
+        };
+        let more = Some(parcel(true)).filter(|parcel| !parcel.files.is_empty());
+        [parcel(false)].into_iter().chain(more).collect()
+    }
+
+    /// The oldest glibc on which every file runs, and the component that asks for more than the rest.
+    pub(super) fn glibc_floor(&self) -> Option<(&Version, Option<&str>)> {
+        let own = self.manifest.components.iter().filter_map(|component| {
+            Some((component.glibc_floor.as_ref()?, Some(component.name.as_str())))
+        });
+        // The last of equal floors wins, so a component is named only if it alone needs that one.
+        let common = self.manifest.glibc_floor.as_ref().map(|floor| (floor, None));
+        own.chain(common).max_by_key(|(floor, _)| *floor)
+    }
+}
+
+impl Parcel<'_> {
+    pub(super) fn name(&self) -> String {
+        format!("{}{}", self.dist.name, if self.development { "-dev" } else { "" })
+    }
+
+    /// Its files and the manifest.
+    pub(super) fn with_manifest(&self) -> Vec<&Path> {
+        self.files.iter().copied().chain([Path::new(manifest::PATH)]).collect()
+    }
+
+    /// The files of a package or a layer, where no two may hold the same one.
+    pub(super) fn owned(&self) -> Vec<&Path> {
+        if self.development { self.files.clone() } else { self.with_manifest() }
+    }
+
+    /// Writes `files` under the folder `prefix`, sorted, each after its folders. Of their metadata
+    /// only the right to execute is kept.
+    pub(super) fn write_tar<W: Write>(&self, files: &[&Path], prefix: &Path, out: W) -> Result<W> {
+        let mut entries: BTreeMap<PathBuf, Option<PathBuf>> = BTreeMap::new();
+        for file in files {
+            let path = prefix.join(file);
+            let folders = path.ancestors().skip(1).filter(|it| !it.as_os_str().is_empty());
+            entries.extend(folders.map(|folder| (folder.to_owned(), None)));
+            entries.insert(path, Some(self.dist.root.join(file)));
+        }
+        let mut tar = Tar::new(out, self.time);
+        for (path, from) in &entries {
+            match from {
+                None => tar.folder(path),
+                Some(from) => tar.copy(path, from),
+            }
+            .with_context(|| format!("cannot pack {}", path.display()))?;
+        }
+        Ok(tar.finish()?)
+    }
+}
+
+/// A tar stream in which root owns everything, and everything has one time.
+pub(super) struct Tar<W: Write> {
+    builder: tar::Builder<W>,
+    time: u64,
+}
+
+impl<W: Write> Tar<W> {
+    pub(super) fn new(out: W, time: u64) -> Self {
+        Self { builder: tar::Builder::new(out), time }
+    }
+
+    pub(super) fn folder(&mut self, path: &Path) -> io::Result<()> {
+        let mut header = self.header(EntryType::Directory, 0o755, 0);
+        self.builder.append_data(&mut header, path.join(""), io::empty())
+    }
+
+    pub(super) fn text(&mut self, path: &str, bytes: &[u8]) -> io::Result<()> {
+        self.stream(path, bytes.len() as u64, bytes)
+    }
+
+    /// `bytes` must give exactly `size` of them.
+    pub(super) fn stream(&mut self, path: &str, size: u64, bytes: impl Read) -> io::Result<()> {
+        let mut header = self.header(EntryType::Regular, 0o644, size);
+        self.builder.append_data(&mut header, path, bytes)
+    }
+
+    pub(super) fn finish(self) -> io::Result<W> {
+        self.builder.into_inner()
+    }
+
+    fn copy(&mut self, path: &Path, from: &Path) -> io::Result<()> {
+        let found = from.symlink_metadata()?;
+        if found.is_symlink() {
+            let mut header = self.header(EntryType::Symlink, 0o777, 0);
+            return self.builder.append_link(&mut header, path, fs::read_link(from)?);
+        }
+        let mode = if found.permissions().mode() & 0o100 == 0 { 0o644 } else { 0o755 };
+        let mut header = self.header(EntryType::Regular, mode, found.len());
+        self.builder.append_data(&mut header, path, fs::File::open(from)?)
+    }
+
+    fn header(&self, kind: EntryType, mode: u32, size: u64) -> Header {
+        let mut header = Header::new_gnu();
+        header.set_entry_type(kind);
+        header.set_mode(mode);
+        header.set_size(size);
+        header.set_uid(0);
+        header.set_gid(0);
+        header.set_mtime(self.time);
+        header
+    }
+}
