@@ -1,34 +1,37 @@
 //! Takes a recipe through the cache to an audited component.
 
+use std::ffi::OsString;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rock_core::TargetSet;
-use rock_core::manifest::{self, Download};
 
-use crate::cache::{Cache, Entry, Shelf, Workshop};
-use crate::cmake::{self, CMake};
-use crate::component::{self, Component};
+use crate::cache::{Cache, Entry, Shelf};
+use crate::checkout::Checkout;
+use crate::component::Component;
 use crate::error::{Cause, Result};
 use crate::fetch::{Fetcher, Pin, Places};
 use crate::jobs::Jobs;
+use crate::launcher::Launcher;
 use crate::line::Line;
-use crate::patch::Patch;
 use crate::preflight::{self, Needs};
 use crate::progress::{Event, Observer};
 use crate::recipe::Recipe;
 use crate::settings::Settings;
+use crate::steps::{self, Steps};
 use crate::toolchain::Toolchain;
-use crate::{archive, closure, digest, tree};
+use crate::{alter, archive, cmake, digest, incremental, tree};
 
 /// Downloads and builds into one cache. Any number of builders may share that cache at once.
 pub struct Builder {
     settings: Settings,
-    cache: Cache,
     observer: Box<Observer>,
+    pub(crate) cache: Cache,
     pub(crate) line: Line,
     pub(crate) places: Places,
     pub(crate) jobs: Jobs,
+    /// The caller's variables, for the launcher alone.
+    pub(crate) environment: Vec<(OsString, OsString)>,
 }
 
 /// What a build would do.
@@ -43,6 +46,11 @@ impl Plan {
     pub fn is_cached(&self) -> bool {
         self.cached
     }
+
+    /// The hash of all that the component is made from.
+    pub fn key(&self) -> &str {
+        &self.key
+    }
 }
 
 impl Builder {
@@ -54,6 +62,7 @@ impl Builder {
             line: Line::current().clone(),
             places: Places::of_this_machine(settings.mirror.clone()),
             jobs: Jobs::choose(settings.jobs),
+            environment: std::env::vars_os().collect(),
             settings,
         }
     }
@@ -70,25 +79,37 @@ impl Builder {
         self.fetcher().fetch(pin)
     }
 
+    /// Whether the pinned file is in the cache.
+    pub fn has_fetched(&self, pin: &Pin) -> bool {
+        pin.check().is_ok() && self.fetcher().entry(pin).is_filled()
+    }
+
+    /// Whether the line's toolchain is unpacked in the cache.
+    pub fn has_toolchain(&self) -> bool {
+        Toolchain::entry(&self.line, &self.cache).is_filled()
+    }
+
     /// The line's toolchain, unpacked in the cache.
     pub fn toolchain(&self) -> Result<Toolchain> {
         preflight::check_cache_path(&self.settings.cache)?;
         Toolchain::ensure(&self.line, &self.fetcher())
     }
 
-    /// A folder in the cache with each of the recipe's sources under its name, not patched.
+    /// A folder in the cache with each of the recipe's pinned sources under its name, not patched.
     pub fn sources(&self, recipe: &Recipe) -> Result<PathBuf> {
         let name = format!("{}-sources", recipe.name);
         let entry = self.cache.entry(Shelf::Sources, &name, &digest::key(&recipe.sources));
         entry.fill(&self.observer, |workshop| {
             let folder = workshop.folder.join("sources");
-            self.unpack_sources(recipe, &folder, workshop).map(|()| folder)
+            tree::reset(&folder)?;
+            let unpack = |source| steps::unpack(self, source, &folder, workshop);
+            recipe.sources.iter().try_for_each(unpack).map(|()| folder)
         })?;
         Ok(entry.path().to_owned())
     }
 
     /// A folder in the cache with the contents of a pinned archive.
-    pub(crate) fn unpacked(&self, name: &str, pin: &Pin) -> Result<PathBuf> {
+    pub fn unpacked(&self, name: &str, pin: &Pin) -> Result<PathBuf> {
         let entry = self.cache.entry(Shelf::Sources, name, &digest::key(pin));
         entry.fill(&self.observer, |workshop| {
             let folder = workshop.folder.join("unpacked");
@@ -110,6 +131,8 @@ impl Builder {
     /// [`build`](Self::build) does so too. Call this for every recipe first, to fail before any.
     pub fn check(&self, recipe: &Recipe) -> Result<()> {
         preflight::check_cache_path(&self.settings.cache)?;
+        self.launcher()?;
+        self.check_apart(recipe)?;
         tree::create(&self.settings.cache)?;
         let (tools, cost) = (&self.line.system_tools, &recipe.cost);
         let needs = Needs { tools, disk_mb: cost.disk_mb, memory_mb: cost.memory_mb };
@@ -117,6 +140,9 @@ impl Builder {
     }
 
     /// The component of `recipe` for `targets`, from the cache or built now on `dependencies`.
+    ///
+    /// If its sources or patches were altered, or those of a dependency, its work folder is kept,
+    /// and the next such build compiles only what has changed.
     pub fn build(
         &self,
         recipe: &Recipe,
@@ -132,12 +158,36 @@ impl Builder {
         }
         dependencies.iter().try_for_each(|dependency| dependency.check_line(recipe))?;
         let targets = &self.line.buildable(targets)?;
-        let (key, entry) =
+        self.check_apart(recipe)?;
+        let recipe = &recipe.refreshed()?;
+        let (key, mut entry) =
             self.entry(recipe, targets, dependencies.iter().filter_map(Component::key).collect());
+        let origins = dependencies.iter().flat_map(|dependency| &dependency.manifest().components);
+        let is_incremental = recipe.alterations(targets).into_keys().any(alter::changes_sources)
+            || origins.flat_map(|it| it.options.keys()).any(|name| alter::changes_sources(name));
+        if is_incremental {
+            entry = entry.made_in(self.kept_folder(recipe, targets));
+        }
         entry.fill(&self.observer, |workshop| {
-            self.make(recipe, targets, dependencies, key, workshop)
+            Steps { builder: self, recipe, targets, dependencies, workshop, is_incremental }
+                .run(key)
         })?;
         Component::open(entry.path())
+    }
+
+    fn check_apart(&self, recipe: &Recipe) -> Result<()> {
+        let cache = self.settings.cache.ancestors().find_map(|folder| folder.canonicalize().ok());
+        let mut folders = recipe.checkouts().map(Checkout::folder);
+        let reason = "holds the cache, and a checkout is never written to; move ROCK_CACHE";
+        match folders.find(|folder| cache.as_ref().is_some_and(|cache| cache.starts_with(folder))) {
+            Some(folder) => Err(Cause::invalid(folder, reason).into_usage()),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn launcher(&self) -> Result<Option<Launcher>> {
+        let name = self.settings.launcher.as_ref();
+        name.map(|name| Launcher::find(name, self.environment.clone())).transpose()
     }
 
     /// The key covers every input, and no path or setting of this machine.
@@ -148,68 +198,30 @@ impl Builder {
         mut dependencies: Vec<&str>,
     ) -> (String, Entry) {
         dependencies.sort_unstable();
-        let patches: Vec<_> = patches(recipe, targets)
+        let patches: Vec<_> = recipe
+            .patches_for(targets)
             .map(|patch| (&patch.name, &patch.marker, patch.sha256()))
             .collect();
-        let grouping = recipe.projects.iter().any(|project| project.group.is_some());
-        let grouping = grouping.then_some(cmake::UNIT_FUNCTIONS);
-        let targets = recipe.uses_targets().then(|| targets.to_string());
-        let key = digest::key((&self.line, recipe, patches, grouping, targets, dependencies));
+        let spec = recipe.uses_targets().then(|| targets.to_string());
+        let mut key =
+            digest::key((&self.line, recipe, patches, grouping(recipe), spec, dependencies));
+        let alterations = recipe.alterations(targets);
+        if !alterations.is_empty() {
+            let checkouts: Vec<String> = recipe.checkouts().map(Checkout::sha256).collect();
+            key = digest::key((key, alterations, checkouts));
+        }
         let entry = self.cache.entry(Shelf::Components, &recipe.name, &key);
         (key, entry)
     }
 
-    fn make(
-        &self,
-        recipe: &Recipe,
-        targets: &TargetSet,
-        dependencies: &[Component],
-        key: String,
-        workshop: &Workshop<'_>,
-    ) -> Result<PathBuf> {
-        self.check(recipe)?;
-        let toolchain = &self.toolchain()?;
-        let (sources, prefix) = (&workshop.folder.join("sources"), &workshop.folder.join("prefix"));
-        workshop.once("prepared", || {
-            self.unpack_sources(recipe, sources, workshop)?;
-            recipe
-                .files
-                .iter()
-                .try_for_each(|(path, text)| tree::write(&sources.join(path), text))?;
-            for patch in patches(recipe, targets) {
-                workshop.log.step(&format!("applying {}", patch.name));
-                patch.apply(sources)?;
-            }
-            Ok(())
-        })?;
-        // The prefix is made anew in each run, so nothing that a killed one left there is cached.
-        // Links and installed files keep their times, so this recompiles nothing.
-        tree::reset(prefix)?;
-        dependencies.iter().try_for_each(|dependency| dependency.lend_to(prefix))?;
-        let (line, jobs) = (&self.line, &self.jobs);
-        let cmake = CMake { line, recipe, targets, toolchain, jobs, workshop, sources, prefix };
-        recipe.projects.iter().try_for_each(|project| cmake.build(project))?;
-
-        workshop.log.step("auditing");
-        recipe.result.remove.iter().try_for_each(|path| tree::remove(&prefix.join(path)))?;
-        closure::complete(prefix, &recipe.result.opens, toolchain)?;
-        component::seal(prefix, recipe, origin(recipe, targets, key), targets, dependencies)?;
-        Ok(prefix.clone())
-    }
-
-    fn unpack_sources(
-        &self,
-        recipe: &Recipe,
-        folder: &Path,
-        workshop: &Workshop<'_>,
-    ) -> Result<()> {
-        tree::reset(folder)?;
-        for source in &recipe.sources {
-            let archive = self.fetch(&source.pin)?;
-            workshop.log.step(&format!("unpacking {}", source.pin.file));
-            archive::unpack_source(&archive, &folder.join(&source.name), &source.skip)?;
-        }
-        Ok(())
+    /// Its key covers what decides the commands, and leaves the files that they read to Ninja.
+    /// Each checkout has a folder of its own, so that going from one to another loses nothing.
+    fn kept_folder(&self, recipe: &Recipe, targets: &TargetSet) -> Entry {
+        let spec = recipe.uses_targets().then(|| targets.to_string());
+        let checkouts: Vec<_> =
+            recipe.checkouts().map(|it| it.folder().to_string_lossy()).collect();
+        let inputs = (incremental::FORMAT, &self.line, recipe, grouping(recipe), spec, checkouts);
+        self.cache.entry(Shelf::Work, &format!("{}-incremental", recipe.name), &digest::key(inputs))
     }
 
     fn fetcher(&self) -> Fetcher<'_> {
@@ -224,19 +236,7 @@ impl fmt::Debug for Builder {
     }
 }
 
-fn patches<'a>(recipe: &'a Recipe, targets: &TargetSet) -> impl Iterator<Item = &'a Patch> {
-    recipe.patches.iter().filter(|patch| patch.is_for(targets))
-}
-
-/// What a manifest says of where the component came from.
-fn origin(recipe: &Recipe, targets: &TargetSet, key: String) -> manifest::Component {
-    let mut origin = manifest::Component::new(&recipe.name, &recipe.version, &recipe.line);
-    origin.cache_key = Some(key);
-    let pins = recipe.sources.iter().map(|source| &source.pin);
-    origin.sources = pins.map(|pin| Download::new(&pin.file, &pin.sha256)).collect();
-    origin.patches = patches(recipe, targets)
-        .map(|patch| manifest::Patch::new(&patch.name, &patch.marker, patch.sha256()))
-        .collect();
-    origin.options = recipe.projects.iter().flat_map(|project| project.options.clone()).collect();
-    origin
+/// The code that groups the recipe's files, if any does.
+fn grouping(recipe: &Recipe) -> Option<&'static str> {
+    recipe.projects.iter().any(|project| project.group.is_some()).then_some(cmake::UNIT_FUNCTIONS)
 }

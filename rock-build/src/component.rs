@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use rock_core::manifest::{self, File, Manifest};
 use rock_core::{TargetSet, audit};
 
+use crate::cache::Lease;
 use crate::error::{Cause, IoContext, Result};
 use crate::recipe::Recipe;
 use crate::tree;
@@ -17,14 +18,16 @@ use crate::tree;
 pub struct Component {
     prefix: PathBuf,
     manifest: Manifest,
+    _lease: Lease,
 }
 
 impl Component {
     pub(crate) fn open(prefix: &Path) -> Result<Self> {
+        let lease = Lease::take(prefix);
         let manifest = Manifest::read(prefix).map_err(|error| {
             Cause::invalid(prefix, format!("{error}; delete this folder to have it built again"))
         })?;
-        Ok(Self { prefix: prefix.to_owned(), manifest })
+        Ok(Self { prefix: prefix.to_owned(), manifest, _lease: lease })
     }
 
     /// The folder that holds `lib` and `include`.

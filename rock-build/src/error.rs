@@ -24,6 +24,19 @@ impl Error {
         self.log.as_deref()
     }
 
+    /// The same message, for a fault in a file or folder that the user named.
+    pub(crate) fn into_usage(self) -> Self {
+        Cause::Usage(self.to_string()).into()
+    }
+
+    /// Adds what to do about a patch that failed.
+    pub(crate) fn advising(mut self, advice: String) -> Self {
+        if let Cause::Patch { reason, .. } = &mut *self.cause {
+            *reason += &format!("; {advice}");
+        }
+        self
+    }
+
     /// Names `log`, unless the error comes from an inner job with a log of its own.
     pub(crate) fn logged_in(mut self, log: &Path) -> Self {
         self.log.get_or_insert_with(|| log.to_owned());

@@ -1,12 +1,19 @@
 //! How many compilers run at once, and how Ninja shares Cargo's jobserver.
 
+use std::io::{self, Write};
 use std::num::NonZeroUsize;
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileTypeExt;
 use std::path::PathBuf;
 use std::process::Command;
 use std::thread;
 
 use crate::settings::variable;
+
+/// The least that a pipe holds.
+const MAX_TOKENS: u64 = 4096;
+
+type Pipe = (io::PipeReader, io::PipeWriter);
 
 /// The limit on a build's commands.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,13 +51,27 @@ impl Jobs {
         path.metadata().ok()?.file_type().is_fifo().then_some(Self::Shared(path))
     }
 
-    pub(crate) fn limit(&self, ninja: &mut Command) {
-        match self {
-            Self::Fixed(count) => ninja.arg(format!("-j{count}")),
+    /// Limits `ninja`, with every build that it starts, and never past `most`. The pipe that is
+    /// returned holds the tokens, and must stay open while it runs.
+    pub(crate) fn limit(&self, ninja: &mut Command, most: Option<u64>) -> Option<Pipe> {
+        let count = match self {
+            Self::Fixed(count) => (count.get() as u64).min(most.unwrap_or(u64::MAX)),
             Self::Shared(pipe) => {
-                ninja.env("MAKEFLAGS", format!("-j --jobserver-auth=fifo:{}", pipe.display()))
+                ninja.env("MAKEFLAGS", format!("-j --jobserver-auth=fifo:{}", pipe.display()));
+                return None;
             }
         };
+        // A number would hold for this Ninja alone, and one that it starts would take every core.
+        let own = io::pipe().ok().and_then(|(reader, mut writer)| {
+            writer.write_all(&vec![b'|'; count.min(MAX_TOKENS) as usize - 1]).ok()?;
+            let (from, to) = (reader.as_raw_fd(), writer.as_raw_fd());
+            Self::jobserver(&format!("--jobserver-auth={from},{to}"))?.limit(ninja, None);
+            Some((reader, writer))
+        });
+        if own.is_none() {
+            ninja.arg(format!("-j{count}"));
+        }
+        own
     }
 }
 

@@ -14,9 +14,11 @@
 //! toolchain, and [`DeviceCompiler`] is the bare compiler under it.
 #![allow(clippy::needless_doctest_main)]
 
+mod alter;
 mod archive;
 mod builder;
 mod cache;
+mod checkout;
 mod closure;
 mod cmake;
 mod component;
@@ -24,8 +26,10 @@ mod device;
 mod digest;
 mod error;
 mod fetch;
+mod incremental;
 mod jobs;
 mod kernels;
+mod launcher;
 mod line;
 mod log;
 mod patch;
@@ -35,6 +39,7 @@ mod progress;
 mod recipe;
 mod script;
 mod settings;
+mod steps;
 mod template;
 #[cfg(test)]
 mod tests;
@@ -43,12 +48,14 @@ mod tree;
 
 pub use archive::unpack;
 pub use builder::{Builder, Plan};
+pub use cache::Stored;
 pub use component::Component;
 pub use device::DeviceCompiler;
 pub use error::{Error, Result};
 pub use fetch::Pin;
 pub use kernels::Kernels;
 pub use line::Line;
+pub use patch::Control;
 pub use progress::Event;
 pub use recipe::Recipe;
 pub use script::{build_recipe, configured_targets};

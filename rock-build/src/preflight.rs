@@ -68,11 +68,13 @@ pub(crate) fn system_tool(name: &str) -> Option<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let folders =
         ["/usr/bin", "/bin"].map(PathBuf::from).into_iter().chain(env::split_paths(&path));
-    folders.filter(|folder| folder.is_absolute()).map(|folder| folder.join(name)).find(|program| {
-        program
-            .metadata()
-            .is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
-    })
+    let mut programs =
+        folders.filter(|folder| folder.is_absolute()).map(|folder| folder.join(name));
+    programs.find(|program| is_program(program))
+}
+
+pub(crate) fn is_program(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
 }
 
 /// The memory that this process may use: the machine's, or its container's limit if that is less.

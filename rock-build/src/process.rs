@@ -9,6 +9,8 @@ use rustix::process::{Signal, set_parent_process_death_signal};
 
 use crate::cache::Workshop;
 use crate::error::{Cause, IoContext, Result};
+use crate::launcher::Launcher;
+use crate::toolchain::Toolchain;
 
 /// The longest piece of a tool's output that a message quotes, in characters.
 const QUOTE_LIMIT: usize = 400;
@@ -18,16 +20,29 @@ pub(crate) fn run(
     command: &mut Command,
     step: &str,
     workshop: &Workshop<'_>,
+    watch: impl FnMut(&str),
+) -> Result<()> {
+    run_launching(command, None, step, workshop, watch)
+}
+
+/// The same for a command whose compiles go through `launcher`. The log sees none of its secrets.
+pub(crate) fn run_launching(
+    command: &mut Command,
+    launcher: Option<(&Launcher, &Toolchain)>,
+    step: &str,
+    workshop: &Workshop<'_>,
     mut watch: impl FnMut(&str),
 ) -> Result<()> {
     let program = Path::new(command.get_program()).to_owned();
     workshop.log.line(&format!("$ {command:?}"));
+    command.envs(launcher.iter().flat_map(|(launcher, toolchain)| launcher.variables(toolchain)));
     // SAFETY: the closure makes one system call, which is safe between fork and exec.
     unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?)) };
     let (output, mut child) = spawn(command, workshop).at("start", &program)?;
     let mut diagnosis = Diagnosis::default();
     for line in BufReader::new(output).split(b'\n').map_while(io::Result::ok) {
         let line = String::from_utf8_lossy(&line);
+        let line = launcher.map_or(line.to_string(), |(launcher, _)| launcher.redact(&line));
         workshop.log.line(&line);
         diagnosis.read(&line);
         watch(&line);

@@ -5,8 +5,10 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
+use rock_core::TargetSet;
 use serde::{Deserialize, Serialize};
 
+use crate::checkout::Checkout;
 use crate::error::{Cause, IoContext, Result};
 use crate::fetch::Pin;
 use crate::patch::Patch;
@@ -38,6 +40,9 @@ pub struct Recipe {
     pub(crate) result: Expected,
     #[serde(skip)]
     pub(crate) patches: Vec<Patch>,
+    /// Whether it had groups, and has lost them.
+    #[serde(skip)]
+    pub(crate) is_plain: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -57,6 +62,15 @@ pub(crate) struct Source {
     /// Paths that are not unpacked.
     #[serde(default)]
     pub(crate) skip: Vec<String>,
+    /// A user's folder, which takes the pin's place.
+    #[serde(skip)]
+    pub(crate) checkout: Option<Checkout>,
+}
+
+impl Source {
+    pub(crate) fn skips(&self, path: &Path) -> bool {
+        self.skip.iter().any(|skip| path.starts_with(skip))
+    }
 }
 
 /// One CMake project, configured, built and installed into the component's prefix.
@@ -147,6 +161,23 @@ impl Recipe {
         &self.version
     }
 
+    /// Each source's name and pin, even where a checkout takes its place.
+    pub fn sources(&self) -> impl Iterator<Item = (&str, &Pin)> {
+        self.sources.iter().map(|source| (source.name.as_str(), &source.pin))
+    }
+
+    pub(crate) fn checkouts(&self) -> impl Iterator<Item = &Checkout> {
+        self.sources.iter().filter_map(|source| source.checkout.as_ref())
+    }
+
+    pub(crate) fn patches_for(&self, targets: &TargetSet) -> impl Iterator<Item = &Patch> {
+        self.patches.iter().filter(|patch| patch.is_for(targets) && !patch.is_left_out)
+    }
+
+    pub(crate) fn is_project(&self, source: &str) -> bool {
+        self.projects.iter().any(|project| project.source == source)
+    }
+
     pub(crate) fn parse(text: &str) -> std::result::Result<Self, String> {
         #[derive(Deserialize)]
         struct Header {
@@ -210,7 +241,7 @@ impl Recipe {
 }
 
 /// A text file as Windows saves it reads like any other, so it has the same cache key too.
-fn read_text(path: &Path) -> Result<String> {
+pub(crate) fn read_text(path: &Path) -> Result<String> {
     if path.metadata().at("read", path)?.len() > MAX_BYTES {
         return Err(Cause::invalid(
             path,

@@ -19,6 +19,8 @@ pub struct Settings {
     pub offline: bool,
     /// An address or a folder that holds pinned files under their own names; it is asked first.
     pub mirror: Option<String>,
+    /// sccache, by its name or its path, to send every compile of a recipe through it.
+    pub launcher: Option<PathBuf>,
 }
 
 impl Settings {
@@ -29,6 +31,7 @@ impl Settings {
             jobs: None,
             offline: variable("CARGO_NET_OFFLINE").map_or(Ok(false), |value| offline(&value))?,
             mirror: variable("ROCK_MIRROR"),
+            launcher: None,
         })
     }
 }

@@ -22,6 +22,13 @@ pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     fs::write(path, contents).at("write", path)
 }
 
+/// Writes a file whole or not at all.
+pub(crate) fn replace(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    let partial = path.with_added_extension("partial");
+    write(&partial, contents)?;
+    fs::rename(&partial, path).at("write", path)
+}
+
 /// Removes a file, a link or a whole folder. One that is absent is no error.
 pub(crate) fn remove(path: &Path) -> Result<()> {
     match path.symlink_metadata() {

@@ -15,6 +15,7 @@ pub(crate) use units::FUNCTIONS as UNIT_FUNCTIONS;
 use crate::cache::Workshop;
 use crate::error::{IoContext, Result};
 use crate::jobs::{self, Jobs};
+use crate::launcher::Launcher;
 use crate::line::Line;
 use crate::progress::Event;
 use crate::recipe::{Project, Recipe};
@@ -29,6 +30,7 @@ pub(crate) struct CMake<'a> {
     pub(crate) targets: &'a TargetSet,
     pub(crate) toolchain: &'a Toolchain,
     pub(crate) jobs: &'a Jobs,
+    pub(crate) launcher: Option<&'a Launcher>,
     pub(crate) workshop: &'a Workshop<'a>,
     pub(crate) sources: &'a Path,
     pub(crate) prefix: &'a Path,
@@ -40,6 +42,7 @@ impl CMake<'_> {
         let (name, workshop) = (&project.source, self.workshop);
         let folder = workshop.folder.join("build").join(name);
         self.link_system_tools()?;
+        tree::write(&self.compile_script(), include_str!("compile.sh"))?;
         // Configuring again would touch generated headers, and so recompile everything.
         workshop.once(&format!("{name}.configured"), || self.configure(project, &folder))?;
         self.compile(project, &folder)?;
@@ -64,8 +67,11 @@ impl CMake<'_> {
         {
             options.insert(format!("CMAKE_{flags}_FLAGS"), value.clone());
         }
-        if let Some(memory_mb) = preflight::memory_mb() {
-            let depth = jobs::fitting_in(memory_mb, self.recipe.cost.memory_mb);
+        for language in ["C", "CXX", "HIP"] {
+            let script = format!("/bin/sh;{}", self.compile_script().display());
+            options.insert(format!("CMAKE_{language}_COMPILER_LAUNCHER"), script);
+        }
+        if let Some(depth) = self.fitting_in_memory() {
             options.insert("CMAKE_JOB_POOLS".into(), format!("memory={depth}"));
             options.insert("CMAKE_JOB_POOL_COMPILE".into(), "memory".into());
         }
@@ -109,10 +115,19 @@ impl CMake<'_> {
             })?;
         }
         let mut ninja = ninja();
-        self.jobs.limit(&mut ninja);
-        process::run(&mut ninja, &step, self.workshop, |line| {
+        let _tokens = self.jobs.limit(&mut ninja, self.fitting_in_memory());
+        let launcher = self.launcher.map(|launcher| (launcher, self.toolchain));
+        process::run_launching(&mut ninja, launcher, &step, self.workshop, |line| {
             meter.read(line).into_iter().for_each(tell);
         })
+    }
+
+    fn fitting_in_memory(&self) -> Option<u64> {
+        Some(jobs::fitting_in(preflight::memory_mb()?, self.recipe.cost.memory_mb))
+    }
+
+    fn compile_script(&self) -> PathBuf {
+        self.workshop.folder.join("compile.sh")
     }
 
     fn command(&self, tool: &str) -> Command {

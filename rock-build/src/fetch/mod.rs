@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 pub use pin::Pin;
 pub(crate) use places::Places;
 
-use crate::cache::{Cache, Shelf, Workshop};
+use crate::cache::{Cache, Entry, Shelf, Workshop};
 use crate::digest::sha256_file;
 use crate::error::{Cause, Error, IoContext, Result};
 use crate::log::Log;
@@ -46,12 +46,17 @@ impl Fetcher<'_> {
     /// The cached file. Its bytes match one of the pin's hashes, however long it has lain there.
     pub(crate) fn fetch(&self, pin: &Pin) -> Result<PathBuf> {
         pin.check().map_err(|reason| Cause::Usage(format!("the pin of {}: {reason}", pin.file)))?;
-        let entry = self.cache.entry(Shelf::Downloads, &pin.file, &pin.sha256[..32]);
-        if entry.is_filled() && !pin.accepts(&sha256_file(entry.path())?) {
+        let entry = self.entry(pin);
+        if entry.hold() && !pin.accepts(&sha256_file(entry.path())?) {
             tree::remove(entry.path())?;
         }
         entry.fill(self.observer, |workshop| self.download(pin, workshop))?;
         Ok(entry.path().to_owned())
+    }
+
+    /// The pin must have passed its check.
+    pub(crate) fn entry(&self, pin: &Pin) -> Entry {
+        self.cache.entry(Shelf::Downloads, &pin.file, &pin.sha256[..32])
     }
 
     fn download(&self, pin: &Pin, workshop: &Workshop<'_>) -> Result<PathBuf> {

@@ -40,8 +40,13 @@ impl Bench {
     /// Its only place is a folder that serves as the mirror.
     pub(super) fn builder_with(&self, change: impl FnOnce(&mut Settings)) -> Builder {
         let mirror = Some(self.path("mirror").display().to_string());
-        let mut settings =
-            Settings { cache: self.path("cache"), jobs: 2.try_into().ok(), offline: false, mirror };
+        let mut settings = Settings {
+            cache: self.path("cache"),
+            jobs: 2.try_into().ok(),
+            offline: false,
+            mirror,
+            launcher: None,
+        };
         change(&mut settings);
         let places = Places { mirror: settings.mirror.clone(), ..Places::default() };
         let mut builder = Builder::new(settings);

@@ -17,9 +17,9 @@ const DIFF: &str = "--- a/src/f\n+++ b/src/f\n@@ -1,3 +1,3 @@\n one\n-two\n+rock
 fn apply(patch: &str, before: &str) -> Result<String, String> {
     let bench = Bench::new();
     tree::write(&bench.path("src/f"), before).unwrap();
-    let outcome = Patch::parse("mend", patch).and_then(|patch| patch.apply(&bench.path("")));
+    let outcome = Patch::parse("mend", patch).and_then(|patch| patch.apply(&bench.path(""), &[]));
     let after = fs::read_to_string(bench.path("src/f")).unwrap();
-    outcome.map(|()| after.clone()).map_err(|error| {
+    outcome.map(|_| after.clone()).map_err(|error| {
         assert_eq!(after, before);
         assert!(error.to_string().starts_with("patch mend "), "{error}");
         error.to_string()

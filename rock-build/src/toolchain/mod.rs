@@ -5,7 +5,7 @@ mod conda;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::cache::{Entry, Shelf, Workshop};
+use crate::cache::{Entry, Lease, Shelf, Workshop};
 use crate::error::Result;
 use crate::fetch::Fetcher;
 use crate::line::Line;
@@ -19,15 +19,20 @@ const DISK_MB: u64 = 2200;
 #[derive(Clone, Debug)]
 pub struct Toolchain {
     prefix: PathBuf,
+    _lease: Lease,
 }
 
 impl Toolchain {
     pub(crate) fn at(prefix: &Path) -> Self {
-        Self { prefix: prefix.to_owned() }
+        Self { prefix: prefix.to_owned(), _lease: Lease::take(prefix) }
+    }
+
+    pub(crate) fn key(line: &Line) -> String {
+        digest::key(&line.packages)
     }
 
     pub(crate) fn entry(line: &Line, cache: &crate::cache::Cache) -> Entry {
-        cache.entry(Shelf::Toolchains, "toolchain", &digest::key(&line.packages))
+        cache.entry(Shelf::Toolchains, "toolchain", &Self::key(line))
     }
 
     pub(crate) fn ensure(line: &Line, fetcher: &Fetcher<'_>) -> Result<Self> {

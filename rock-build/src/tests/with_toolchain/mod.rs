@@ -1,6 +1,7 @@
 //! Real CMake builds of made-up components, with the pinned toolchain.
 
 mod failures;
+mod incremental;
 mod results;
 mod scheduling;
 

@@ -94,3 +94,22 @@ fn two_runs_at_once_compile_each_file_once_and_share_the_result() {
     assert_eq!(first.prefix(), second.prefix());
     assert_eq!(started(&bench).len(), 6);
 }
+
+#[test]
+#[ignore = "needs the toolchain"]
+fn jobs_holds_for_all_sub_builds_together() {
+    let bench = Bench::with_toolchain();
+    // Two builds within the build, each of which would take every core by itself.
+    let lists = "cmake_minimum_required(VERSION 3.20)\nproject(outer NONE)\nforeach(name a b)\n\
+                 file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/${name})\n\
+                 add_custom_target(${name} ALL ninja -C ${name} -f ${CMAKE_SOURCE_DIR}/inner.ninja)\n\
+                 endforeach()\ninstall(FILES inner.ninja DESTINATION share)";
+    let inner = format!(
+        "rule step\n  command = echo + >> {0}; /bin/sleep 0.4; echo - >> {0}\n\
+         build x: step\nbuild y: step\nbuild z: step\n",
+        bench.path("trace").display()
+    );
+    let files = [("CMakeLists.txt", lists), ("inner.ninja", &inner)];
+    let recipe = bench.recipe("outer", &files, "[result]");
+    assert_eq!(most_at_once(&bench, &bench.builder(), &recipe), 2);
+}

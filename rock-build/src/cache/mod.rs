@@ -1,9 +1,15 @@
 //! The content-addressed cache. An entry is made in a work folder under a lock, and appears whole,
-//! by rename; so whatever is in its place is complete, and reading takes no lock.
+//! by rename; so whatever is in its place is complete, and a reader never waits for a maker.
 
+mod inventory;
+
+use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
 
+pub use self::inventory::Stored;
 use crate::error::{IoContext, Result};
 use crate::log::Log;
 use crate::progress::{Event, Observer};
@@ -12,21 +18,26 @@ use crate::tree;
 /// The folder of this layout. Another layout takes another folder.
 const LAYOUT: &str = "v1";
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Shelf {
     Downloads,
     Toolchains,
     Sources,
     Components,
+    Work,
 }
 
 impl Shelf {
+    const ALL: [Self; 5] =
+        [Self::Toolchains, Self::Downloads, Self::Sources, Self::Components, Self::Work];
+
     fn folder(self) -> &'static str {
         match self {
             Self::Downloads => "downloads",
             Self::Toolchains => "toolchains",
             Self::Sources => "sources",
             Self::Components => "components",
+            Self::Work => "work",
         }
     }
 }
@@ -34,6 +45,24 @@ impl Shelf {
 #[derive(Debug)]
 pub(crate) struct Cache {
     root: PathBuf,
+    leases: Leases,
+}
+
+/// A shared lock on a finished entry, which keeps a trim away from it.
+#[derive(Clone, Debug)]
+pub(crate) struct Lease {
+    _file: Option<Arc<File>>,
+}
+
+/// One for each entry that a builder has handed out, for as long as that builder lives.
+type Leases = Arc<Mutex<BTreeMap<PathBuf, Lease>>>;
+
+impl Lease {
+    /// A file system that cannot lock a folder still serves builds.
+    pub(crate) fn take(path: &Path) -> Self {
+        let file = File::open(path).ok().filter(|file| file.lock_shared().is_ok());
+        Self { _file: file.map(Arc::new) }
+    }
 }
 
 /// One place in the cache, filled or not.
@@ -44,6 +73,10 @@ pub(crate) struct Entry {
     work: PathBuf,
     lock: PathBuf,
     log: PathBuf,
+    /// A file whose time is that of the entry's last use.
+    stamp: PathBuf,
+    keeps_work: bool,
+    leases: Leases,
 }
 
 /// What the maker of an entry is given.
@@ -68,7 +101,7 @@ impl Workshop<'_> {
 
 impl Cache {
     pub(crate) fn new(root: &Path) -> Self {
-        Self { root: root.join(LAYOUT) }
+        Self { root: root.join(LAYOUT), leases: Leases::default() }
     }
 
     pub(crate) fn entry(&self, shelf: Shelf, name: &str, key: &str) -> Entry {
@@ -76,9 +109,12 @@ impl Cache {
         Entry {
             name: name.to_owned(),
             path: self.root.join(shelf.folder()).join(&id),
-            work: self.root.join("work").join(&id),
+            work: self.root.join(Shelf::Work.folder()).join(&id),
             lock: self.root.join("locks").join(&id),
             log: self.root.join("logs").join(format!("{id}.log")),
+            stamp: self.root.join("locks").join(&id),
+            keeps_work: false,
+            leases: Arc::clone(&self.leases),
         }
     }
 }
@@ -92,18 +128,44 @@ impl Entry {
         self.path.exists()
     }
 
+    /// Has the entry made in the work folder of `kept`, which then stays for the next entry.
+    pub(crate) fn made_in(self, kept: Self) -> Self {
+        Self { work: kept.work, lock: kept.lock, log: kept.log, keeps_work: true, ..self }
+    }
+
+    /// Whether the entry is filled. If so, it stays while its builder lives.
+    pub(crate) fn hold(&self) -> bool {
+        if self.is_filled() {
+            self.lease(&self.path);
+        }
+        // A trim may have come first.
+        self.is_filled()
+    }
+
+    /// `place` is where the entry lies now.
+    fn lease(&self, place: &Path) {
+        let lease = Lease::take(place);
+        self.leases.lock().unwrap_or_else(PoisonError::into_inner).insert(self.path.clone(), lease);
+        // A cache that cannot be written still serves what it has.
+        let stamp = File::options().create(true).append(true).open(&self.stamp);
+        let _ = stamp.and_then(|stamp| stamp.set_modified(SystemTime::now()));
+    }
+
     /// Fills the entry, unless it is filled, with the file or folder that `make` returns.
     pub(crate) fn fill(
         &self,
         observer: &Observer,
         make: impl FnOnce(&Workshop<'_>) -> Result<PathBuf>,
     ) -> Result<()> {
-        if self.is_filled() {
+        if self.hold() {
             return Ok(());
         }
         let lock = self.take_lock(observer)?;
-        if self.is_filled() {
+        if self.hold() {
             return Ok(());
+        }
+        if self.keeps_work {
+            tree::remove(&self.log)?;
         }
         tree::create_parent(&self.log)?;
         let log = Log::open(&self.log, observer)?;
@@ -117,10 +179,18 @@ impl Entry {
             })
     }
 
-    fn take_lock(&self, observer: &Observer) -> Result<File> {
+    fn open_lock(&self) -> Result<File> {
         tree::create_parent(&self.lock)?;
-        let file = File::options().create(true).append(true).read(true).open(&self.lock);
-        let file = file.at("create", &self.lock)?;
+        File::options()
+            .create(true)
+            .append(true)
+            .read(true)
+            .open(&self.lock)
+            .at("create", &self.lock)
+    }
+
+    fn take_lock(&self, observer: &Observer) -> Result<File> {
+        let file = self.open_lock()?;
         match file.try_lock() {
             Ok(()) => Ok(()),
             Err(TryLockError::WouldBlock) => {
@@ -142,7 +212,12 @@ impl Entry {
             false => opened.sync_all(),
         }
         .at("write", made)?;
-        fs::rename(made, &self.path).at("create", &self.path)?;
-        tree::remove(&self.work)
+        self.lease(made);
+        match fs::rename(made, &self.path) {
+            // Two checkouts with equal contents are built under two locks.
+            Err(_) if self.keeps_work && self.hold() => {}
+            renamed => renamed.at("create", &self.path)?,
+        }
+        if self.keeps_work { Ok(()) } else { tree::remove(&self.work) }
     }
 }
