@@ -1,6 +1,7 @@
 //! rock's own commands. They orchestrate and package; the work is the library crates'.
 
 mod bindings;
+mod cache;
 mod conformance;
 mod display;
 mod dist;
@@ -21,6 +22,9 @@ enum Task {
     Dist(dist::Arguments),
     /// Packs a dist that exists as an archive, an image or a Debian package
     Pack(pack::Arguments),
+    /// Lists or trims the build cache
+    #[command(subcommand)]
+    Cache(cache::Arguments),
     /// Runs everything that CI runs
     Test(test::Arguments),
     /// Generates the -sys crates' bindings from upstream's headers
@@ -39,13 +43,16 @@ fn main() -> ExitCode {
     let outcome = Workspace::read().and_then(|workspace| match task {
         Task::Dist(arguments) => dist::run(&workspace, &arguments).map(drop),
         Task::Pack(arguments) => pack::run(&workspace, &arguments),
+        Task::Cache(arguments) => cache::run(&workspace, &arguments),
         Task::Conformance(arguments) => conformance::run(&workspace, &arguments),
         Task::Test(arguments) => test::run(&workspace, &arguments),
         Task::Bindings(arguments) => bindings::run(&workspace, &arguments),
     });
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");
-    let usage =
-        error.is::<Usage>() || error.downcast_ref().is_some_and(rock_build::Error::is_usage);
-    ExitCode::from(if usage { 2 } else { 1 })
+    ExitCode::from(if is_usage(&error) { 2 } else { 1 })
+}
+
+fn is_usage(error: &anyhow::Error) -> bool {
+    error.is::<Usage>() || error.downcast_ref().is_some_and(rock_build::Error::is_usage)
 }

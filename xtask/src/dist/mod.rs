@@ -1,54 +1,29 @@
 //! `cargo xtask dist`: builds the chosen components, gathers them in one folder and audits it.
 
+mod alter;
+mod arguments;
 mod assemble;
 mod choice;
 mod parts;
+mod plan;
 mod summary;
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::num::NonZeroUsize;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result};
-use rock_build::{Builder, Component, Line, Plan, Settings};
+use rock_build::{Builder, Component, Line, Recipe, Settings};
 use rock_core::TargetSet;
 
+pub(crate) use self::arguments::Arguments;
 use self::assemble::Assembly;
 use self::choice::Choice;
+pub(crate) use self::plan::plans;
 use self::summary::{Stopwatch, Summary};
 use crate::Usage;
 use crate::display::Display;
 use crate::workspace::Workspace;
-
-#[derive(clap::Args, Default)]
-pub(crate) struct Arguments {
-    /// Targets: `gfx1036`, a list, a family such as `gfx110X-all`, or `native`
-    #[arg(long, env = "ROCK_GFX", value_name = "SPEC")]
-    pub(crate) gfx: String,
-    /// Only these components, with what they need, `rock` and the emulator
-    #[arg(long, value_name = "hip,blas,..")]
-    pub(crate) only: Vec<String>,
-    /// The folder that receives the dist; `target/dist` if left out
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-    /// The most compilers at once; one for each core if left out, as far as the memory holds them
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
-    /// Use no network
-    #[arg(long)]
-    offline: bool,
-    /// Show what would be built and what is cached, and change nothing
-    #[arg(long)]
-    dry_run: bool,
-}
-
-impl Arguments {
-    /// The default dist for `gfx`.
-    pub(crate) fn for_targets(gfx: &str) -> Self {
-        Self { gfx: gfx.to_owned(), ..Self::default() }
-    }
-}
 
 /// Makes the dist, and returns its folder.
 pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<PathBuf> {
@@ -63,6 +38,7 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<PathBu
     let choice = Choice::new(workspace, &arguments.only)?;
     let mut settings = Settings::from_env()?;
     settings.jobs = arguments.jobs;
+    settings.launcher.clone_from(&arguments.launcher);
     settings.offline |= arguments.offline;
     let out = arguments.out.clone().unwrap_or_else(|| workspace.target.join("dist"));
     let dist =
@@ -70,8 +46,13 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<PathBu
 
     let display = Display::default();
     let builder = display.builder(settings.clone());
-    let job = Job { workspace, targets, choice, settings, builder, display, dist };
-    let outcome = if arguments.dry_run { Ok(job.describe()) } else { job.make() };
+    let recipes = workspace.components.iter().map(|sys| sys.recipe.clone()).collect();
+    let mut job = Job { workspace, targets, choice, recipes, settings, builder, display, dist };
+    let outcome = job.alter(arguments).and_then(|()| match arguments {
+        Arguments { dry_run: true, .. } => Ok(job.describe()),
+        Arguments { fetch: true, .. } => job.fetch(),
+        _ => job.make(),
+    });
     job.display.clear();
     // A reader that has gone away, such as `head`, takes nothing from the dist.
     let _ = std::io::stdout().write_all(outcome?.as_bytes());
@@ -82,6 +63,8 @@ struct Job<'a> {
     workspace: &'a Workspace,
     targets: TargetSet,
     choice: Choice,
+    /// The recipe of each of the workspace's components, as the options have altered it.
+    recipes: Vec<Recipe>,
     settings: Settings,
     builder: Builder,
     display: Display,
@@ -89,32 +72,14 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// A plan for each of the workspace's components.
-    fn plans(&self) -> Vec<Plan> {
-        let mut plans: Vec<Plan> = Vec::new();
-        for sys in &self.workspace.components {
-            let needs: Vec<Plan> = sys.needs.iter().map(|&index| plans[index].clone()).collect();
-            plans.push(self.builder.plan(&sys.recipe, &self.targets, &needs));
-        }
-        plans
-    }
-
-    fn describe(&self) -> String {
-        let plans = self.plans();
-        let mut text = format!("{} for {}\n", self.dist.display(), self.targets);
-        for &index in &self.choice.components {
-            let recipe = &self.workspace.components[index].recipe;
-            let state = if plans[index].is_cached() { "cached" } else { "to build" };
-            text += &format!("  {:<6} {:<7} {state}\n", recipe.name(), recipe.version());
-        }
-        for part in &self.choice.parts {
-            text += &format!(
-                "  {:<6} {:<7} from this checkout\n",
-                part.name,
-                env!("CARGO_PKG_VERSION")
-            );
-        }
-        text
+    fn alter(&mut self, arguments: &Arguments) -> Result<()> {
+        let chosen = self.recipes.iter_mut().enumerate();
+        let chosen = chosen.filter(|(index, _)| self.choice.components.contains(index));
+        let mut chosen: Vec<&mut Recipe> = chosen.map(|(_, recipe)| recipe).collect();
+        // Placing a patch may take a look at the sources, and a dry run downloads nothing.
+        let mut settings = self.settings.clone();
+        settings.offline |= arguments.dry_run;
+        arguments.alterations.apply(&mut chosen, &self.display.builder(settings))
     }
 
     fn make(&self) -> Result<String> {
@@ -125,7 +90,12 @@ impl Job<'_> {
             .map_err(|error| Usage(format!("cannot create {}: {error}", out.display())))?;
         assemble::check_replaceable(&self.dist, Line::current().name())?;
         for &index in self.choice.components.iter().filter(|&&index| !plans[index].is_cached()) {
-            self.builder.check(&self.workspace.components[index].recipe)?;
+            self.builder.check(&self.recipes[index])?;
+        }
+        for (index, recipe) in self.recipes.iter().enumerate() {
+            if let Some(how) = self.altered(index) {
+                eprintln!("note: {} is not the pinned build; it is made with {how}", recipe.name());
+            }
         }
         let toolchain = self.builder.toolchain()?;
 
@@ -136,7 +106,7 @@ impl Job<'_> {
             let (sys, stopwatch) = (&self.workspace.components[index], Stopwatch::start());
             let needs: Vec<Component> =
                 sys.needs.iter().filter_map(|&need| built[need].clone()).collect();
-            let component = self.builder.build(&sys.recipe, &self.targets, &needs)?;
+            let component = self.builder.build(&self.recipes[index], &self.targets, &needs)?;
             let name = sys.recipe.name();
             summary.record(name, self.display.log(name).map(|log| (stopwatch.stop(), log)));
             assembly.add_component(&component);

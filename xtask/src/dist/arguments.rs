@@ -1,0 +1,59 @@
+//! The options of `cargo xtask dist`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+#[derive(clap::Args, Default)]
+pub(crate) struct Arguments {
+    /// Targets: `gfx1036`, a list, a family such as `gfx110X-all`, or `native`
+    #[arg(long, env = "ROCK_GFX", value_name = "SPEC")]
+    pub(crate) gfx: String,
+    /// Only these components, with what they need, `rock` and the emulator
+    #[arg(long, value_name = "hip,blas,..")]
+    pub(crate) only: Vec<String>,
+    /// The folder that receives the dist; `target/dist` if left out
+    #[arg(long, value_name = "DIR")]
+    pub(crate) out: Option<PathBuf>,
+    /// The most compilers at once; one for each core if left out, as far as the memory holds them
+    #[arg(long, short, value_name = "N")]
+    pub(crate) jobs: Option<NonZeroUsize>,
+    /// Send upstream's compiles through sccache, given by name or by path
+    #[arg(long, value_name = "sccache")]
+    pub(crate) launcher: Option<PathBuf>,
+    /// Use no network
+    #[arg(long)]
+    pub(crate) offline: bool,
+    /// Download all that this dist needs, so that --offline works, and build nothing
+    #[arg(long)]
+    pub(crate) fetch: bool,
+    /// Show what is cached, what would be built and what downloaded, and build nothing
+    #[arg(long, conflicts_with = "fetch")]
+    pub(crate) dry_run: bool,
+    #[command(flatten)]
+    pub(crate) alterations: Alterations,
+}
+
+/// What makes a component differ from the pinned one.
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Working on ROCm itself")]
+pub(crate) struct Alterations {
+    /// Build a checkout in place of a pinned source, incrementally: `blas=DIR`, `hip/clr=DIR`
+    #[arg(long, value_name = "COMPONENT=DIR")]
+    pub(crate) source: Vec<String>,
+    /// Apply these patches after ours: a folder or one file, as git or diff wrote them
+    #[arg(long, value_name = "[COMPONENT=]DIR")]
+    pub(crate) patches: Vec<String>,
+    /// Leave out one patch
+    #[arg(long, value_name = "COMPONENT/NAME")]
+    pub(crate) without_patch: Vec<String>,
+    /// Compile these components one file at a time, as upstream does
+    #[arg(long, value_name = "blas,..|all", num_args = 0..=1, default_missing_value = "all")]
+    pub(crate) plain: Vec<String>,
+}
+
+impl Arguments {
+    /// The default dist for `gfx`.
+    pub(crate) fn for_targets(gfx: &str) -> Self {
+        Self { gfx: gfx.to_owned(), ..Self::default() }
+    }
+}
