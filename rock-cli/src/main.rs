@@ -5,6 +5,7 @@
 
 mod audit;
 mod doctor;
+mod import;
 mod output;
 mod run;
 mod targets;
@@ -29,6 +30,9 @@ enum Command {
     Verify(verify::Args),
     Tune(tune::Args),
     Run(run::Args),
+    Import(import::Args),
+    #[command(hide = true)]
+    ImportTrial(import::trial::Args),
 }
 
 fn main() -> ExitCode {
@@ -39,6 +43,8 @@ fn main() -> ExitCode {
         Command::Verify(args) => verify::run(&args),
         Command::Tune(args) => tune::run(&args),
         Command::Run(args) => run::run(&args),
+        Command::Import(args) => import::run(&args),
+        Command::ImportTrial(args) => import::trial::run(&args),
     };
     status.unwrap_or_else(|error| {
         // If stderr is closed too, the status is all that is left to tell.

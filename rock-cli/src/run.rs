@@ -7,7 +7,8 @@ use std::path::{self, Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, bail, ensure};
-use rock_core::{TargetId, manifest};
+use rock_core::TargetId;
+use rock_core::manifest::{self, Manifest};
 
 /// By a name that no real HIP has, so that looking the bare name up can find nothing else.
 const EMULATOR: &str = "lib/rock/emu/librock_emu.so";
@@ -72,11 +73,13 @@ fn devices(lists: &[String]) -> Result<String> {
     Ok(chips.join(","))
 }
 
-/// The dist that this program lies in, or else the one that `ROCM_PATH` names.
+/// The dist that this program lies in, or else the one that `ROCM_PATH` names. An imported tree
+/// has no `rock` of its own to run, so naming one is enough.
 fn find_dist() -> Result<PathBuf> {
     let is_dist = |folder: &PathBuf| folder.join(manifest::PATH).is_file();
     let own = env::current_exe().ok().and_then(|exe| Some(exe.parent()?.parent()?.to_owned()));
     let named = env::var_os("ROCM_PATH").filter(|path| !path.is_empty()).map(PathBuf::from);
+    let own = own.filter(|own| is_dist(own) && !named.as_deref().is_some_and(is_import));
     let Some(dist) = own.into_iter().chain(named.clone()).find(is_dist) else {
         let variable = named.map_or("ROCM_PATH is not set".to_owned(), |path| {
             format!("ROCM_PATH is {}, which has no {}", path.display(), manifest::PATH)
@@ -96,9 +99,18 @@ fn find_dist() -> Result<PathBuf> {
     Ok(dist)
 }
 
+fn is_import(folder: &Path) -> bool {
+    Manifest::read(folder).is_ok_and(|manifest| manifest.image.is_some())
+}
+
 /// The loader only warns of a missing preload, and would run the program without it.
 fn part(dist: &Path, path: &str, component: &str) -> Result<PathBuf> {
     let file = dist.join(path);
+    ensure!(
+        file.is_file() || !is_import(dist),
+        "{} was imported from an image, and so has no {path}; unset ROCM_PATH to use a dist's",
+        dist.display()
+    );
     ensure!(
         file.is_file(),
         "the dist {} has no {path}; make it again with `cargo xtask dist`, \

@@ -2,6 +2,7 @@
 
 mod audit;
 mod doctor;
+mod import;
 mod run;
 mod targets;
 mod tune;

@@ -1,0 +1,106 @@
+//! What `--only` chooses among, and what libraries use that their own bytes do not name.
+
+use anyhow::{Result, bail};
+
+/// Where a closure starts.
+#[derive(PartialEq)]
+pub(super) struct Component {
+    pub(super) name: &'static str,
+    /// Libraries by their stems, then paths in the install. The image must have the first.
+    pub(super) libraries: &'static [&'static str],
+    pub(super) paths: &'static [&'static str],
+}
+
+/// The first is in every import.
+const COMPONENTS: &[Component] = &[
+    Component {
+        name: "hip",
+        libraries: &["libamdhip64", "libhiprtc", "libhiprtc-builtins", "libamd_comgr"],
+        paths: &[".info", "include/hip", "share/hip", "lib/rocm_sysdeps/share"],
+    },
+    of("blas", &["librocblas"]),
+    of("hipblas", &["libhipblas"]),
+    of("blaslt", &["libhipblaslt"]),
+    of("solver", &["librocsolver"]),
+    of("sparse", &["librocsparse", "libhipsparse"]),
+    of("fft", &["librocfft", "libhipfft"]),
+    of("rand", &["librocrand", "libhiprand"]),
+    of("miopen", &["libMIOpen"]),
+    of("rccl", &["librccl"]),
+    Component {
+        name: "compiler",
+        libraries: &[],
+        paths: &[
+            "bin/hipcc",
+            "bin/hipcc.bin",
+            "bin/hipcc.pl",
+            "bin/hipconfig",
+            "bin/hipconfig.bin",
+            "bin/hipconfig.pl",
+            "bin/hipvars.pm",
+            "bin/amdclang",
+            "bin/amdclang++",
+            "bin/rocm_agent_enumerator",
+            "bin/rocminfo",
+            "include",
+            "lib/cmake",
+            "lib/llvm",
+            "llvm",
+        ],
+    },
+];
+
+/// ROCm keeps a library's data, helper programs and headers in these, in a folder of its name.
+const DATA_FOLDERS: [&str; 4] = ["lib", "libexec", "share", "include"];
+
+/// What lies elsewhere. A `*` stands for the part of a name that is put together at run time.
+const DATA: &[(&str, &[&str])] = &[
+    ("libamd_comgr", &["amdgcn/bitcode", "lib/llvm/amdgcn/bitcode"]),
+    ("libhipblas", &["include/hipblas-common"]),
+    // Its kernels include rocRAND's headers when they are compiled.
+    ("libMIOpen", &["include/rocrand", "lib/libMIOpenCK*"]),
+];
+
+const fn of(name: &'static str, libraries: &'static [&'static str]) -> Component {
+    Component { name, libraries, paths: &[] }
+}
+
+/// The paths in the install that go with a library such as `librocblas`, where they exist.
+pub(super) fn data(stem: &str) -> Vec<String> {
+    let name = stem.trim_start_matches("lib").to_ascii_lowercase();
+    // lib/llvm is the whole compiler, and no data of libLLVM's.
+    let usual = DATA_FOLDERS.iter().filter(|_| !name.is_empty() && name != "llvm");
+    let others = DATA.iter().filter(|(owner, _)| *owner == stem).flat_map(|(_, paths)| *paths);
+    usual.map(|folder| format!("{folder}/{name}")).chain(others.map(|&it| it.into())).collect()
+}
+
+/// The components that `--only` names, and HIP. `None` is the whole tree.
+pub(super) fn choose(lists: &[String]) -> Result<Option<Vec<&'static Component>>> {
+    let is_separator = |c: char| c.is_whitespace() || ",;\"'".contains(c);
+    let words = lists.iter().flat_map(|list| list.split(is_separator)).filter(|it| !it.is_empty());
+    let words: Vec<_> = words.map(str::to_ascii_lowercase).collect();
+    let is_known = |word: &&String| *word == "all" || COMPONENTS.iter().any(|it| it.is(word));
+    let unknown = words.iter().find(|word| !is_known(word));
+    if unknown.is_some() || (words.is_empty() && !lists.is_empty()) {
+        let word = unknown.map_or("", String::as_str);
+        bail!("--only: no component is named `{word}`; choose among {}", names());
+    }
+    let is_chosen = |it: &&Component| **it == COMPONENTS[0] || words.iter().any(|word| it.is(word));
+    let is_all = words.is_empty() || words.iter().any(|word| word == "all");
+    Ok((!is_all).then(|| COMPONENTS.iter().filter(is_chosen).collect()))
+}
+
+impl Component {
+    /// Whether a word in lower case is its name, or upstream's for one of its libraries.
+    fn is(&self, word: &str) -> bool {
+        word == self.name || self.libraries.iter().any(|stem| stem[3..].eq_ignore_ascii_case(word))
+    }
+}
+
+pub(super) fn help() -> String {
+    format!("Keep only these and what they need: {} [default: the whole tree]", names())
+}
+
+fn names() -> String {
+    COMPONENTS.iter().map(|component| component.name).collect::<Vec<_>>().join(", ")
+}

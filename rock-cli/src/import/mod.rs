@@ -1,0 +1,140 @@
+//! `rock import`: the ROCm of a container image, pruned and checked, in a folder.
+//!
+//! A first pass over the layers writes nothing: it learns the image's file system and what each
+//! binary needs. A second writes only what was chosen, so the disk never holds more than the result.
+
+mod acceptance;
+mod binary;
+mod components;
+mod install;
+mod labels;
+mod links;
+mod mentions;
+mod progress;
+mod selection;
+mod staging;
+pub(crate) mod trial;
+
+use std::collections::BTreeMap;
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use rock_core::{TargetSet, tensile};
+use rock_oci::{Image, Reference};
+
+use self::acceptance::{Candidate, Rejection};
+use self::binary::{File, Survey};
+use self::components::Component;
+use self::install::Install;
+use self::progress::say;
+use self::selection::Selection;
+use self::staging::Staging;
+use crate::output;
+
+/// Take ROCm out of a container image, pruned to some components and targets
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// NAME@sha256:.. in a registry, or oci:FOLDER@sha256:..
+    image: String,
+
+    /// The folder to make; it must be absent or empty
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+
+    #[arg(long, value_name = "LIST", help = components::help())]
+    only: Vec<String>,
+
+    /// The targets to keep device code for; may be repeated [default: all]
+    #[arg(long, value_name = "SPEC")]
+    gfx: Vec<String>,
+}
+
+pub(crate) fn run(args: &Args) -> Result<ExitCode> {
+    // SAFETY: no other thread has started. The variable would send the audit to other files.
+    unsafe { env::remove_var(tensile::VARIABLE) };
+    let reference = reference(&args.image)?;
+    let only = components::choose(&args.only)?;
+    let spec = (!args.gfx.is_empty()).then(|| args.gfx.join(" "));
+    let targets = spec.as_deref().map(TargetSet::resolve).transpose()?;
+
+    let mut image = Image::open(&reference)?;
+    let staging = Staging::claim(&args.out)?;
+    progress::watch(&mut image);
+    say(format_args!("reading {reference}"));
+    let mut survey = Survey::default();
+    let tree = image.tree_with(|size, contents| survey.note(size, contents))?;
+    let install = Install::find(&tree, image.config())?;
+    say(format_args!("found ROCm in {}", install.home.display()));
+
+    let files = write_files(&image, &install, only.as_deref(), targets.as_ref(), &staging)?;
+    let links = links::plan(&install, &files, targets.as_ref());
+    for (path, target) in &links {
+        staging.link(path, target)?;
+    }
+
+    let root = staging.folder();
+    let candidate = Candidate { root, install: &install, files: &files, links: &links };
+    let accepted = match candidate.accept(&reference, &image, only.as_deref(), targets) {
+        Ok(targets) => targets,
+        Err(error) if error.is::<Rejection>() => {
+            say(format_args!("error: {error}"));
+            return Ok(ExitCode::FAILURE);
+        }
+        Err(error) => return Err(error),
+    };
+    let version = candidate.version();
+    staging.finish()?;
+
+    let sizes: BTreeMap<_, _> = files.values().map(|file| (file.place, file.size)).collect();
+    output::print(format_args!(
+        "imported ROCm {version} for {accepted} into {}: {} files, {}\n",
+        args.out.display(),
+        files.len(),
+        progress::megabytes(sizes.values().sum()),
+    ))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A folder's bare name is also the name of an image that a stranger may have published.
+fn reference(text: &str) -> Result<Reference> {
+    let reference: Reference = text.parse()?;
+    let name = text.trim().split(['@', ':']).next().unwrap_or_default();
+    ensure!(
+        reference.is_local() || !Path::new(name).join("oci-layout").is_file(),
+        "`{name}` is an OCI folder here, and also a name in a registry; write oci:{} for the \
+         folder, or {reference} for the registry",
+        text.trim()
+    );
+    Ok(reference)
+}
+
+/// Writes the chosen files, and returns them by their paths in the result.
+///
+/// One pass does, unless a binary's tables could only be read once it was on disk and then named
+/// a library that its text had not.
+fn write_files<'a>(
+    image: &Image,
+    install: &Install<'a>,
+    only: Option<&[&Component]>,
+    targets: Option<&TargetSet>,
+    staging: &Staging,
+) -> Result<BTreeMap<PathBuf, &'a File>> {
+    let mut written = BTreeMap::new();
+    loop {
+        let mut wanted = Selection::new(install, targets).of(only)?;
+        wanted.retain(|path, _| !written.contains_key(path));
+        if wanted.is_empty() {
+            return Ok(written);
+        }
+        say(format_args!("extracting {} files", wanted.len()));
+        staging.extract(image, &wanted)?;
+        for (path, file) in &wanted {
+            file.note
+                .iter()
+                .try_for_each(|binary| binary.complete(&staging.folder().join(path)))?;
+        }
+        written.append(&mut wanted);
+    }
+}
