@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::{Target, tensile};
+
 /// Libraries that are useless without kernels of their own.
 const WITH_DEVICE_CODE: &[&str] =
     &["librocblas", "librocsolver", "librocsparse", "librocrand", "librccl"];
@@ -65,6 +67,12 @@ pub fn is_system_library(soname: &str) -> bool {
 
 pub(super) fn is_rocm_library(soname: &str) -> bool {
     ROCM_PREFIXES.iter().any(|prefix| soname.starts_with(prefix))
+}
+
+/// The chip that a plug-in is named for, as `libMIOpenCKGroupedConv_gfx1100.so` is.
+pub(super) fn only_chip(path: &Path) -> Option<&'static Target> {
+    let name = library_name(path)?;
+    Target::all().iter().find(|chip| tensile::is_for(name, chip.name()))
 }
 
 /// Whether the name promises a library or a code object, whatever the file holds.

@@ -184,7 +184,11 @@ impl Audit<'_> {
             None => {}
         }
         self.binaries += 1;
-        self.findings.extend(binary.check_device_code(self.targets, role, self.memory));
+        let targets = match roles::only_chip(path).filter(|_| self.dist.is_none()) {
+            Some(chip) => self.targets.and_then(|all| all.filter(|id| id.target() == chip)),
+            None => self.targets.cloned(),
+        };
+        self.findings.extend(binary.check_device_code(targets.as_ref(), role, self.memory));
         let tensile = tensile::check(path, self.targets, self.memory);
         self.findings.extend(tensile.findings);
         self.tensile_files.extend(tensile.files);

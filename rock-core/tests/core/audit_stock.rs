@@ -156,3 +156,14 @@ fn a_pytorch_that_carries_no_rocm_expects_one_of_the_system() {
     }
     assert_worst(&lib.audit(Some("gfx1030")), NotChecked, &["system must supply libamdhip64.so"]);
 }
+
+#[test]
+fn a_library_named_for_a_chip_is_asked_for_that_chips_code_only() {
+    let lib = Lib::new();
+    lib.add("libplugin_gfx1030.so", &["gfx1030"], 1, "");
+    lib.add("libplugin_gfx942.so", &["gfx942"], 1, "");
+    assert_worst(&lib.audit(Some("gfx803,gfx1030")), Passed, &["libplugin_gfx1030.so"]);
+    lib.add("libplugin_gfx1030.so", &["gfx803"], 1, "");
+    let words = ["libplugin_gfx1030.so: no device code for gfx1030"];
+    assert_only(&lib.audit(Some("gfx803,gfx1030")), Check::DeviceCode, Failed, &words);
+}
