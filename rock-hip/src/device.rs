@@ -163,7 +163,7 @@ impl Device {
     ///
     /// Fails while any thread has a [`Capture`](crate::Capture), which the wait would spoil.
     pub fn synchronize(self) -> Result<()> {
-        let _no_capture = graph::exclude_captures()?;
+        let _no_capture = graph::exclude_captures("wait for a whole device")?;
         // SAFETY: the device is current.
         self.call(|b| self.parking().release(b, None, || unsafe { b.synchronize_device() }))
     }

@@ -4,6 +4,7 @@
 //! thread's call: a factorisation's pivots would then never be written, yet be used. So the capture
 //! is of a twin stream, to which only the capturing thread's work is sent.
 
+use std::any::Any;
 use std::collections::HashMap;
 use std::ffi::c_void;
 use std::marker::PhantomData;
@@ -13,7 +14,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
 use crate::allocation::{Allocation, Kind};
 use crate::backend::Handle;
-use crate::{Error, ErrorKind, Module, Priority, Result, Stream, lock};
+use crate::{Device, Error, ErrorKind, Module, Priority, Result, Stream, lock};
 
 /// Recorded work, which is queued again at the cost of about one launch.
 ///
@@ -70,6 +71,7 @@ pub struct Capture {
 struct Kept {
     memory: HashMap<usize, Arc<Allocation>>,
     modules: HashMap<usize, Module>,
+    foreign: HashMap<usize, Arc<dyn Any + Send + Sync>>,
 }
 
 /// A stream's means of being captured.
@@ -88,13 +90,24 @@ pub(crate) struct Recorder {
 static CAPTURES: RwLock<usize> = RwLock::new(0);
 
 /// Fails during a capture, and keeps one from beginning while the result lives.
-pub(crate) fn exclude_captures() -> Result<RwLockReadGuard<'static, usize>> {
+pub(crate) fn exclude_captures(action: &str) -> Result<RwLockReadGuard<'static, usize>> {
     let captures = CAPTURES.read().unwrap_or_else(PoisonError::into_inner);
     if *captures == 0 {
         return Ok(captures);
     }
-    let message = "cannot wait for a device while a stream is captured; wait for its streams";
-    Err(Error::new(ErrorKind::Capturing, message))
+    Err(Error::new(ErrorKind::Capturing, format!("cannot {action} while a stream is captured")))
+}
+
+impl Device {
+    /// Runs a call into another library that blocks on the device, as `hipMemcpy` does, with this
+    /// device current. In HIP such a call spoils the captures of every thread.
+    ///
+    /// So this fails while any thread has a [`Capture`], saying that it cannot do `action`, and a
+    /// new capture waits for `call`. That must not itself call this crate.
+    pub fn outside_captures<R>(self, action: &str, call: impl FnOnce() -> R) -> Result<R> {
+        let (_no_capture, _current) = (exclude_captures(action)?, self.make_current()?);
+        Ok(call())
+    }
 }
 
 /// Never zero, and never used twice: a forgotten capture must not pass to a later thread.
@@ -177,6 +190,21 @@ impl Stream {
         }
         recorder.begin(self).inspect_err(|_| drop(recorder.leave()))?;
         Ok(Capture { stream: self.clone(), thread: PhantomData })
+    }
+
+    /// Has the graph that this thread is recording, if any, keep what another library's work uses.
+    pub fn keep_in_graph<T: Any + Send + Sync>(&self, resource: &Arc<T>) {
+        if let Some(recorder) = self.recorder() {
+            let key = Arc::as_ptr(resource).addr();
+            lock(&recorder.kept).foreign.entry(key).or_insert_with(|| resource.clone());
+        }
+    }
+
+    /// Waits for the work queued so far, and drops `resource` with the device current.
+    ///
+    /// If the stream cannot be waited for now, a later wait drops it. After a fault none may.
+    pub fn drop_after_work(&self, resource: impl Send + 'static) {
+        self.after_work(move |_| drop(resource));
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a graph records, keeps and refuses.
 
+use std::sync::Arc;
 use std::thread;
 
 use rock_hip::{Buffer, ErrorKind, Grid, Managed, Pinned};
@@ -138,4 +139,25 @@ fn a_dropped_capture_runs_nothing_and_its_new_buffers_hold_zeros() {
     drop(capture);
     assert_eq!([old.download().unwrap(), new.download().unwrap()], [[7], [0]]);
     old.move_to(&super::stream()).unwrap();
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn another_librarys_resource_lives_as_long_as_its_graph_and_its_work() {
+    let (stream, resource) = (stream(), Arc::new(()));
+    stream.keep_in_graph(&resource);
+    assert_eq!(Arc::strong_count(&resource), 1);
+
+    let capture = stream.capture().unwrap();
+    let mut buffer = Buffer::<u8>::zeroed(&stream, 1).unwrap();
+    stream.keep_in_graph(&resource);
+    let blocked = stream.device().outside_captures("plan", || unreachable!());
+    assert_eq!(kind::<()>(blocked), ErrorKind::Capturing);
+    let graph = capture.finish().unwrap();
+    assert_eq!(Arc::strong_count(&resource), 2);
+    drop(graph);
+
+    buffer.as_slice_mut().zero().unwrap();
+    stream.drop_after_work(resource.clone());
+    assert_eq!(Arc::strong_count(&resource), 1);
 }
