@@ -3,6 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use crate::pack;
+
 #[derive(clap::Args, Default)]
 pub(crate) struct Arguments {
     /// Targets: `gfx1036`, a list, a family such as `gfx110X-all`, or `native`
@@ -30,6 +32,8 @@ pub(crate) struct Arguments {
     #[arg(long, conflicts_with = "fetch")]
     pub(crate) dry_run: bool,
     #[command(flatten)]
+    pub(crate) packing: pack::Options,
+    #[command(flatten)]
     pub(crate) alterations: Alterations,
 }
 
@@ -52,8 +56,8 @@ pub(crate) struct Alterations {
 }
 
 impl Arguments {
-    /// The default dist for `gfx`.
+    /// The default dist for `gfx`, as a folder only.
     pub(crate) fn for_targets(gfx: &str) -> Self {
-        Self { gfx: gfx.to_owned(), ..Self::default() }
+        Self { gfx: gfx.to_owned(), packing: pack::Options::folder_only(), ..Self::default() }
     }
 }

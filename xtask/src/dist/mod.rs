@@ -23,6 +23,7 @@ pub(crate) use self::plan::plans;
 use self::summary::{Stopwatch, Summary};
 use crate::Usage;
 use crate::display::Display;
+use crate::pack::Packer;
 use crate::workspace::Workspace;
 
 /// Makes the dist, and returns its folder.
@@ -44,6 +45,7 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<PathBu
     let dist =
         path::absolute(out).context("--out is no path")?.join(format!("rock-{}", asked.slug()));
 
+    let packer = Packer::new(&arguments.packing, settings.offline)?;
     let display = Display::default();
     let builder = display.builder(settings.clone());
     let recipes = workspace.components.iter().map(|sys| sys.recipe.clone()).collect();
@@ -51,7 +53,7 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<PathBu
     let outcome = job.alter(arguments).and_then(|()| match arguments {
         Arguments { dry_run: true, .. } => Ok(job.describe()),
         Arguments { fetch: true, .. } => job.fetch(),
-        _ => job.make(),
+        _ => job.make(&packer),
     });
     job.display.clear();
     // A reader that has gone away, such as `head`, takes nothing from the dist.
@@ -82,7 +84,7 @@ impl Job<'_> {
         arguments.alterations.apply(&mut chosen, &self.display.builder(settings))
     }
 
-    fn make(&self) -> Result<String> {
+    fn make(&self, packer: &Packer) -> Result<String> {
         // All that can be known to fail is tried before the first long build.
         let plans = self.plans();
         let out = self.dist.parent().context("a dist lies in a folder")?;
@@ -127,7 +129,8 @@ impl Job<'_> {
         }
         self.display.step("assembling and auditing");
         let (manifest, report) = assembly.place(&self.dist)?;
-        Ok(format!("{}{report}", summary.render(&self.dist, &manifest)))
+        let packed = packer.pack(self.workspace, &self.dist, &self.display)?;
+        Ok(format!("{}{report}{packed}", summary.render(&self.dist, &manifest)))
     }
 
     fn lock(&self, folder: &Path) -> Result<File> {

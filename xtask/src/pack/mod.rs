@@ -83,6 +83,12 @@ pub(crate) struct Packer {
     time: u64,
 }
 
+impl Options {
+    pub(crate) fn folder_only() -> Self {
+        Self { format: vec!["none".to_owned()], ..Self::default() }
+    }
+}
+
 impl Packer {
     /// Reads the base's description too, so that a wrong one fails before a long build.
     pub(crate) fn new(options: &Options, offline: bool) -> Result<Self> {
