@@ -1,188 +1,83 @@
-//! Whether an extracted tree is fit to use: its targets, its manifest, the audit and a trial compile.
+//! Whether an extracted tree is fit to use: the audit must pass, and a kernel must compile.
 
-use std::collections::BTreeMap;
-use std::fmt;
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::os::fd::AsRawFd;
+use std::path::Path;
+use std::{fmt, io};
 
 use anyhow::{Context, Result};
-use rock_core::manifest::{self, Download, Manifest};
-use rock_core::tensile::{self, Status};
-use rock_core::{Generation, TargetId, TargetSet, audit};
-use rock_oci::{Image, Reference};
+use rock_core::manifest::{Contents, Manifest};
+use rock_core::{TargetSet, audit};
 
-use super::binary::{DeviceCode, File};
-use super::components::Component;
-use super::install::{Install, RUNTIME, name};
-use super::mentions::stem;
+use super::candidate::Gaps;
 use super::progress::say;
-use super::{labels, selection, trial};
+use super::trial;
 
 /// The most device code that the audit may unpack at once.
 const AUDIT_MEMORY: u64 = 96 << 20;
-/// The manifest's one component.
-const COMPONENT: &str = "rocm";
-
-pub(super) struct Candidate<'a> {
-    pub(super) root: &'a Path,
-    pub(super) install: &'a Install<'a>,
-    pub(super) files: &'a BTreeMap<PathBuf, &'a File>,
-    pub(super) links: &'a BTreeMap<PathBuf, PathBuf>,
-}
+/// The size from which a file is worth dropping from the page cache.
+const LARGE: u64 = 32 << 20;
 
 /// The image was read, and what it holds failed a check.
 #[derive(Debug)]
 pub(super) struct Rejection(String);
 
-/// Targets, each with the reason why the tree does not serve it.
-type Gaps = BTreeMap<TargetId, String>;
-
-impl Candidate<'_> {
-    /// Checks the tree and writes its manifest. Returns its targets: those asked for by name, and
-    /// of a family, or of all chips if none was asked for, those that it serves.
-    pub(super) fn accept(
-        &self,
-        reference: &Reference,
-        image: &Image,
-        only: Option<&[&Component]>,
-        asked: Option<TargetSet>,
-    ) -> Result<TargetSet> {
-        let is_asked = asked.is_some();
-        let narrow = |targets: &TargetSet, gaps: Gaps| {
-            let reject = |id| Rejection(format!("it does not serve {id}: {}", gaps[id]));
-            if let Some(id) = gaps.keys().find(|id| targets.is_named(id)) {
-                return Err(reject(id));
-            }
-            for (id, why) in gaps.iter().filter(|_| is_asked) {
-                say(format_args!("leaving out {id}: {why}"));
-            }
-            let last = targets.iter().next_back().expect("a set of targets is never empty");
-            targets.filter(|id| !gaps.contains_key(id)).ok_or_else(|| reject(last))
-        };
-        let asked = asked.map_or_else(|| TargetSet::resolve("all"), Ok)?;
-        let mut manifest =
-            self.manifest(reference, image, only, narrow(&asked, self.gaps(&asked)?)?)?;
-        manifest.write(self.root)?;
-
-        let report = audit::check_within(self.root, None, AUDIT_MEMORY)?;
-        say(&report);
-        if !report.passed() {
-            return Err(Rejection("the audit failed".to_owned()).into());
-        }
-
-        let unknown = trial::unknown_targets(self.root, &manifest.targets)
-            .map_err(|error| Rejection(format!("{error:#}")))?;
-        let gaps = unknown.into_iter().map(|id| (id, "its compiler does not know it".to_owned()));
-        manifest.targets = narrow(&manifest.targets, gaps.collect())?;
-        say(format_args!("its hipRTC compiles a kernel for {}", manifest.targets));
-        manifest.write(self.root)?;
-        Ok(manifest.targets)
+/// Checks the tree, and writes its manifest for the targets that it serves.
+///
+/// `is_asked` is whether the user chose the manifest's targets, and so is told of each one lost.
+pub(super) fn accept(
+    root: &Path,
+    manifest: &mut Manifest,
+    gaps: &Gaps,
+    is_asked: bool,
+) -> Result<()> {
+    manifest.targets = narrow(&manifest.targets, gaps, is_asked)?;
+    manifest.write(root)?;
+    let report = audit::check_within(root, None, AUDIT_MEMORY)?;
+    say(&report);
+    if !report.passed() {
+        return Err(Rejection("the audit failed".to_owned()).into());
     }
 
-    /// What can be told quickly. A library's code for a named target is left to the audit.
-    fn gaps(&self, targets: &TargetSet) -> Result<Gaps> {
-        let mut gaps = Gaps::new();
-        let unnamed: Vec<_> = targets.iter().filter(|id| !targets.is_named(id)).copied().collect();
-        let mut is_packed = false;
-        for (path, file) in self.files {
-            let Some(tables) = file.note.as_ref().and_then(|it| it.tables.get()) else { continue };
-            let (name, full) = (name(path), self.root.join(path));
-            is_packed |= matches!(tables.device_code, DeviceCode::Packed(_));
-            if matches!(tables.device_code, DeviceCode::Inside) && !labels::has_label(&name) {
-                let lacking = lacking_code(&full, &unnamed)?.into_iter();
-                gaps.extend(lacking.map(|id| (id, format!("{name} has no code for it"))));
-            }
-            if stem(&name) == Some("librocblas") {
-                let lacking = lacking_tensile(&full, &unnamed)?.into_iter();
-                gaps.extend(lacking.map(|id| (id, "rocBLAS lacks its Tensile files".to_owned())));
-            }
-        }
-
-        let paths = || self.files.keys().chain(self.links.keys());
-        let archives: Vec<_> =
-            paths().filter(|it| selection::is_archive(it)).map(|it| name(it)).collect();
-        let major = |path: &PathBuf| name(path).split('.').nth(2)?.parse::<u32>().ok();
-        let hip = self.install.libraries(RUNTIME).iter().filter_map(major).max();
-        for id in targets {
-            if id.target().generation() == Generation::Gcn3 && hip >= Some(7) {
-                let why =
-                    "ROCm 7 and later refuse it; `cargo xtask dist` builds a ROCm that does not";
-                gaps.insert(*id, why.to_owned());
-            } else if is_packed && !archives.iter().any(|name| labels::serves(name, id.target())) {
-                gaps.insert(
-                    *id,
-                    "its device code lies in kpack files, and none is for it".to_owned(),
-                );
-            }
-        }
-        Ok(gaps)
-    }
-
-    fn manifest(
-        &self,
-        reference: &Reference,
-        image: &Image,
-        only: Option<&[&Component]>,
-        targets: TargetSet,
-    ) -> Result<Manifest> {
-        let version = self.version();
-        let line = version.split(['.', '-']).take(2).collect::<Vec<_>>().join(".");
-        let mut component = manifest::Component::new(COMPONENT, version, &line);
-        component.prebuilt = true;
-        for (number, layer) in (1..).zip(image.layers()) {
-            component
-                .sources
-                .push(Download::new(format!("layer {number}"), layer.digest().digest()));
-        }
-        let names = only.map(|only| only.iter().map(|it| it.name).collect::<Vec<_>>().join(","));
-        component.options.extend(names.map(|names| ("only".to_owned(), names)));
-
-        let mut manifest = Manifest::new(line, targets);
-        manifest.image = Some(reference.to_string());
-        manifest.components.push(component);
-        for path in self.files.keys().chain(self.links.keys()) {
-            let cannot = || format!("cannot list {} in the manifest", path.display());
-            path.to_str().context("its name is not UTF-8").with_context(cannot)?;
-            manifest
-                .files
-                .push(manifest::File::describe(self.root, path, COMPONENT).with_context(cannot)?);
-        }
-        manifest.files.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(manifest)
-    }
-
-    /// What ROCm says of itself, or else its folder's name.
-    pub(super) fn version(&self) -> String {
-        let path = self.install.relative(&self.install.home).join(".info/version");
-        let is_short = self.files.get(&path).is_some_and(|file| file.size < 100);
-        let text = is_short.then(|| std::fs::read_to_string(self.root.join(path)).ok()).flatten();
-        let is_version = |text: &&str| text.starts_with(|c: char| c.is_ascii_digit());
-        let stated =
-            text.as_deref().and_then(|text| text.split_whitespace().next()).filter(is_version);
-        crate::output::one_line(stated.or(self.install.version.as_deref()).unwrap_or("unknown"))
-    }
+    release_memory(root, manifest).context("cannot write the result to disk")?;
+    let unknown = trial::unknown_targets(root, &manifest.targets)
+        .map_err(|error| Rejection(format!("{error:#}")))?;
+    let gaps = unknown.into_iter().map(|id| (id, "its compiler does not know it".to_owned()));
+    manifest.targets = narrow(&manifest.targets, &gaps.collect(), is_asked)?;
+    say(format_args!("its hipRTC compiles a kernel for {}", manifest.targets));
+    Ok(manifest.write(root)?)
 }
 
-/// A library with code for none of them tells nothing: it needs no kernels, or the audit fails it.
-fn lacking_code(library: &Path, targets: &[TargetId]) -> Result<Vec<TargetId>> {
-    let mut lacking = Vec::new();
-    for id in targets {
-        if !audit::sample(library, &id.to_string().parse()?)?.passed() {
-            lacking.push(*id);
-        }
+/// A target that was named must be served. Of a family, one is enough.
+fn narrow(targets: &TargetSet, gaps: &Gaps, is_asked: bool) -> Result<TargetSet, Rejection> {
+    let reject = |id| Rejection(format!("it does not serve {id}: {}", gaps[id]));
+    if let Some(id) = gaps.keys().find(|id| targets.is_named(id)) {
+        return Err(reject(id));
     }
-    Ok(if lacking.len() == targets.len() { Vec::new() } else { lacking })
+    for (id, why) in gaps.iter().filter(|_| is_asked) {
+        say(format_args!("leaving out {id}: {why}"));
+    }
+    let last = targets.iter().next_back().expect("a set of targets is never empty");
+    targets.filter(|id| !gaps.contains_key(id)).ok_or_else(|| reject(last))
 }
 
-fn lacking_tensile(rocblas: &Path, targets: &[TargetId]) -> Result<Vec<TargetId>> {
-    let mut lacking = Vec::new();
-    for id in targets {
-        match tensile::status(rocblas, id.target().name())? {
-            Status::Unused => break,
-            Status::Missing(_) => lacking.push(*id),
-            _ => {}
+/// The trial's LLVM takes most of the memory that an import may use, so nothing else may linger.
+fn release_memory(root: &Path, manifest: &Manifest) -> io::Result<()> {
+    // Linux caches a file that was just written in large pieces, and maps each piece whole.
+    for entry in &manifest.files {
+        if matches!(entry.contents, Contents::Regular { size: LARGE.., .. }) {
+            let file = File::open(root.join(&entry.path))?;
+            file.sync_data()?;
+            // SAFETY: the file is open, and the advice changes none of its bytes.
+            unsafe { libc::posix_fadvise(file.as_raw_fd(), 0, 0, libc::POSIX_FADV_DONTNEED) };
         }
     }
-    Ok(lacking)
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it only hands free pages back to the kernel.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+    Ok(())
 }
 
 impl fmt::Display for Rejection {

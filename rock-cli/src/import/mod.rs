@@ -5,6 +5,7 @@
 
 mod acceptance;
 mod binary;
+mod candidate;
 mod components;
 mod install;
 mod labels;
@@ -21,11 +22,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use rock_core::manifest::Manifest;
 use rock_core::{TargetSet, tensile};
 use rock_oci::{Image, Reference};
 
-use self::acceptance::{Candidate, Rejection};
+use self::acceptance::Rejection;
 use self::binary::{File, Survey};
+use self::candidate::{Candidate, Gaps};
 use self::components::Component;
 use self::install::Install;
 use self::progress::say;
@@ -62,39 +65,47 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
     let mut image = Image::open(&reference)?;
     let staging = Staging::claim(&args.out)?;
     progress::watch(&mut image);
-    say(format_args!("reading {reference}"));
-    let mut survey = Survey::default();
-    let tree = image.tree_with(|size, contents| survey.note(size, contents))?;
-    let install = Install::find(&tree, image.config())?;
-    say(format_args!("found ROCm in {}", install.home.display()));
-
-    let files = write_files(&image, &install, only.as_deref(), targets.as_ref(), &staging)?;
-    let links = links::plan(&install, &files, targets.as_ref());
-    for (path, target) in &links {
-        staging.link(path, target)?;
-    }
-
-    let root = staging.folder();
-    let candidate = Candidate { root, install: &install, files: &files, links: &links };
-    let accepted = match candidate.accept(&reference, &image, only.as_deref(), targets) {
-        Ok(targets) => targets,
+    let (mut manifest, gaps, size) =
+        unpack(&reference, &image, only.as_deref(), targets.as_ref(), &staging)?;
+    match acceptance::accept(staging.folder(), &mut manifest, &gaps, targets.is_some()) {
         Err(error) if error.is::<Rejection>() => {
             say(format_args!("error: {error}"));
             return Ok(ExitCode::FAILURE);
         }
-        Err(error) => return Err(error),
-    };
-    let version = candidate.version();
+        other => other?,
+    }
     staging.finish()?;
-
-    let sizes: BTreeMap<_, _> = files.values().map(|file| (file.place, file.size)).collect();
-    output::print(format_args!(
-        "imported ROCm {version} for {accepted} into {}: {} files, {}\n",
-        args.out.display(),
-        files.len(),
-        progress::megabytes(sizes.values().sum()),
-    ))?;
+    let (version, targets) = (&manifest.components[0].version, &manifest.targets);
+    let (out, size) = (args.out.display(), progress::megabytes(size));
+    output::print(format_args!("imported ROCm {version} for {targets} into {out}: {size}\n"))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Makes the tree. Returns its manifest, the targets in that which it lacks, and its size.
+fn unpack(
+    reference: &Reference,
+    image: &Image,
+    only: Option<&[&Component]>,
+    targets: Option<&TargetSet>,
+    staging: &Staging,
+) -> Result<(Manifest, Gaps, u64)> {
+    say(format_args!("reading {reference}"));
+    let mut survey = Survey::default();
+    let tree = image.tree_with(|size, contents| survey.note(size, contents))?;
+    let install = &Install::find(&tree, image.config())?;
+    say(format_args!("found ROCm in {}", install.home.display()));
+
+    let files = &write_files(image, install, only, targets, staging)?;
+    let links = &links::plan(install, files, targets);
+    for (path, target) in links {
+        staging.link(path, target)?;
+    }
+
+    let candidate = Candidate { root: staging.folder(), install, files, links };
+    let targets = targets.cloned().map_or_else(|| TargetSet::resolve("all"), Ok)?;
+    let gaps = candidate.gaps(&targets)?;
+    let sizes: BTreeMap<_, _> = files.values().map(|file| (file.place, file.size)).collect();
+    Ok((candidate.manifest(reference, image, only, targets)?, gaps, sizes.values().sum()))
 }
 
 /// A folder's bare name is also the name of an image that a stranger may have published.

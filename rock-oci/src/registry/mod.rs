@@ -86,6 +86,10 @@ impl Registry {
         let address = Address { origin: self.origin.clone(), path };
         let mut token = self.token.lock().unwrap_or_else(PoisonError::into_inner);
         let (end, response) = self.follow(address.clone(), token.as_deref(), from)?;
+        if response.status() == 400 && end.origin == self.origin && self.origin.is_plain {
+            let why = "HTTP 400; if this registry has TLS, write https:// before its name";
+            return Err(Miss::Final(ErrorKind::Transfer, why.to_owned()));
+        }
         if response.status() != 401 || end.origin != self.origin {
             return successful(response);
         }

@@ -90,6 +90,9 @@ fn a_private_or_absent_image_is_not_asked_for_again() {
     let empty = Server::start(|request| Reply::stored(Path::new("absent"), request));
     assert_fails(published.pull(&empty), NotFound, "404 Not Found (manifest unknown)");
     assert_eq!(empty.requests().len(), 1);
+
+    let with_tls = Server::start(|_| Reply::new(400, "Client sent an HTTP request"));
+    assert_fails(published.pull(&with_tls), Transfer, "write https://");
 }
 
 #[test]
