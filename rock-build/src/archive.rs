@@ -21,6 +21,11 @@ pub fn unpack(archive: &Path, folder: &Path) -> Result<()> {
     unpack_where(archive, folder, &|_| true)
 }
 
+/// Unpacks the licences among a conda package's metadata, as `info/licenses` in `folder`.
+pub fn unpack_licenses(package: &Path, folder: &Path) -> Result<()> {
+    unpack_conda(package, "info-", folder, &|path| path.starts_with("info/licenses"))
+}
+
 /// Unpacks a source into `folder`, less its top folder if it is a tar archive and less `skip`.
 pub(crate) fn unpack_source(archive: &Path, folder: &Path, skip: &[String]) -> Result<()> {
     let skipped = |path: &Path| skip.iter().any(|skip| path.starts_with(skip));

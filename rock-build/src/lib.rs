@@ -46,7 +46,7 @@ mod tests;
 mod toolchain;
 mod tree;
 
-pub use archive::unpack;
+pub use archive::{unpack, unpack_licenses};
 pub use builder::{Builder, Plan};
 pub use cache::Stored;
 pub use component::Component;

@@ -13,6 +13,9 @@ pub(crate) struct Arguments {
     /// Only these components, with what they need, `rock` and the emulator
     #[arg(long, value_name = "hip,blas,..")]
     pub(crate) only: Vec<String>,
+    /// Add the compiler: clang, hipcc and hipconfig
+    #[arg(long)]
+    pub(crate) dev: bool,
     /// The folder that receives the dist; `target/dist` if left out
     #[arg(long, value_name = "DIR")]
     pub(crate) out: Option<PathBuf>,

@@ -1,22 +1,50 @@
-//! What `--only` chooses.
+//! What `--only` and `--dev` choose.
 
 use std::collections::BTreeSet;
 
+use rock_core::manifest;
+
+use super::contents::{Description, Prebuilt};
 use super::parts::{PARTS, Part};
 use crate::Usage;
-use crate::workspace::Workspace;
+use crate::workspace::{Sys, Workspace};
+
+/// The component without whose headers a compiler is of no use.
+const COMPILED_FOR: &str = "hip";
 
 pub(super) struct Choice {
     /// Indices into the workspace's components, so in the order to build them.
     pub(super) components: BTreeSet<usize>,
+    pub(super) prebuilt: Vec<Prebuilt>,
     pub(super) parts: Vec<&'static Part>,
+    /// One for each of the workspace's components, chosen or not.
+    pub(super) descriptions: Vec<Description>,
 }
 
 impl Choice {
-    /// Everything if `only` is empty; else what it names, what those need, and what every dist has.
-    pub(super) fn new(workspace: &Workspace, only: &[String]) -> Result<Self, Usage> {
-        let upstream = workspace.components.iter().map(|sys| sys.recipe.name());
-        let known: Vec<&str> = upstream.chain(PARTS.iter().map(|part| part.name)).collect();
+    /// The default components if `only` is empty; else what it names, what those need, and what
+    /// every dist has. `dev` adds the compiler.
+    pub(super) fn new(workspace: &Workspace, only: &[String], dev: bool) -> Result<Self, Usage> {
+        let load = |sys: &Sys| {
+            let sources: Vec<&str> = sys.recipe.sources().map(|(name, _)| name).collect();
+            Description::load(&sys.folder, &sources).map_err(|error| Usage(format!("{error:#}")))
+        };
+        let descriptions = workspace.components.iter().map(load).collect::<Result<_, _>>()?;
+        Self::among(&workspace.components, descriptions, only, dev)
+    }
+
+    fn among(
+        all: &[Sys],
+        descriptions: Vec<Description>,
+        only: &[String],
+        dev: bool,
+    ) -> Result<Self, Usage> {
+        let is_compiler = |part: &Part| part.shipped_with == manifest::Part::Compiler;
+        let prebuilt = descriptions.iter().flat_map(|description| &description.prebuilt);
+        let known: Vec<&str> = (all.iter().map(|sys| sys.recipe.name()))
+            .chain(prebuilt.map(|library| library.name.as_str()))
+            .chain(PARTS.iter().filter(|part| !is_compiler(part)).map(|part| part.name))
+            .collect();
         let words = only
             .iter()
             .flat_map(|list| list.split([',', ';', ' ']))
@@ -26,21 +54,37 @@ impl Choice {
         if unknown.is_some() || (words.is_empty() && !only.is_empty()) {
             let (word, known) = (unknown.map_or("", String::as_str), known.join(", "));
             return Err(Usage(format!(
-                "--only: no component is named `{word}`; choose among {known}"
+                "--only: no component is named `{word}`; choose among {known}, or say all; \
+                 --dev adds the compiler"
             )));
         }
-        let named =
-            |name: &str| only.is_empty() || words.iter().any(|word| word == name || word == "all");
+        let named = |name: &str, default: bool| {
+            (only.is_empty() && default) || words.iter().any(|word| word == name || word == "all")
+        };
 
-        let mut components = BTreeSet::new();
-        for (index, sys) in workspace.components.iter().enumerate().rev() {
-            if named(sys.recipe.name()) || components.contains(&index) {
+        let (mut components, mut prebuilt) = (BTreeSet::new(), Vec::new());
+        for (index, (sys, description)) in all.iter().zip(&descriptions).enumerate().rev() {
+            let (name, default) = (sys.recipe.name(), description.default);
+            let on_top = description.prebuilt.iter().filter(|it| named(&it.name, default));
+            let on_top: Vec<Prebuilt> = on_top.cloned().collect();
+            let is_needed =
+                components.contains(&index) || !on_top.is_empty() || (dev && name == COMPILED_FOR);
+            if is_needed || named(name, default) {
                 components.insert(index);
                 components.extend(&sys.needs);
             }
+            prebuilt.splice(..0, on_top);
         }
-        let parts = PARTS.iter().filter(|part| part.always || named(part.name)).collect();
-        Ok(Self { components, parts })
+        let is_chosen = |part: &&Part| match is_compiler(part) {
+            true => dev,
+            false => part.always || named(part.name, true),
+        };
+        let parts = PARTS.iter().filter(is_chosen).collect();
+        Ok(Self { components, prebuilt, parts, descriptions })
+    }
+
+    pub(super) fn has_compiler(&self) -> bool {
+        self.parts.iter().any(|part| part.shipped_with == manifest::Part::Compiler)
     }
 }
 
@@ -48,25 +92,50 @@ impl Choice {
 mod tests {
     use super::*;
 
-    fn choose(only: &str) -> Result<Vec<String>, Usage> {
+    /// As if rocSOLVER were not a default component.
+    fn choose(only: &[&str], dev: bool) -> Result<Vec<String>, Usage> {
         let workspace = Workspace::read().unwrap();
-        let choice = Choice::new(&workspace, &[only.to_owned()])?;
-        let upstream =
-            choice.components.iter().map(|&index| workspace.components[index].recipe.name());
-        Ok(upstream.chain(choice.parts.iter().map(|part| part.name)).map(String::from).collect())
+        let all = &workspace.components;
+        let mut descriptions = Choice::new(&workspace, &[], false)?.descriptions;
+        let solver = all.iter().position(|sys| sys.recipe.name() == "solver").unwrap();
+        descriptions[solver].default = false;
+        let only: Vec<String> = only.iter().map(ToString::to_string).collect();
+        let choice = Choice::among(all, descriptions, &only, dev)?;
+        Ok((choice.components.iter().map(|&index| all[index].recipe.name()))
+            .chain(choice.prebuilt.iter().map(|library| library.name.as_str()))
+            .chain(choice.parts.iter().map(|part| part.name))
+            .map(String::from)
+            .collect())
     }
 
     #[test]
     fn a_component_brings_what_it_needs() {
-        assert_eq!(choose("hip").unwrap(), ["hip", "rock", "emu"]);
-        assert_eq!(choose("emu").unwrap(), ["rock", "emu"]);
-        assert_eq!(choose(" BLAS, ").unwrap(), ["hip", "blas", "rock", "emu"]);
+        assert_eq!(choose(&["hip"], false).unwrap(), ["hip", "rock", "emu"]);
+        assert_eq!(choose(&["emu"], false).unwrap(), ["rock", "emu"]);
+        assert_eq!(choose(&[" BLAS, "], false).unwrap(), ["hip", "blas", "rock", "emu"]);
+        assert_eq!(choose(&["hipBLAS"], false).unwrap(), ["hip", "blas", "hipblas", "rock", "emu"]);
+    }
+
+    #[test]
+    fn a_component_that_is_no_default_joins_when_it_is_named_or_all_are() {
+        assert_eq!(choose(&[], false).unwrap(), ["hip", "blas", "hipblas", "rock", "emu", "shim"]);
+        for only in ["solver", "all"] {
+            assert!(choose(&[only], false).unwrap().contains(&"solver".to_owned()), "{only}");
+        }
+    }
+
+    #[test]
+    fn only_dev_adds_the_compiler_and_it_brings_hip() {
+        assert_eq!(choose(&["emu"], true).unwrap(), ["hip", "rock", "emu", "hipcc"]);
+        assert!(!choose(&["all"], false).unwrap().contains(&"hipcc".to_owned()));
+        assert!(choose(&["hipcc"], false).unwrap_err().0.contains("--dev"));
     }
 
     #[test]
     fn an_unknown_or_empty_choice_lists_the_names() {
         for only in ["rocblas", ""] {
-            assert!(choose(only).unwrap_err().0.contains("choose among hip, blas"), "{only}");
+            let message = choose(&[only], false).unwrap_err().0;
+            assert!(message.contains("choose among hip, blas"), "{only}");
         }
     }
 }

@@ -4,6 +4,7 @@ mod alter;
 mod arguments;
 mod assemble;
 mod choice;
+mod contents;
 mod parts;
 mod plan;
 mod summary;
@@ -36,7 +37,7 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<PathBu
             Line::current().name()
         );
     }
-    let choice = Choice::new(workspace, &arguments.only)?;
+    let choice = Choice::new(workspace, &arguments.only, arguments.dev)?;
     let mut settings = Settings::from_env()?;
     settings.jobs = arguments.jobs;
     settings.launcher.clone_from(&arguments.launcher);
@@ -100,6 +101,9 @@ impl Job<'_> {
             }
         }
         let toolchain = self.builder.toolchain()?;
+        for pin in contents::downloads(&self.choice) {
+            self.builder.fetch(pin)?;
+        }
 
         let mut summary = Summary::default();
         let mut assembly = Assembly::new(&self.targets);
@@ -128,6 +132,7 @@ impl Job<'_> {
             assembly.add_part(part, &file, &toolchain)?;
         }
         self.display.step("assembling and auditing");
+        contents::complete(&mut assembly, self.workspace, &self.choice, &self.builder)?;
         let (manifest, report) = assembly.place(&self.dist)?;
         let packed = packer.pack(self.workspace, &self.dist, &self.display)?;
         Ok(format!("{}{report}{packed}", summary.render(&self.dist, &manifest)))

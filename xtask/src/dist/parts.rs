@@ -2,13 +2,14 @@
 
 use std::env;
 use std::fs::{self, File};
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::process::Output;
 
 use anyhow::{Context, Result, bail, ensure};
 use rock_build::{Settings, Toolchain};
-use rock_core::TargetSet;
+use rock_core::{TargetSet, manifest};
 
+use super::contents::{self, Work};
 use crate::workspace::Workspace;
 
 /// Naming a target keeps our flags away from build scripts, which must run on this machine.
@@ -32,6 +33,14 @@ pub(super) struct Part {
     pub(super) device_code: bool,
     /// Whether it is in every dist, whatever `--only` says.
     pub(super) always: bool,
+    /// One that goes with the compiler is chosen by `--dev`, and not by `--only`.
+    pub(super) shipped_with: manifest::Part,
+}
+
+pub(super) struct Built {
+    pub(super) file: PathBuf,
+    /// Others' crates that are linked into it.
+    pub(super) crates: Vec<Work>,
 }
 
 pub(super) const PARTS: &[Part] = &[
@@ -45,6 +54,7 @@ pub(super) const PARTS: &[Part] = &[
         opens: &[],
         device_code: false,
         always: true,
+        shipped_with: manifest::Part::Runtime,
     },
     Part {
         name: "emu",
@@ -57,6 +67,7 @@ pub(super) const PARTS: &[Part] = &[
         opens: &["libamd_comgr.so.2"],
         device_code: false,
         always: true,
+        shipped_with: manifest::Part::Runtime,
     },
     Part {
         name: "shim",
@@ -68,11 +79,24 @@ pub(super) const PARTS: &[Part] = &[
         opens: &[],
         device_code: true,
         always: false,
+        shipped_with: manifest::Part::Runtime,
+    },
+    Part {
+        name: "hipcc",
+        package: "rock-hipcc",
+        features: "",
+        path: "bin/hipcc",
+        exports: None,
+        aliases: &["hipconfig", "rocm_agent_enumerator"],
+        opens: &[],
+        device_code: false,
+        always: false,
+        shipped_with: manifest::Part::Compiler,
     },
 ];
 
 impl Part {
-    /// Builds the part by itself, so that no other package's features leak in. Returns its file.
+    /// Builds the part by itself, so that no other package's features leak in.
     pub(super) fn build(
         &self,
         workspace: &Workspace,
@@ -80,39 +104,35 @@ impl Part {
         targets: &TargetSet,
         toolchain: &Toolchain,
         log: &Path,
-    ) -> Result<PathBuf> {
+    ) -> Result<Built> {
         let mut cargo = workspace.cargo();
         cargo.args(["build", "--release", "--target", TRIPLE, "--package", self.package]);
         cargo.args(["--features", self.features, "--color", "never"]);
+        cargo.arg("--message-format=json-render-diagnostics");
         cargo.args(settings.jobs.map(|jobs| format!("--jobs={jobs}")));
         cargo.envs(settings.offline.then_some(("CARGO_NET_OFFLINE", "true")));
         // These replace the user's flags, with which a dist might run only on this machine.
         cargo.env("CARGO_ENCODED_RUSTFLAGS", rustflags(toolchain).join("\x1f"));
+        cargo.envs(c_compiler(toolchain));
         cargo.env("ROCK_GFX", targets.to_string()).env("ROCK_CACHE", &settings.cache);
 
-        let output =
+        let errors =
             File::create(log).with_context(|| format!("cannot write {}", log.display()))?;
-        let status = cargo
-            .stdout(output.try_clone()?)
-            .stderr(output)
-            .status()
-            .context("cannot start cargo")?;
+        let Output { status, stdout: messages, .. } =
+            cargo.stderr(errors).output().context("cannot start cargo")?;
         if !status.success() {
             let text = fs::read_to_string(log).unwrap_or_default();
             let cause = cause(&text).map_or(status.to_string(), String::from);
             bail!("compiling {} failed: {cause}\nlog: {}", self.package, log.display());
         }
         let file = Path::new(self.path).file_name().context("a part is a file")?;
-        let built = workspace.target.join(TRIPLE).join("release").join(file);
+        let output = workspace.target.join(TRIPLE);
+        let built = output.join("release").join(file);
         if let Some(script) = self.exports {
             let archive = built.with_file_name(format!("lib{}.a", self.package.replace('-', "_")));
             link(toolchain, &archive, &workspace.root.join(script), &built)?;
         }
-        let aliases = self.aliases.iter().map(|alias| built.with_file_name(alias));
-        for alias in aliases.filter(|alias| !alias.is_symlink()) {
-            symlink(file, &alias).with_context(|| format!("cannot link {}", alias.display()))?;
-        }
-        Ok(built)
+        Ok(Built { file: built, crates: contents::linked_crates(&messages, &output)? })
     }
 }
 
@@ -151,11 +171,28 @@ fn rustflags(toolchain: &Toolchain) -> Vec<String> {
         "-Cstrip=symbols".to_owned(),
     ];
     // Panic messages name source files, and those of dependencies lie in the user's home.
-    let home = env::var_os("CARGO_HOME")
-        .map(PathBuf::from)
-        .or_else(|| Some(env::home_dir()?.join(".cargo")));
-    flags.extend(home.map(|home| format!("--remap-path-prefix={}=cargo", home.display())));
+    flags.extend(cargo_home().map(|home| format!("--remap-path-prefix={}=cargo", home.display())));
     flags
+}
+
+/// For the C in our dependencies. A newer glibc's headers name symbols that the sysroot lacks.
+fn c_compiler(toolchain: &Toolchain) -> [(String, String); 4] {
+    let tool = |name: &str| toolchain.prefix().join("bin").join(name).display().to_string();
+    let mut flags = vec![format!("--sysroot={}", toolchain.sysroot().display())];
+    flags.extend(cargo_home().map(|home| format!("-ffile-prefix-map={}=cargo", home.display())));
+    let quoted: Vec<_> =
+        flags.iter().map(|flag| format!("'{}'", flag.replace('\'', r"'\''"))).collect();
+    let for_target = |name: &str| format!("{name}_{}", TRIPLE.replace('-', "_"));
+    [
+        (for_target("CC"), tool("clang")),
+        (for_target("AR"), tool("llvm-ar")),
+        (for_target("CFLAGS"), quoted.join(" ")),
+        ("CC_SHELL_ESCAPED_FLAGS".to_owned(), "1".to_owned()),
+    ]
+}
+
+fn cargo_home() -> Option<PathBuf> {
+    env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")))
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use rock_build::{Builder, Line, Pin, Plan, Recipe};
 use rock_core::TargetSet;
 
-use super::Job;
+use super::{Job, contents};
 use crate::workspace::Workspace;
 
 /// A plan for each of the workspace's components, whose recipes these are.
@@ -37,11 +37,14 @@ impl Job<'_> {
             let recipe = &self.recipes[index];
             let state = if plans[index].is_cached() { "cached" } else { "to build" };
             let altered = self.altered(index).map_or(String::new(), |how| format!(", with {how}"));
-            text += &format!("  {:<6} {:<7} {state}{altered}\n", recipe.name(), recipe.version());
+            text += &format!("  {:<7} {:<7} {state}{altered}\n", recipe.name(), recipe.version());
+        }
+        for library in &self.choice.prebuilt {
+            text += &format!("  {:<7} {:<7} prebuilt\n", library.name, library.version);
         }
         for part in &self.choice.parts {
             let version = env!("CARGO_PKG_VERSION");
-            text += &format!("  {:<6} {version:<7} from this checkout\n", part.name);
+            text += &format!("  {:<7} {version:<7} from this checkout\n", part.name);
         }
 
         let is_absent = |pin: &&Pin| !self.builder.has_fetched(pin);
@@ -96,7 +99,8 @@ impl Job<'_> {
         let headers = self.recipes.iter().flat_map(Recipe::sources).find(is_headers);
         let has_kernels = self.choice.parts.iter().any(|part| part.device_code);
         let headers = headers.filter(|_| has_kernels).map(|(_, pin)| pin);
-        sources.chain(headers).map(|pin| (pin.file(), pin)).collect()
+        let pins = sources.chain(headers).chain(contents::downloads(&self.choice));
+        pins.map(|pin| (pin.file(), pin)).collect()
     }
 
     fn fetch_crates(&self) -> Command {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use indicatif::DecimalBytes;
-use rock_core::manifest::{Contents, Manifest};
+use rock_core::manifest::{Component, Contents, Manifest};
 
 use crate::display::brief;
 
@@ -40,9 +40,13 @@ impl Summary {
         let (line, targets) = (&manifest.line, &manifest.targets);
         let mut text =
             format!("{}\nROCm {line} for {targets}: {}{glibc}\n", dist.display(), size(None));
-        for (component, (name, note)) in manifest.components.iter().zip(&self.notes) {
-            text +=
-                &format!("  {name:<6} {:<7} {:>10}  {note}\n", component.version, size(Some(name)));
+        for Component { name, version, glibc_floor, .. } in &manifest.components {
+            let note = match (self.notes.iter().find(|(noted, _)| noted == name), glibc_floor) {
+                (Some((_, note)), _) => note.clone(),
+                (None, Some(floor)) => format!("prebuilt, for glibc {floor} or later"),
+                (None, None) => "prebuilt".to_owned(),
+            };
+            text += &format!("  {name:<7} {version:<7} {:>10}  {note}\n", size(Some(name)));
         }
         text
     }

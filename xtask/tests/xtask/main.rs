@@ -1,6 +1,7 @@
 //! Tests of the workspace as a whole, and of its crates against pinned downloads, which only this
 //! package can fetch without a heavy build.
 
+mod contents;
 mod pack;
 mod with_toolchain;
 

@@ -1,94 +1,26 @@
-//! Gathers built files into a dist's folder, which is replaced whole or not at all.
+//! Writes an assembly to a dist's folder, which is replaced whole or not at all.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use rock_build::{Component, Line, Toolchain};
-use rock_core::TargetSet;
 use rock_core::audit::{self, Report};
 use rock_core::elf::{self, Elf, Version};
-use rock_core::manifest::{self, Download, File, Manifest};
+use rock_core::manifest::{self, Contents, Manifest};
 use walkdir::WalkDir;
 
-use super::parts::Part;
+use super::{Assembly, Origin};
 use crate::Usage;
-
-/// What a component installs for building the next one. It names paths in the cache.
-const BUILD_ONLY: [&str; 4] = ["lib/cmake", "lib/pkgconfig", "lib/libhsakmt.a", "lib/.hipInfo"];
 
 /// The newest symbol versions that a dist may need: the sysroot's, and GCC 12's.
 const NEWEST_SYMBOLS: [(&str, &str); 2] = [("GLIBC", "2.28"), ("GLIBCXX", "3.4.30")];
 
-pub(super) struct Assembly {
-    manifest: Manifest,
-    /// Each file's entry and where it is copied from, by its path in the dist.
-    files: BTreeMap<PathBuf, (File, PathBuf)>,
-}
-
 impl Assembly {
-    pub(super) fn new(targets: &TargetSet) -> Self {
-        let line = Line::current();
-        let mut manifest = Manifest::new(line.name(), targets.clone());
-        manifest.toolchain =
-            line.toolchain().map(|pin| Download::new(pin.file(), pin.sha256())).collect();
-        Self { manifest, files: BTreeMap::new() }
-    }
-
-    pub(super) fn add_component(&mut self, component: &Component) {
-        for origin in &component.manifest().components {
-            if !self.manifest.components.contains(origin) {
-                self.manifest.components.push(origin.clone());
-            }
-        }
-        for file in &component.manifest().files {
-            if !BUILD_ONLY.iter().any(|path| file.path.starts_with(path)) {
-                self.files
-                    .insert(file.path.clone(), (file.clone(), component.prefix().join(&file.path)));
-            }
-        }
-    }
-
-    pub(super) fn add_part(
-        &mut self,
-        part: &Part,
-        built: &Path,
-        toolchain: &Toolchain,
-    ) -> Result<()> {
-        let origin =
-            manifest::Component::new(part.name, env!("CARGO_PKG_VERSION"), &self.manifest.line);
-        self.manifest.components.push(origin);
-        self.add_file(part.name, part.path.as_ref(), built)?.device_code = part.device_code;
-        for alias in part.aliases {
-            let path = Path::new(part.path).with_file_name(alias);
-            self.add_file(part.name, &path, &built.with_file_name(alias))?;
-        }
-        let is_missing = |soname: &String| !self.files.contains_key(&Path::new("lib").join(soname));
-        let opens = part.opens.iter().map(ToString::to_string).filter(is_missing).collect();
-        for (soname, file) in toolchain.libraries(opens)? {
-            self.add_file(part.name, &Path::new("lib").join(soname), &file)?;
-        }
-        Ok(())
-    }
-
-    fn add_file(&mut self, component: &str, path: &Path, from: &Path) -> Result<&mut File> {
-        let described = File::describe(Path::new(""), from, component);
-        let mut file = described.with_context(|| format!("cannot read {}", from.display()))?;
-        file.path = path.to_owned();
-        Ok(&mut self
-            .files
-            .entry(path.to_owned())
-            .insert_entry((file, from.to_owned()))
-            .into_mut()
-            .0)
-    }
-
     /// Makes `dist` hold exactly these files, audited. If it does already, it is not touched; nor
     /// is it if they fail their audit.
-    pub(super) fn place(mut self, dist: &Path) -> Result<(Manifest, Report)> {
-        self.manifest.files = self.files.values().map(|(file, _)| file.clone()).collect();
+    pub(in crate::dist) fn place(mut self, dist: &Path) -> Result<(Manifest, Report)> {
+        self.manifest.files = self.files().cloned().collect();
         if let Ok(present) = Manifest::read(dist) {
             // The floors follow from the files, so with equal files they are equal too.
             let mut same = self.manifest.clone();
@@ -119,22 +51,30 @@ impl Assembly {
     }
 
     fn fill(&mut self, folder: &Path) -> Result<Report> {
-        for (path, (_, from)) in &self.files {
+        for (path, (file, origin)) in &self.files {
             let to = folder.join(path);
             // Copies, not hard links: an edit in a dist must not reach the cache.
             let copy = || {
                 fs::create_dir_all(to.parent().unwrap_or(folder))?;
-                match fs::read_link(from) {
-                    Ok(target) => symlink(target, &to).map(|()| Vec::new()),
-                    Err(_) => fs::copy(from, &to).and_then(|_| fs::read(&to)),
+                match (&file.contents, origin) {
+                    (Contents::Link { link }, _) => symlink(link, &to).map(|()| Vec::new()),
+                    (_, Origin::Copy(from)) => fs::copy(from, &to).and_then(|_| fs::read(&to)),
+                    (_, Origin::Text(text)) => fs::write(&to, text).map(|()| Vec::new()),
                 }
             };
-            let bytes = copy()
-                .with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))?;
+            let bytes = copy().with_context(|| match origin {
+                Origin::Copy(from) => format!("cannot copy {} to {}", from.display(), to.display()),
+                Origin::Text(_) => format!("cannot write {}", to.display()),
+            })?;
             if bytes.starts_with(elf::MAGIC) {
                 let (elf, manifest) = (Elf::parse(&bytes)?, &mut self.manifest);
-                let floors = [&mut manifest.glibc_floor, &mut manifest.glibcxx_floor];
+                let mut components = manifest.components.iter();
+                let has_own_floor =
+                    components.any(|it| it.name == file.component && it.glibc_floor.is_some());
+                let glibc = (!has_own_floor).then_some(&mut manifest.glibc_floor);
+                let floors = [glibc, Some(&mut manifest.glibcxx_floor)];
                 for (floor, (series, limit)) in floors.into_iter().zip(NEWEST_SYMBOLS) {
+                    let Some(floor) = floor else { continue };
                     let needed = elf.highest_version(series)?;
                     check_symbols(path, series, needed.as_ref(), limit)?;
                     *floor = floor.take().max(needed);
@@ -156,7 +96,7 @@ fn check_symbols(path: &Path, series: &str, needed: Option<&Version>, limit: &st
 }
 
 /// Refuses to replace a folder that holds anything but a dist of this line.
-pub(super) fn check_replaceable(dist: &Path, line: &str) -> Result<(), Usage> {
+pub(in crate::dist) fn check_replaceable(dist: &Path, line: &str) -> Result<(), Usage> {
     let refuse = |why: String| {
         Err(Usage(format!("{} {why}; move it away, or choose another --out", dist.display())))
     };
@@ -193,6 +133,9 @@ pub(super) fn check_replaceable(dist: &Path, line: &str) -> Result<(), Usage> {
 #[cfg(test)]
 mod tests {
     use std::os::unix::fs::MetadataExt;
+
+    use rock_build::Line;
+    use rock_core::TargetSet;
 
     use super::*;
 
