@@ -63,7 +63,8 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
         xtask
     };
     // The dist takes longer than all the checks before it, which leave a core idle now and then.
-    let building = (!arguments.quick).then(|| Background::start(xtask(&["dist", "--gfx", TARGET])));
+    let building =
+        (!arguments.quick).then(|| Background::start(xtask(&["dist", "--gfx", TARGET, "--dev"])));
     let building = building.transpose()?;
     step(&mut cargo("clippy --locked --workspace --all-targets --all-features -- -D warnings"))?;
     step(&mut cargo("check --workspace --all-features"))?;
@@ -94,7 +95,8 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
 
     if let Some(building) = building {
         timed("xtask dist", |name| building.finish(name, &mut std::io::stderr()))?;
-        let dist = dist::run(workspace, &dist::Arguments::for_targets(TARGET))?;
+        let wanted = dist::Arguments { dev: true, ..dist::Arguments::for_targets(TARGET) };
+        let dist = dist::run(workspace, &wanted)?;
         tier(ignored("--workspace", "with_dist").env("ROCM_PATH", &dist))?;
         for (target, selection) in EMULATED {
             // Cargo splits a runner at spaces, so `rock` is found by the path and not named by its own.
