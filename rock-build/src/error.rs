@@ -24,6 +24,10 @@ impl Error {
         self.log.as_deref()
     }
 
+    pub(crate) fn is_offline(&self) -> bool {
+        matches!(*self.cause, Cause::Offline { .. })
+    }
+
     /// The same message, for a fault in a file or folder that the user named.
     pub(crate) fn into_usage(self) -> Self {
         Cause::Usage(self.to_string()).into()

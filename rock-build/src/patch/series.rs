@@ -81,7 +81,11 @@ impl Builder {
             let fit = match &source.checkout {
                 _ if candidates.len() == 1 => 2,
                 Some(checkout) => patch.fit(source, checkout.folder()),
-                None => patch.fit(source, &self.sources(recipes[index])?.join(&source.name)),
+                None => {
+                    let sources =
+                        self.sources(recipes[index]).map_err(|error| unplaced(patch, error))?;
+                    patch.fit(source, &sources.join(&source.name))
+                }
             };
             fits.push((fit, (index, Some(source.name.clone()))));
         }
@@ -100,6 +104,18 @@ impl Patch {
         let changes = diff::changes(&text, self.is_users).unwrap_or_default();
         changes.iter().flat_map(diff::Change::paths).cloned().collect()
     }
+}
+
+fn unplaced(patch: &Patch, error: Error) -> Error {
+    if !error.is_offline() {
+        return error;
+    }
+    let name = &patch.name;
+    Cause::Usage(format!(
+        "only the sources can tell which component {name} is for, and they are not downloaded; \
+         run with --fetch first, or say which, as in --patches blas=DIR"
+    ))
+    .into()
 }
 
 fn perplexity(places: &[Place], recipes: &[&mut Recipe]) -> String {

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use crate::pack;
 
+const ALTERATIONS: &str = "Working on ROCm itself";
+
 #[derive(clap::Args, Default)]
 pub(crate) struct Arguments {
     /// Targets: `gfx1036`, a list, a family such as `gfx110X-all`, or `native`
@@ -42,19 +44,19 @@ pub(crate) struct Arguments {
 
 /// What makes a component differ from the pinned one.
 #[derive(clap::Args, Default)]
-#[command(next_help_heading = "Working on ROCm itself")]
 pub(crate) struct Alterations {
     /// Build a checkout in place of a pinned source, incrementally: `blas=DIR`, `hip/clr=DIR`
-    #[arg(long, value_name = "COMPONENT=DIR")]
+    #[arg(long, help_heading = ALTERATIONS, value_name = "COMPONENT=DIR")]
     pub(crate) source: Vec<String>,
     /// Apply these patches after ours: a folder or one file, as git or diff wrote them
-    #[arg(long, value_name = "[COMPONENT=]DIR")]
+    #[arg(long, help_heading = ALTERATIONS, value_name = "[COMPONENT=]DIR")]
     pub(crate) patches: Vec<String>,
     /// Leave out one patch
-    #[arg(long, value_name = "COMPONENT/NAME")]
+    #[arg(long, help_heading = ALTERATIONS, value_name = "COMPONENT/NAME")]
     pub(crate) without_patch: Vec<String>,
     /// Compile these components one file at a time, as upstream does
-    #[arg(long, value_name = "blas,..|all", num_args = 0..=1, default_missing_value = "all")]
+    #[arg(long, help_heading = ALTERATIONS, value_name = "blas,..|all")]
+    #[arg(num_args = 0..=1, default_missing_value = "all")]
     pub(crate) plain: Vec<String>,
 }
 

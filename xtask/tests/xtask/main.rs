@@ -3,6 +3,7 @@
 
 mod contents;
 mod pack;
+mod planning;
 mod with_toolchain;
 
 #[test]
