@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use rock_core::audit;
 use rock_core::elf::Elf;
 
 use super::super::fixture::targets;
@@ -110,4 +111,20 @@ fn host_only_units_link_together_unless_one_holds_a_kernel() {
                        __attribute__((global)) void kernel() {}";
     let error = outcome(with_kernel).unwrap_err();
     assert!(fs::read_to_string(error.log().unwrap()).unwrap().contains("__hip_fatbin"));
+}
+
+#[test]
+#[ignore = "needs the toolchain"]
+fn one_library_holds_code_for_a_list_and_a_family() {
+    let kernel = "extern \"C\" int hipConfigureCall(...); __attribute__((global)) void kernel() {}";
+    let cmake = "list(TRANSFORM GPU_TARGETS PREPEND --offload-arch=)\n\
+        target_compile_options(demo PRIVATE -xhip ${GPU_TARGETS} -nogpuinc -nogpulib -fno-hip-new-launch-api)";
+    let rest = "options.GPU_TARGETS = '{targets}'\n[result]\ndevice_code = ['lib/libdemo.so']";
+    let bench = Bench::with_toolchain();
+    let recipe = demo(&bench, &[("a.cpp", kernel)], cmake, rest);
+    let asked = targets("gfx803,gfx90a:xnack+,gfx115X-all");
+    let component = bench.builder().build(&recipe, &asked, &[]).unwrap();
+    let has = |spec| audit::check(component.prefix(), Some(&targets(spec))).unwrap().passed();
+    assert!(has("gfx803,gfx90a:xnack+,gfx1150,gfx1151,gfx1152"));
+    assert!(!has("gfx90a:xnack-") && !has("gfx1153"));
 }
