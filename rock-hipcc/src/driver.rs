@@ -80,15 +80,17 @@ fn split(flags: &OsStr) -> Vec<OsString> {
 impl Request {
     fn read(&mut self, arguments: &[OsString]) {
         // `-x` holds for all later inputs: the user's until `-x none`, and ours until we change it.
-        let (mut is_users_language, mut ours) = (false, "none");
+        // An earlier list may have left any in force, so this one's first input says its own.
+        let mut is_users_language = false;
+        let mut ours = self.arguments.is_empty().then_some("none");
         let mut arguments = arguments.iter();
         let mut only_inputs = false;
         while let Some(argument) = arguments.next() {
             let text = argument.to_string_lossy();
             if only_inputs || text == "-" || !text.starts_with('-') {
                 let language = language(argument.as_ref());
-                if !is_users_language && language != ours {
-                    ours = language;
+                if !is_users_language && Some(language) != ours {
+                    ours = Some(language);
                     self.arguments.extend(["-x".into(), language.into()]);
                 }
                 let is_like_option = only_inputs && text.starts_with('-');
@@ -100,7 +102,7 @@ impl Request {
             } else if let Some(joined) = text.strip_prefix("-x") {
                 let separate = joined.is_empty().then(|| arguments.next()).flatten();
                 let language = separate.map_or(joined.into(), |name| name.to_string_lossy());
-                (is_users_language, ours) = (language != "none", "none");
+                (is_users_language, ours) = (language != "none", Some("none"));
                 self.arguments.extend([argument].into_iter().chain(separate).cloned());
             } else if text.starts_with("-X") || WITH_VALUE.split(' ').any(|option| option == text) {
                 self.arguments.extend([argument].into_iter().chain(arguments.next()).cloned());
@@ -180,6 +182,18 @@ mod tests {
             ("-c -- -a.hip", "-c -x hip ./-a.hip"),
         ] {
             assert_eq!(translate(line).1, expected);
+        }
+    }
+
+    #[test]
+    fn a_library_among_the_appended_flags_is_not_read_as_the_last_sources_language() {
+        for line in ["a.hip", "-x hip a.txt"] {
+            let mut request = Request::default();
+            [line, "-g", "-lm libb.a"].iter().for_each(|list| request.read(&split(list.as_ref())));
+            assert!(
+                request.arguments.ends_with(&split("-g -lm -x none libb.a".as_ref())),
+                "{line}"
+            );
         }
     }
 
