@@ -1,12 +1,9 @@
 //! Applies `--source`, `--patches`, `--without-patch` and `--plain` to the recipes.
 
-use std::env;
-use std::path::{Path, PathBuf};
-
 use anyhow::{Context, Result};
 use rock_build::{Builder, Recipe};
 
-use super::arguments::Alterations;
+use super::arguments::{Alterations, path};
 use crate::Usage;
 
 impl Alterations {
@@ -79,14 +76,6 @@ fn find_source(recipes: &[&mut Recipe], name: &str) -> Result<(usize, Option<Str
     match (find(recipes, &name), &owners[..]) {
         (Err(_), &[index]) => Ok((index, Some(name))),
         (found, _) => Ok((found?, None)),
-    }
-}
-
-/// A shell leaves the `~` in `blas=~/rocBLAS` as it is.
-fn path(text: &str) -> PathBuf {
-    match (Path::new(text).strip_prefix("~"), env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => text.into(),
     }
 }
 

@@ -1,7 +1,8 @@
 //! The options of `cargo xtask dist`.
 
+use std::env;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::pack;
 
@@ -33,7 +34,7 @@ pub(crate) struct Arguments {
     /// Download all that this dist needs, so that --offline works, and build nothing
     #[arg(long)]
     pub(crate) fetch: bool,
-    /// Show what is cached, what would be built and what downloaded, and build nothing
+    /// Show what is cached, what would be built, packed and downloaded, and build nothing
     #[arg(long, conflicts_with = "fetch")]
     pub(crate) dry_run: bool,
     #[command(flatten)]
@@ -64,5 +65,13 @@ impl Arguments {
     /// The default dist for `gfx`, as a folder only.
     pub(crate) fn for_targets(gfx: &str) -> Self {
         Self { gfx: gfx.to_owned(), packing: pack::Options::folder_only(), ..Self::default() }
+    }
+}
+
+/// A shell leaves the `~` in `blas=~/rocBLAS` and in `--out=~/dists` as it is.
+pub(super) fn path(text: impl AsRef<Path>) -> PathBuf {
+    match (text.as_ref().strip_prefix("~"), env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => text.as_ref().into(),
     }
 }

@@ -18,6 +18,7 @@ use rock_build::{Builder, Component, Line, Recipe, Settings};
 use rock_core::TargetSet;
 
 pub(crate) use self::arguments::Arguments;
+use self::arguments::path as path_as_typed;
 use self::assemble::Assembly;
 use self::choice::Choice;
 pub(crate) use self::plan::plans;
@@ -40,19 +41,19 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<PathBu
     let choice = Choice::new(workspace, &arguments.only, arguments.dev)?;
     let mut settings = Settings::from_env()?;
     settings.jobs = arguments.jobs;
-    settings.launcher.clone_from(&arguments.launcher);
+    settings.launcher = arguments.launcher.as_ref().map(path_as_typed);
     settings.offline |= arguments.offline;
-    let out = arguments.out.clone().unwrap_or_else(|| workspace.target.join("dist"));
+    let out = arguments.out.as_ref().map_or_else(|| workspace.target.join("dist"), path_as_typed);
     let dist =
         path::absolute(out).context("--out is no path")?.join(format!("rock-{}", asked.slug()));
 
-    let packer = Packer::new(&arguments.packing, settings.offline)?;
+    let packer = Packer::new(&arguments.packing, settings.offline || arguments.fetch)?;
     let display = Display::default();
     let builder = display.builder(settings.clone());
     let recipes = workspace.components.iter().map(|sys| sys.recipe.clone()).collect();
     let mut job = Job { workspace, targets, choice, recipes, settings, builder, display, dist };
     let outcome = job.alter(arguments).and_then(|()| match arguments {
-        Arguments { dry_run: true, .. } => Ok(job.describe()),
+        Arguments { dry_run: true, .. } => job.describe(&packer),
         Arguments { fetch: true, .. } => job.fetch(),
         _ => job.make(&packer),
     });

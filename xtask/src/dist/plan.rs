@@ -7,7 +7,8 @@ use anyhow::{Context, Result, ensure};
 use rock_build::{Builder, Line, Pin, Plan, Recipe};
 use rock_core::TargetSet;
 
-use super::{Job, contents};
+use super::{Job, assemble, contents};
+use crate::pack::Packer;
 use crate::workspace::Workspace;
 
 /// A plan for each of the workspace's components, whose recipes these are.
@@ -30,7 +31,8 @@ impl Job<'_> {
         plans(self.workspace, &self.recipes, &self.targets, &self.builder)
     }
 
-    pub(super) fn describe(&self) -> String {
+    pub(super) fn describe(&self, packer: &Packer) -> Result<String> {
+        assemble::check_replaceable(&self.dist, Line::current().name())?;
         let plans = self.plans();
         let mut text = format!("{} for {}\n", self.dist.display(), self.targets);
         for &index in &self.choice.components {
@@ -45,6 +47,11 @@ impl Job<'_> {
         for part in &self.choice.parts {
             let version = env!("CARGO_PKG_VERSION");
             text += &format!("  {:<7} {version:<7} from this checkout\n", part.name);
+        }
+
+        let has_headers = !self.choice.components.is_empty();
+        for file in packer.plan(&self.dist, self.choice.has_compiler(), has_headers) {
+            text += &format!("packed as {}\n", file.display());
         }
 
         let is_absent = |pin: &&Pin| !self.builder.has_fetched(pin);
@@ -62,7 +69,7 @@ impl Job<'_> {
             absent.push("crates".to_owned());
         }
         text += if absent.is_empty() { "nothing to download\n" } else { "to download:\n" };
-        absent.iter().fold(text, |text, what| format!("{text}  {what}\n"))
+        Ok(absent.iter().fold(text, |text, what| format!("{text}  {what}\n")))
     }
 
     pub(super) fn fetch(&self) -> Result<String> {

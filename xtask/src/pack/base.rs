@@ -44,8 +44,11 @@ impl Base {
         let usage = |error: rock_oci::Error| Usage(format!("--base: {error}"));
         let reference: Reference = name.parse().map_err(usage)?;
         if offline && !reference.is_local() {
-            let advice = "copy it to an OCI folder, and name that as oci:DIR@sha256:..";
-            return Err(Usage(format!("--base: {reference} needs the network; {advice}")).into());
+            return Err(Usage(format!(
+                "--base: {reference} needs the network, and --fetch does not keep it for \
+                 --offline; copy it to an OCI folder, and name that as oci:DIR@sha256:.."
+            ))
+            .into());
         }
         let image = Image::open(&reference).map_err(|error| match error.kind() {
             ErrorKind::Transfer | ErrorKind::Corrupt => {

@@ -10,14 +10,20 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use rock_core::elf::Version;
 
-use super::parcel::{Parcel, Tar};
+use super::parcel::{Dist, Parcel, Tar, suffix};
 
 /// The first GCC whose libstdc++ has each `GLIBCXX_` version, from the oldest that matters.
-const LIBSTDCXX: [(&str, &str); 5] =
-    [("3.4.29", "11"), ("3.4.30", "12"), ("3.4.31", "13.1"), ("3.4.32", "13.2"), ("3.4.33", "14")];
+const LIBSTDCXX: [(&str, &str); 6] = [
+    ("3.4.29", "11"),
+    ("3.4.30", "12"),
+    ("3.4.31", "13.1"),
+    ("3.4.32", "13.2"),
+    ("3.4.33", "14"),
+    ("3.4.34", "15"),
+];
 
 pub(super) fn write(parcel: &Parcel<'_>, out: &mut dyn Write) -> Result<()> {
-    let (files, prefix) = (parcel.owned(), Path::new("opt").join(&parcel.dist.name));
+    let (files, prefix) = (parcel.owned(), Path::new("opt").join(name(parcel.dist)));
     // gzip, because the dpkg of the oldest systems that run a dist reads no zstd.
     let scratch = tempfile::tempfile_in(parcel.dist.root.parent().context("no folder")?)?;
     let data =
@@ -53,32 +59,43 @@ pub(super) fn write(parcel: &Parcel<'_>, out: &mut dyn Write) -> Result<()> {
     Ok(package.append(&header("data.tar.gz", size), data)?)
 }
 
+/// The folder under `/opt`, and the package's name. An import's folder may well be `rocm`, which
+/// as either is AMD's.
+fn name(dist: &Dist) -> String {
+    format!("rock-{}", dist.name.strip_prefix("rock-").unwrap_or(&dist.name))
+}
+
 fn fields(parcel: &Parcel<'_>, kibibytes: u64) -> String {
     let (dist, manifest) = (parcel.dist, &parcel.dist.manifest);
+    let (folder, package) = (name(dist), word(&name(dist)));
     // Two builds can have one version and other files, and `-dev` belongs to just one of them.
-    let build = format!("{}-build-{}", word(&dist.name), &dist.digest[..12]);
-    let (relations, section, holds) = match parcel.development {
-        true => (format!("Depends: {build}"), "libdevel", "What is needed to build programs"),
-        false => {
-            let glibc = dist.glibc_floor().map(|(floor, _)| floor.to_string());
-            let gcc = manifest.glibcxx_floor.as_ref().and_then(gcc).map(String::from);
-            let at_least =
-                |it: Option<String>| it.map_or(String::new(), |it| format!(" (>= {it})"));
-            let depends =
-                format!("libc6{}, libgcc-s1, libstdc++6{}", at_least(glibc), at_least(gcc));
-            (format!("Depends: {depends}\nProvides: {build}"), "libs", "The libraries and `rock`")
-        }
+    let split = if parcel.runtime_only { "-runtime" } else { "" };
+    let build = format!("{package}-build-{}{split}", &dist.digest[..12]);
+    // Each replaces files of the other when the headers change sides.
+    let other = format!("{package}{}", suffix(!parcel.development));
+    let (relations, section, holds) = if parcel.development {
+        let relations = format!("Depends: {build}\nReplaces: {other}");
+        (relations, "libdevel", "What is needed to build programs")
+    } else {
+        let glibc = dist.glibc_floor().map(|(floor, _)| floor.to_string());
+        let gcc = manifest.glibcxx_floor.as_ref().and_then(gcc).map(String::from);
+        let at_least = |it: Option<String>| it.map_or(String::new(), |it| format!(" (>= {it})"));
+        let depends = format!("libc6{}, libgcc-s1, libstdc++6{}", at_least(glibc), at_least(gcc));
+        // apt tells two builds of one version apart by `Replaces`, and not by `Provides`.
+        let relations =
+            format!("Depends: {depends}\nProvides: {build}\nReplaces: {build}, {other}");
+        (relations, "libs", "What is needed to run programs")
     };
     let line = word(&manifest.line);
     let version = if line.starts_with(|c: char| c.is_ascii_digit()) { &line } else { "0" };
+    let made = if manifest.image.is_some() { "imported" } else { "built" };
     format!(
-        "Package: {}\nVersion: {version}+rock{}\nArchitecture: amd64\nMaintainer: rock\n\
+        "Package: {package}{}\nVersion: {version}+rock{}\nArchitecture: amd64\nMaintainer: rock\n\
          Installed-Size: {kibibytes}\n{relations}\nSection: {section}\nPriority: optional\n\
-         Description: ROCm {line} for {}, built by rock\n {holds}, in /opt/{}.\n",
-        word(&parcel.name()),
+         Description: ROCm {line} for {}, {made} by rock\n {holds}, in /opt/{folder}.\n",
+        suffix(parcel.development),
         word(&manifest.rock_version),
         manifest.targets,
-        dist.name,
     )
 }
 

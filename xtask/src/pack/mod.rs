@@ -1,12 +1,14 @@
 //! Packs a dist's folder for shipping: as an archive, an image or a Debian package.
 //!
 //! Each format gives one file, and a second, `-dev`, for whatever is needed only to build programs.
-//! The bytes depend on nothing but the dist's manifest and the options.
+//! The bytes depend on nothing but the dist's files and the options.
 
 mod archive;
 mod base;
 mod deb;
+mod floors;
 mod image;
+mod notes;
 mod output;
 mod parcel;
 
@@ -17,6 +19,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rock_core::audit;
+use rock_core::manifest::Manifest;
 
 use self::base::Base;
 use self::output::Output;
@@ -65,7 +68,7 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     let packer = Packer::new(&arguments.options, false)?;
     let root = arguments.dist.canonicalize();
     let root = root.map_err(|error| Usage(format!("{}: {error}", arguments.dist.display())))?;
-    Dist::open(&root)?;
+    Manifest::read(&root).map_err(|error| Usage(error.to_string()))?;
     let _ = audit::check(&root, None)?.into_result()?;
     let display = Display::default();
     let text = packer.pack(workspace, &root, &display);
@@ -90,7 +93,7 @@ impl Options {
 }
 
 impl Packer {
-    /// Reads the base's description too, so that a wrong one fails before a long build.
+    /// Reads the base's description too, so that a wrong name fails before a long build.
     pub(crate) fn new(options: &Options, offline: bool) -> Result<Self> {
         let formats = formats(&options.format)?;
         if options.base.is_some() && !formats.contains(&Format::Oci) {
@@ -99,6 +102,12 @@ impl Packer {
         let time = time(env::var("SOURCE_DATE_EPOCH").ok().as_deref())?;
         let base = options.base.as_deref().map(|name| Base::open(name, offline)).transpose()?;
         Ok(Self { formats, base, runtime_only: options.runtime_only, time })
+    }
+
+    /// The files that a dist at `root` would give.
+    pub(crate) fn plan(&self, root: &Path, has_compiler: bool, has_headers: bool) -> Vec<PathBuf> {
+        let has_second = has_compiler || (self.runtime_only && has_headers);
+        paths(root, &self.formats, has_second)
     }
 
     /// Writes the files beside the audited dist at `root`, and returns a line about each.
@@ -111,11 +120,13 @@ impl Packer {
         let dist = Dist::open(root)?;
         let parcels = dist.parcels(self.runtime_only, self.time);
         let (stamps, mut text) = (workspace.target.join("packed"), String::new());
+        let outlines: Vec<_> = parcels.iter().map(Parcel::outline).collect();
         for &format in &self.formats {
             for (index, parcel) in parcels.iter().enumerate() {
                 let base = self.base.as_ref().filter(|_| format == Format::Oci);
-                let inputs = (&dist.digest, self.runtime_only, self.time, base.map(Base::labels));
-                let output = Output::new(path(parcel, format), &stamps, &format!("{inputs:?}"));
+                let options = (self.runtime_only, self.time, base.map(Base::labels));
+                let inputs = format!("{:?}", (&dist.digest, &outlines, options));
+                let output = Output::new(path(root, parcel.development, format), &stamps, &inputs);
                 display.step(&format!("packing {}", output.name()));
                 let packed = output.make(|file| match format {
                     Format::Tar => archive::write(parcel, file),
@@ -125,17 +136,30 @@ impl Packer {
                 writeln!(text, "{packed}")?;
             }
         }
+
+        let written = paths(root, &self.formats, parcels.len() > 1);
+        let mut others = paths(root, &[Format::Tar, Format::Oci, Format::Deb], true);
+        others.retain(|path| !written.contains(path));
+        let outdated = others.into_iter().filter_map(|path| notes::outdated(&dist, path));
+        display.clear();
+        notes::unlisted(&dist).into_iter().chain(outdated).for_each(|it| eprintln!("note: {it}"));
         Ok(text)
     }
 }
 
-fn path(parcel: &Parcel<'_>, format: Format) -> PathBuf {
+fn paths(root: &Path, formats: &[Format], has_second: bool) -> Vec<PathBuf> {
+    let parts: &[bool] = if has_second { &[false, true] } else { &[false] };
+    formats.iter().flat_map(|&format| parts.iter().map(move |&it| path(root, it, format))).collect()
+}
+
+fn path(root: &Path, development: bool, format: Format) -> PathBuf {
     let extension = match format {
         Format::Tar => "tar.zst",
         Format::Oci => "oci.tar",
         Format::Deb => "deb",
     };
-    parcel.dist.root.with_file_name(format!("{}.{extension}", parcel.name()))
+    let name = root.file_name().unwrap_or_default().display();
+    root.with_file_name(format!("{name}{}.{extension}", parcel::suffix(development)))
 }
 
 fn formats(lists: &[String]) -> Result<Vec<Format>, Usage> {

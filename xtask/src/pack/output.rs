@@ -11,10 +11,11 @@ use indicatif::DecimalBytes;
 use sha2::{Digest, Sha256};
 
 /// All the code that decides a file's bytes, so that a change to it packs anew.
-const PACKER: [&str; 5] = [
+const PACKER: [&str; 6] = [
     include_str!("archive.rs"),
     include_str!("base.rs"),
     include_str!("deb.rs"),
+    include_str!("floors.rs"),
     include_str!("image.rs"),
     include_str!("parcel.rs"),
 ];

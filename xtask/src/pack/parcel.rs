@@ -12,6 +12,7 @@ use rock_core::manifest::{self, Manifest, Part};
 use sha2::{Digest, Sha256};
 use tar::{EntryType, Header};
 
+use super::floors;
 use super::output::hex;
 use crate::Usage;
 
@@ -29,6 +30,8 @@ pub(super) struct Parcel<'a> {
     pub(super) dist: &'a Dist,
     /// Whether it adds the means to build programs to the first parcel.
     pub(super) development: bool,
+    /// Whether the headers go with the second parcel.
+    pub(super) runtime_only: bool,
     /// Files and links, by their paths in the dist. The manifest is not among them.
     pub(super) files: Vec<&'a Path>,
     pub(super) time: u64,
@@ -36,7 +39,7 @@ pub(super) struct Parcel<'a> {
 
 impl Dist {
     pub(super) fn open(root: &Path) -> Result<Self> {
-        let manifest = Manifest::read(root).map_err(|error| Usage(error.to_string()))?;
+        let mut manifest = Manifest::read(root)?;
         let digest = hex(&Sha256::digest(fs::read(root.join(manifest::PATH))?));
         let name = root.file_name().and_then(|name| name.to_str()).filter(|name| {
             name.starts_with(|c: char| c.is_ascii_alphanumeric())
@@ -48,6 +51,9 @@ impl Dist {
                 root.display()
             ))
         })?;
+        if manifest.image.is_some() {
+            floors::measure(root, &mut manifest)?;
+        }
         Ok(Self { root: root.to_owned(), name: name.to_owned(), manifest, digest })
     }
 
@@ -59,7 +65,7 @@ impl Dist {
         let parcel = |development| {
             let files = self.manifest.files.iter().filter(|it| is_main(it.part) != development);
             let files = files.map(|file| file.path.as_path()).filter(present).collect();
-            Parcel { dist: self, development, files, time }
+            Parcel { dist: self, development, runtime_only, files, time }
         };
         let more = Some(parcel(true)).filter(|parcel| !parcel.files.is_empty());
         [parcel(false)].into_iter().chain(more).collect()
@@ -78,7 +84,13 @@ impl Dist {
 
 impl Parcel<'_> {
     pub(super) fn name(&self) -> String {
-        format!("{}{}", self.dist.name, if self.development { "-dev" } else { "" })
+        format!("{}{}", self.dist.name, suffix(self.development))
+    }
+
+    /// What the manifest does not settle: which of its files are there, and which may be executed.
+    pub(super) fn outline(&self) -> Vec<(&Path, bool)> {
+        let found = |path| self.dist.root.join(path).symlink_metadata();
+        self.files.iter().map(|&path| (path, found(path).is_ok_and(is_executable))).collect()
     }
 
     /// Its files and the manifest.
@@ -111,6 +123,15 @@ impl Parcel<'_> {
         }
         Ok(tar.finish()?)
     }
+}
+
+/// What follows the dist's name in a parcel's.
+pub(super) fn suffix(development: bool) -> &'static str {
+    if development { "-dev" } else { "" }
+}
+
+fn is_executable(file: fs::Metadata) -> bool {
+    file.permissions().mode() & 0o100 != 0
 }
 
 /// A tar stream in which root owns everything, and everything has one time.
@@ -149,8 +170,9 @@ impl<W: Write> Tar<W> {
             let mut header = self.header(EntryType::Symlink, 0o777, 0);
             return self.builder.append_link(&mut header, path, fs::read_link(from)?);
         }
-        let mode = if found.permissions().mode() & 0o100 == 0 { 0o644 } else { 0o755 };
-        let mut header = self.header(EntryType::Regular, mode, found.len());
+        let size = found.len();
+        let mode = if is_executable(found) { 0o755 } else { 0o644 };
+        let mut header = self.header(EntryType::Regular, mode, size);
         self.builder.append_data(&mut header, path, fs::File::open(from)?)
     }
 

@@ -8,6 +8,7 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::time::UNIX_EPOCH;
 
 use rock_core::audit;
 use rock_core::elf::Version;
@@ -97,6 +98,14 @@ fn refusal(command: &mut Command, status: i32) -> String {
     message
 }
 
+/// A package's control file.
+fn control(package: &Path) -> String {
+    let mut package = ar::Archive::new(fs::File::open(package).unwrap());
+    let member = package.jump_to_entry(1).unwrap();
+    let mut tar = tar::Archive::new(flate2::read::GzDecoder::new(member));
+    std::io::read_to_string(tar.entries().unwrap().next().unwrap().unwrap()).unwrap()
+}
+
 /// Audits an unpacked dist, runs its program, and tells whether it has headers and a compiler.
 fn parts_of(dist: &Path) -> [bool; 2] {
     let report = audit::check(dist, None).unwrap();
@@ -127,7 +136,7 @@ fn the_archive_unpacks_anywhere_and_the_development_part_adds_to_it() {
 fn the_same_files_in_another_folder_with_other_times_and_modes_give_the_same_bytes() {
     let (first, second) = (Fixture::new(), Fixture::new());
     let data = second.dist.join("share/data");
-    fs::File::open(&data).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    fs::File::open(&data).unwrap().set_modified(UNIX_EPOCH).unwrap();
     fs::set_permissions(data, fs::Permissions::from_mode(0o666)).unwrap();
     first.pack(&["--format", "tar,oci,deb"]);
     second.pack(&["--format", "deb", "--format", "oci,tar"]);
@@ -154,6 +163,37 @@ fn a_current_archive_is_left_alone_and_a_damaged_or_outdated_one_is_written_agai
 }
 
 #[test]
+fn an_archive_is_written_again_once_the_folder_gains_a_part_or_a_program_its_mode() {
+    let fixture = Fixture::new();
+    fixture.pack(&[]);
+    let whole = fixture.beside();
+    let (headers, away) = (fixture.dist.join("include"), fixture.path("away"));
+    fs::rename(&headers, &away).unwrap();
+    fixture.pack(&[]);
+    assert!(fixture.beside() != whole);
+    fs::rename(away, headers).unwrap();
+    for (mode, is_whole) in [(0o644, false), (0o755, true)] {
+        let program = fixture.dist.join("bin/hello");
+        fs::set_permissions(program, fs::Permissions::from_mode(mode)).unwrap();
+        fixture.pack(&[]);
+        assert_eq!(fixture.beside() == whole, is_whole);
+    }
+}
+
+#[test]
+fn a_file_that_is_left_out_and_a_package_of_an_earlier_dist_are_named() {
+    let fixture = Fixture::new();
+    fixture.pack(&["--format=deb"]);
+    let notes = || refusal(&mut fixture.command(&[]), 0);
+    assert!(!notes().contains("note:"));
+    fs::write(fixture.dist.join("bin/mine"), "mine").unwrap();
+    fs::File::open(fixture.packed("-dev.deb")).unwrap().set_modified(UNIX_EPOCH).unwrap();
+    let notes = notes();
+    assert!(notes.contains("bin/mine") && notes.contains("-dev.deb is older"), "{notes}");
+    assert_eq!(notes.matches("note:").count(), 2, "{notes}");
+}
+
+#[test]
 fn a_dist_that_fails_its_audit_or_is_none_is_not_packed() {
     let fixture = Fixture::new();
     fs::write(fixture.dist.join("share/data"), "edited").unwrap();
@@ -168,4 +208,21 @@ fn a_base_without_an_image_is_refused() {
     let fixture = Fixture::new();
     let message = refusal(&mut fixture.command(&["--base", "oci:absent"]), 2);
     assert!(message.contains("--format oci"), "{message}");
+}
+
+#[test]
+fn another_build_of_one_version_and_size_differs_in_a_field_that_apt_compares() {
+    let fixture = Fixture::new();
+    let compared = || {
+        fixture.pack(&["--format=deb"]);
+        let control = control(&fixture.packed(".deb"));
+        let names = ["Version", "Installed-Size", "Depends", "Conflicts", "Breaks", "Replaces"];
+        let fields = control.lines().filter(|line| names.iter().any(|name| line.starts_with(name)));
+        fields.collect::<String>()
+    };
+    let first = compared();
+    let mut manifest = Manifest::read(&fixture.dist).unwrap();
+    manifest.components[0].version = "2".to_owned();
+    manifest.write(&fixture.dist).unwrap();
+    assert_ne!(compared(), first);
 }

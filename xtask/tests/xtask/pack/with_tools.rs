@@ -7,11 +7,11 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use rock_core::elf::Version;
-use rock_core::manifest::{Component, Manifest};
+use rock_core::manifest::{Component, File, Manifest};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{Fixture, NAME, PIN, parts_of, refusal, succeed};
+use super::{Fixture, NAME, PIN, control, parts_of, refusal, succeed};
 
 fn folder(variable: &str) -> PathBuf {
     env::var_os(variable).unwrap_or_else(|| panic!("{variable} is unset")).into()
@@ -214,6 +214,11 @@ fn dpkg_installs_checks_and_removes_the_packages() {
     fs::write(dist.join("share/data"), "edited").unwrap();
     assert!(succeed(dpkg().args(["--verify", package])).contains("share/data"));
 
+    // The headers move from the second package to the first.
+    fixture.pack(&["--format=deb"]);
+    succeed(dpkg().arg("-i").args([".deb", "-dev.deb"].map(|it| fixture.packed(it))));
+    assert_eq!(parts_of(&dist), [true, true]);
+
     assert!(refusal(dpkg().args(["--remove", package]), 1).contains("-dev depends on"));
     succeed(dpkg().args(["--remove", &format!("{package}-dev"), package]));
     assert_eq!(fs::read_dir(&root).unwrap().count(), 0);
@@ -222,4 +227,29 @@ fn dpkg_installs_checks_and_removes_the_packages() {
     assert!(
         refusal(dpkg().arg("-i").arg(fixture.packed(".deb")), 1).contains("libstdc++6 (>= 12)")
     );
+}
+
+#[test]
+#[ignore = "needs the tools"]
+fn an_import_takes_no_name_of_amds_and_asks_for_the_runtimes_that_its_files_need() {
+    let mut fixture = Fixture::new();
+    fs::rename(&fixture.dist, fixture.path("rocm")).unwrap();
+    fixture.dist = fixture.path("rocm");
+    let mut manifest = Manifest::read(&fixture.dist).unwrap();
+    (manifest.glibc_floor, manifest.glibcxx_floor) = (None, None);
+    manifest.image = Some(format!("registry.example/rocm@sha256:{PIN}"));
+    fs::copy(folder("ROCK_TEST_TOOLCHAIN").join("bin/llvm-ar"), fixture.dist.join("bin/ar"))
+        .unwrap();
+    manifest.files.push(File::describe(&fixture.dist, "bin/ar", "sample").unwrap());
+    manifest.write(&fixture.dist).unwrap();
+
+    fixture.pack(&["--format=deb"]);
+    let fields = control(&fixture.path("rocm.deb"));
+    for part in ["Package: rock-rocm\n", "Depends: libc6 (>= 2.", "imported", "/opt/rock-rocm."] {
+        assert!(fields.contains(part), "{fields}");
+    }
+    let digest = base(&fixture, "bare", &[LIBC]);
+    let base = format!("oci:{}@{digest}", fixture.path("bare").display());
+    let message = refusal(&mut fixture.command(&["--format=oci", "--base", &base]), 2);
+    assert!(message.contains("has no libstdc++.so.6"), "{message}");
 }
