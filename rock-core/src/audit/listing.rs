@@ -50,6 +50,15 @@ pub(super) fn check(root: &Path, manifest: &Manifest) -> Vec<Finding> {
     findings
 }
 
+/// A dist below the audited folder, if `path` is its manifest, is audited only as any tree is.
+pub(super) fn inner_dist(root: &Path, path: &Path) -> Option<Finding> {
+    let dist = path.ancestors().nth(Path::new(manifest::PATH).iter().count())?;
+    (path.ends_with(manifest::PATH) && dist != root && dist.starts_with(root)).then(|| {
+        let message = "is a dist; to hold it to its manifest and targets, audit it by this path";
+        Check::Manifest.not_checked(dist, message)
+    })
+}
+
 pub(super) fn problem(root: &Path, file: &File) -> Option<String> {
     let path = root.join(&file.path);
     let found = match Contents::of(&path) {

@@ -72,6 +72,7 @@ pub(super) fn check(
             }
         }
     }
+    findings.extend(entries.iter().filter_map(|entry| listing::inner_dist(root, entry.path())));
     if let Some(manifest) = manifest {
         findings.extend(listing::check(root, manifest));
         findings.extend(line::check_components(root, manifest));

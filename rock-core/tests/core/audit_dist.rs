@@ -27,6 +27,14 @@ fn a_sound_dist_passes_for_its_manifests_targets_and_fails_for_others() {
 }
 
 #[test]
+fn the_folder_that_a_dist_was_unpacked_into_says_that_the_dists_manifest_is_not_checked() {
+    let (dist, above) = (Dist::sound(), TempDir::new().unwrap());
+    fs::rename(dist.root(), above.path().join("rock-gfx1036")).unwrap();
+    let report = audit::check(above.path(), None).unwrap();
+    assert_only(&report, Check::Manifest, NotChecked, &["rock-gfx1036: is a dist"]);
+}
+
+#[test]
 fn one_library_of_a_dist_is_held_to_the_manifests_targets() {
     let dist = Dist::sound();
     dist.list(|manifest| manifest.targets = "gfx803".parse().unwrap());
