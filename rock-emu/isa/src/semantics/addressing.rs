@@ -4,10 +4,10 @@
 //! addresses at which `size` bytes may be accessed, or else stops the wave.
 
 use super::lanes::spread;
-use crate::FaultKind;
 use crate::machine::memory::{Context, PRIVATE_APERTURE, SHARED_APERTURE};
 use crate::machine::step::{Action, Flow, Step};
 use crate::machine::wave::{LANES, Wave, active, join};
+use crate::{FaultKind, POISON};
 
 /// In a buffer's last word: each lane has a part of its own, which is how scratch is described.
 const ADD_TID: u32 = 1 << 23;
@@ -105,14 +105,20 @@ impl Action for Local {
         if mask == 0 || highest.saturating_add(step.size.into()) <= context.lds_size {
             return Flow::Next;
         }
-        report_local(wave, context, step)
+        beyond_local(wave, context, step)
     }
 }
 
+/// Hardware defines a read past the end of LDS, and rocFFT lets its idle threads make one. So that
+/// is no fault, but gives poison, which shows if the value is used.
 #[cold]
-fn report_local(wave: &mut Wave, context: &mut Context<'_>, step: &Step) -> Flow {
+fn beyond_local(wave: &mut Wave, context: &mut Context<'_>, step: &Step) -> Flow {
+    static WIDEST_READ: [u32; 4] = [POISON; 4];
     each_lane(wave, context, step, |wave, context, lane| {
-        context.local(wave.row(step.src[0])[lane].wrapping_add(step.imm), step)
+        match context.local(wave.row(step.src[0])[lane].wrapping_add(step.imm), step) {
+            Err(_) if !step.write => Ok(WIDEST_READ.as_ptr() as u64),
+            located => located,
+        }
     })
 }
 

@@ -120,7 +120,8 @@ pub(super) fn count_conflicts(wave: &mut Wave, context: &mut Context<'_>, step: 
     let together = LANES / words.next_power_of_two() as usize;
     for first in (0..LANES).step_by(together) {
         let mask = wave.scalar(step.mask) & u32::MAX >> (LANES - together) << first;
-        let starts = active(mask).map(|lane| (wave.pointers[lane] - context.lds) / 4);
+        let offsets = active(mask).map(|lane| wave.pointers[lane].wrapping_sub(context.lds));
+        let starts = offsets.filter(|&offset| offset < context.lds_size.into()).map(|it| it / 4);
         let mut wanted: Vec<u64> = starts.flat_map(|start| start..start + words).collect();
         wanted.sort_unstable_by_key(|&word| (word % BANKS, word));
         wanted.dedup();

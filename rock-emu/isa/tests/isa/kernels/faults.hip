@@ -17,6 +17,13 @@ KERNEL lds(u32 *out, i64 shift) {
     out[THREAD] = slots[63 - THREAD];
 }
 
+KERNEL lds_ahead(u32 *out) {
+    extern SHARED u32 words[];
+    words[THREAD] = THREAD;
+    barrier();
+    out[THREAD] = words[THREAD + 1];
+}
+
 KERNEL scratch(u32 *out, i64 index) {
     volatile u32 slots[32];
     out[THREAD] = slots[index];

@@ -102,6 +102,8 @@ fn lds_and_scratch_end_where_the_launch_and_the_kernel_say() {
         assert!(out.read().iter().copied().eq((0..64).rev()));
         let fault = device.fault("lds", &launch(1, 64, &[out.address, 1]).dynamic_lds(256));
         assert!(matches!(fault.kind, FaultKind::Lds { write: true, offset: 256, limit: 256, .. }));
+        device.run("lds_ahead", &launch(1, 64, &[out.address]).dynamic_lds(256));
+        assert!(out.read().iter().copied().eq((1..64).chain([POISON])));
 
         let fault = device.fault("scratch", &launch(1, 64, &[out.address, 1000]));
         assert!(matches!(fault.kind, FaultKind::Scratch { write: false, .. }), "{fault}");
