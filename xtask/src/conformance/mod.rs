@@ -1,9 +1,10 @@
-//! `cargo xtask conformance`: upstream's own tests, run on our libraries on the emulator.
+//! `cargo xtask conformance`: upstream's own tests, or ours, run on our libraries on the emulator.
 //!
 //! A component takes part by having a `conformance.toml` in its `rock-NAME` folder.
 
 mod door;
 mod gtest;
+mod own;
 mod sample;
 mod suite;
 
@@ -12,6 +13,7 @@ use std::fs;
 use std::io::Write as _;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::Mutex;
 use std::thread;
 use std::time::Duration;
@@ -22,6 +24,7 @@ use rock_core::{TargetSet, manifest};
 
 use self::door::Door;
 use self::gtest::{Case, Program, Verdict};
+use self::own::OwnSuite;
 use self::suite::Suite;
 use crate::display::Display;
 use crate::workspace::Workspace;
@@ -59,17 +62,36 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
-    let suites = choose(workspace, arguments.component.as_deref())?;
-    let load =
-        |(recipe, file): (_, PathBuf)| Ok((recipe, Suite::load(&file, arguments.set.as_deref())?));
-    let suites: Vec<_> = suites.into_iter().map(load).collect::<Result<_>>()?;
+    let (mut suites, mut own) = (Vec::new(), Vec::new());
+    let is_for_upstreams =
+        arguments.set.is_some() || arguments.sample.is_some() || !arguments.door.is_empty();
+    for (recipe, file) in choose(workspace, arguments.component.as_deref())? {
+        match OwnSuite::load(&file)? {
+            None => suites.push((recipe, Suite::load(&file, arguments.set.as_deref())?)),
+            Some(suite) if !is_for_upstreams => own.push((recipe.name(), suite)),
+            Some(_) if arguments.component.is_none() => {}
+            Some(_) => {
+                let name = recipe.name();
+                return Err(Usage(format!("{name} takes no --set, --sample or --door")).into());
+            }
+        }
+    }
     let asked = TargetSet::resolve(&arguments.gfx).map_err(|error| Usage(error.to_string()))?;
     let targets = Line::current().buildable(&asked)?;
+    let folder = workspace.target.join("conformance");
+    let mut wanted = dist::Arguments::for_targets(&arguments.gfx);
+    if !own.is_empty() {
+        // It is not the usual dist, and must not take that one's place.
+        wanted.out = Some(folder.clone());
+        for (name, suite) in &own {
+            wanted.only.extend(suite.with.iter().cloned().chain([name.to_string()]));
+        }
+        wanted.only.extend((arguments.shim || !suites.is_empty()).then(|| "all".to_owned()));
+    }
     let dist = match &arguments.dist {
         Some(dist) => existing_dist(dist)?,
-        None => dist::run(workspace, &dist::Arguments::for_targets(&arguments.gfx))?,
+        None => dist::run(workspace, &wanted)?,
     };
-    let folder = workspace.target.join("conformance");
     fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
 
     let display = Display::default();
@@ -106,6 +128,23 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     });
     display.clear();
     outcome?;
+    for (name, suite) in &own {
+        let tests = suite.list(workspace, arguments.filter.as_deref().unwrap_or("*"))?;
+        let outcome = targets.iter().try_for_each(|target| {
+            let title = format!("{name} on {target}");
+            let run = |(done, test): (usize, &own::Test)| {
+                display.step(&format!("{title}: {done} of {} cases", tests.len()));
+                let mut rock = Command::new(dist.join("bin/rock"));
+                rock.args(["run", &format!("--emulate={target}")]);
+                rock.args(arguments.shim.then_some("--shim")).arg("--");
+                test.run(rock, PATIENCE)
+            };
+            let cases: Vec<_> = tests.iter().enumerate().map(run).collect::<Result<_>>()?;
+            report.add(&title, &cases, &folder.join(format!("{name}-{target}.log")))
+        });
+        display.clear();
+        outcome?;
+    }
 
     let Report { text, passed, failed, skipped } = report;
     // The exit status still tells the result to a caller that has stopped reading.
@@ -233,7 +272,9 @@ mod tests {
     fn every_suite_loads_and_an_unknown_name_lists_them() {
         let workspace = Workspace::read().unwrap();
         for (_, file) in choose(&workspace, None).unwrap() {
-            Suite::load(&file, None).unwrap();
+            if OwnSuite::load(&file).unwrap().is_none() {
+                Suite::load(&file, None).unwrap();
+            }
         }
         let blas = &choose(&workspace, Some("blas")).unwrap()[0].1;
         assert_eq!(Suite::load(blas, Some("GEMM")).unwrap().doors, [Door::Shim, Door::Hook]);

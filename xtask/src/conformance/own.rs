@@ -1,0 +1,173 @@
+//! A `conformance.toml` that lists this workspace's own tests, for a component that CI does not build.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use cargo_metadata::Message;
+use serde::Deserialize;
+
+use super::gtest::{Case, Verdict};
+use crate::workspace::Workspace;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct OwnSuite {
+    /// Other components that the tests need in the dist.
+    #[serde(default)]
+    pub(super) with: Vec<String>,
+    tests: Vec<Tests>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Tests {
+    package: String,
+    /// The ignored tests whose paths hold this text are run.
+    filter: String,
+}
+
+/// One test of one of Cargo's test programs.
+pub(super) struct Test {
+    package: String,
+    program: PathBuf,
+    path: String,
+}
+
+impl OwnSuite {
+    /// `None` if the file describes one of upstream's programs instead.
+    pub(super) fn load(file: &Path) -> Result<Option<Self>> {
+        let read = || {
+            let table: toml::Table = fs::read_to_string(file)?.parse()?;
+            anyhow::Ok(table.contains_key("tests").then(|| table.try_into()).transpose()?)
+        };
+        read().with_context(|| format!("cannot read {}", file.display()))
+    }
+
+    /// Compiles the tests, and lists those that a GoogleTest filter matches.
+    pub(super) fn list(&self, workspace: &Workspace, wanted: &str) -> Result<Vec<Test>> {
+        let mut cargo = workspace.cargo();
+        cargo.args(["test", "--no-run", "--message-format=json-render-diagnostics"]);
+        cargo.args(self.tests.iter().map(|tests| format!("--package={}", tests.package)));
+        let output = cargo.stderr(Stdio::inherit()).output().context("cannot start cargo")?;
+        ensure!(output.status.success(), "the tests do not compile");
+
+        let (mut all, mut used) = (Vec::new(), BTreeSet::new());
+        for message in Message::parse_stream(BufReader::new(&output.stdout[..])) {
+            let Message::CompilerArtifact(artifact) = message? else { continue };
+            let Some(program) = artifact.executable.filter(|_| artifact.profile.test) else {
+                continue;
+            };
+            let manifest: toml::Table = fs::read_to_string(&artifact.manifest_path)?.parse()?;
+            let package = manifest["package"]["name"].as_str();
+            for tests in self.tests.iter().filter(|tests| Some(&*tests.package) == package) {
+                let listed = Command::new(&program)
+                    .args(["--ignored", "--list", &tests.filter])
+                    .output()
+                    .with_context(|| format!("cannot start {program}"))?;
+                for path in String::from_utf8_lossy(&listed.stdout).lines() {
+                    let Some(path) = path.strip_suffix(": test") else { continue };
+                    let (package, program) = (tests.package.clone(), program.clone().into());
+                    all.push(Test { package, program, path: path.to_owned() });
+                    used.insert(&tests.package);
+                }
+            }
+        }
+        for Tests { package, filter } in &self.tests {
+            ensure!(used.contains(package), "{package} has no ignored test with `{filter}`");
+        }
+        all.retain(|test| is_chosen(wanted, &test.name()));
+        all.sort_by_key(Test::name);
+        Ok(all)
+    }
+}
+
+impl Test {
+    fn name(&self) -> String {
+        format!("{}.{}", self.package.replace('-', "_"), self.path.replace("::", "."))
+    }
+
+    /// Runs it in a process of its own, since a fault would fail every later test. `runner` is a
+    /// command that starts the program which follows it.
+    pub(super) fn run(&self, mut runner: Command, patience: Duration) -> Result<Case> {
+        let log = tempfile::NamedTempFile::new()?;
+        let writer = File::options().append(true).open(&log)?;
+        runner.arg(&self.program).args(["--ignored", "--exact", "--nocapture", &self.path]);
+        runner.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+        let (mut child, began) =
+            (runner.spawn().context("cannot start the tests")?, Instant::now());
+        while child.try_wait()?.is_none() && began.elapsed() < patience {
+            thread::sleep(Duration::from_millis(50));
+        }
+        // This fails only if it has ended.
+        let _ = child.kill();
+        let status = child.wait()?;
+        let mut output = String::from_utf8_lossy(&fs::read(&log)?).into_owned();
+        let has_passed = status.success() && output.contains("test result: ok. 1 passed");
+        output += &format!("{status}, after {:.1?}\n", began.elapsed());
+        let verdict = if has_passed { Verdict::Passed } else { Verdict::Failed };
+        Ok(Case { name: self.name(), verdict, output })
+    }
+}
+
+/// A filter is patterns joined by `:`, and then optionally `-` and the patterns to leave out.
+fn is_chosen(filter: &str, name: &str) -> bool {
+    let (wanted, unwanted) = filter.split_once('-').unwrap_or((filter, ""));
+    let any =
+        |patterns: &str| patterns.split(':').any(|it| matches(it.as_bytes(), name.as_bytes()));
+    (wanted.is_empty() || any(wanted)) && !any(unwanted)
+}
+
+/// `*` stands for any text, and `?` for one character.
+fn matches(pattern: &[u8], name: &[u8]) -> bool {
+    // Whether the pattern so far matches each prefix of the name.
+    let mut prefixes: Vec<bool> = (0..=name.len()).map(|len| len == 0).collect();
+    for &wanted in pattern {
+        let first = prefixes.iter().position(|&matched| matched);
+        let extends = |len: usize| match wanted {
+            b'*' => first.is_some_and(|first| first <= len),
+            _ => len > 0 && prefixes[len - 1] && (wanted == b'?' || wanted == name[len - 1]),
+        };
+        prefixes = (0..=name.len()).map(extends).collect();
+    }
+    prefixes[name.len()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_filter_chooses_as_googletests_does() {
+        let name = "rock_fft.with_library.values.primes";
+        for filter in ["*", "*prime?", "x:*values*", "-*plans*", name] {
+            assert!(is_chosen(filter, name), "{filter}");
+        }
+        for filter in ["primes", "*prime", "*-*values*", "*primes?"] {
+            assert!(!is_chosen(filter, name), "{filter}");
+        }
+    }
+
+    #[test]
+    fn only_a_test_that_ran_and_ended_well_has_passed() {
+        let passed = "echo 'test result: ok. 1 passed'";
+        for (script, seconds, verdict) in [
+            (passed, 600, Verdict::Passed),
+            ("echo 'test result: ok. 0 passed'", 600, Verdict::Failed),
+            (&format!("{passed}; kill -ABRT $$"), 600, Verdict::Failed),
+            ("exec sleep 600", 0, Verdict::Failed),
+        ] {
+            let test =
+                Test { package: "a-b".into(), program: "program".into(), path: "c::d".into() };
+            let mut sh = Command::new("sh");
+            sh.args(["-c", script]);
+            let case = test.run(sh, Duration::from_secs(seconds)).unwrap();
+            assert_eq!((&*case.name, case.verdict), ("a_b.c.d", verdict), "{script}");
+        }
+    }
+}
