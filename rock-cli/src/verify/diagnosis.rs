@@ -26,6 +26,8 @@ enum Culprit {
     RockSolver,
     Rocblas,
     Rocsolver,
+    Rocfft,
+    Rocrand,
 }
 
 const HARDWARE: &str = "Run `rock doctor`, and unset any override that it names. Return the card to \
@@ -111,6 +113,18 @@ pub(super) fn of(report: &Report, device: Device) -> Vec<Diagnosis> {
             ),
             format!("Unset HSA_OVERRIDE_GFX_VERSION, and use a {name} built for the card: {dist}."),
         ));
+    }
+    // These two rest on the runtime alone.
+    for (suite, culprit, name) in
+        [(Suite::Fft, Culprit::Rocfft, "rocFFT"), (Suite::Rand, Culprit::Rocrand, "rocRAND")]
+    {
+        if failed(suite) {
+            let remedy = format!(
+                "Unset HSA_OVERRIDE_GFX_VERSION, and use a {name} built for the card: \
+                 `cargo xtask dist --gfx {target} --only all`."
+            );
+            diagnosis.push(blame(culprit, format!("This {name} fails on {target}."), remedy));
+        }
     }
     diagnosis
 }

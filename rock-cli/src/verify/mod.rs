@@ -4,9 +4,11 @@
 
 mod blas;
 mod diagnosis;
+mod fft;
 mod gemm;
 mod host;
 mod memory;
+mod rand;
 mod report;
 mod solver;
 
@@ -58,6 +60,10 @@ enum Suite {
     Blas,
     /// Factorisations and solvers of rocSOLVER
     Solver,
+    /// Transforms of rocFFT
+    Fft,
+    /// Generators of rocRAND
+    Rand,
 }
 
 impl Suite {
@@ -74,6 +80,8 @@ impl Suite {
             Self::Gemm => gemm::run_rocblas(stream, report),
             Self::Blas => blas::run(stream, report),
             Self::Solver => solver::run(stream, report),
+            Self::Fft => fft::run(stream, report),
+            Self::Rand => rand::run(stream, report),
         })
     }
 }
@@ -115,6 +123,19 @@ fn restart_on_emulator(args: &Args, target: &str) -> anyhow::Error {
     command.args(args.only.iter().map(|suite| format!("--only={}", suite.name())));
     command.args(args.json.then_some("--json"));
     anyhow::Error::new(command.exec()).context("cannot start on the emulator")
+}
+
+/// Loads a library whose absence is usual and so takes few words.
+fn optional(library: &Library, component: &str) -> Result<()> {
+    let Err(error) = library.load() else { return Ok(()) };
+    let mut reason = format!(
+        "roc{} is absent; a dist has it only if its `--only` names `{component}` or says `all`",
+        component.to_uppercase()
+    );
+    // Of the places that were tried, those where a file was found and would not load.
+    let error = error.to_string();
+    reason.extend(error.lines().skip(1).filter(|it| it.contains(".so")).flat_map(|it| ["\n", it]));
+    Err(Unavailable(reason).into())
 }
 
 /// Loads a library, unless it lacks code for the device: HIP may abort at such a launch.

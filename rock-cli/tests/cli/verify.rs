@@ -17,7 +17,36 @@ fn without_a_gpu_it_fails_and_says_what_to_try() {
 #[test]
 fn a_bad_target_or_suite_is_refused() {
     assert_refused(&["verify", "--emulate", "gfx103"], "gfx103X-all");
-    assert_refused(&["verify", "--only", "fft"], "memory, engine, gemm");
+    assert_refused(&["verify", "--only", "sparse"], "memory, engine, gemm");
+}
+
+mod with_library {
+    use crate::{outcome, rock};
+
+    /// Runs under the emulator that this test was started on.
+    fn assert_finds(suite: &str, passes: usize, fault: &str, check: &str) {
+        let verify =
+            |fault| outcome(rock(&["verify", "--only", suite]).env("ROCK_EMU_FAULT", fault));
+        let sound = verify("");
+        let end = format!("verify passed: {passes} ok, 0 failed, 0 not run\n");
+        assert!(sound.status == 0 && sound.stdout.ends_with(&end), "{sound:?}");
+        let faulty = verify(fault);
+        let is_found = |line: &str| line.contains(check) && line.ends_with("FAILED");
+        assert!(faulty.status == 1 && faulty.stdout.lines().any(is_found), "{faulty:?}");
+        assert!(faulty.stdout.contains(&format!("This roc{} fails", suite.to_uppercase())));
+    }
+
+    #[test]
+    #[ignore = "needs rocFFT and the emulator"]
+    fn rocfft_passes_and_is_blamed_for_a_wrong_kernel() {
+        assert_finds("fft", 8, "wrong=len1024", "f32 fft of 1024");
+    }
+
+    #[test]
+    #[ignore = "needs rocRAND and the emulator"]
+    fn rocrand_passes_and_is_blamed_for_a_wrong_kernel() {
+        assert_finds("rand", 5, "wrong=philox", "philox words");
+    }
 }
 
 mod with_dist {
@@ -103,9 +132,12 @@ mod with_dist {
     #[ignore = "needs a dist"]
     fn a_sound_device_passes_every_check() {
         let run = run(&dist(), "--emulate gfx1036", "");
-        let end = "\nverify passed: 79 ok, 0 failed, 0 not run\n";
+        let end = "\nverify passed: 79 ok, 0 failed, 2 not run\n";
         assert!(run.status == 0 && run.stdout.ends_with(end), "{}{}", run.stdout, run.stderr);
         assert_eq!(run.stdout.matches("f32 skinny NN 4096x64x27 ").count(), 2);
+        for absent in ["rocFFT is absent; a dist has it only if", "rocRAND is absent"] {
+            assert!(run.stdout.contains(absent), "{}", run.stdout);
+        }
     }
 
     #[test]
