@@ -4,6 +4,7 @@ mod failures;
 mod incremental;
 mod results;
 mod scheduling;
+mod unbuilt;
 
 use std::fs;
 
