@@ -31,6 +31,8 @@ enum Task {
     Bindings(bindings::Arguments),
     /// Runs upstream's own tests against our libraries, on the emulator
     Conformance(conformance::Arguments),
+    /// Shows that patches are needed, by cases that fail on the emulator without them
+    Controls(conformance::control::Arguments),
 }
 
 /// An error in what was asked for, as opposed to a check or a build that failed.
@@ -45,6 +47,7 @@ fn main() -> ExitCode {
         Task::Pack(arguments) => pack::run(&workspace, &arguments),
         Task::Cache(arguments) => cache::run(&workspace, &arguments),
         Task::Conformance(arguments) => conformance::run(&workspace, &arguments),
+        Task::Controls(arguments) => conformance::control::run(&workspace, &arguments),
         Task::Test(arguments) => test::run(&workspace, &arguments),
         Task::Bindings(arguments) => bindings::run(&workspace, &arguments),
     });

@@ -2,6 +2,7 @@
 //!
 //! A component takes part by having a `conformance.toml` in its `rock-NAME` folder.
 
+pub(crate) mod control;
 mod door;
 mod gtest;
 mod own;

@@ -40,6 +40,12 @@ pub(super) struct Test {
 }
 
 impl OwnSuite {
+    /// Every ignored test of one package that needs a dist, a device or a library.
+    pub(super) fn of_package(package: &str) -> Self {
+        let tests = Tests { package: package.to_owned(), filter: "with_".to_owned() };
+        Self { with: Vec::new(), tests: vec![tests] }
+    }
+
     /// `None` if the file describes one of upstream's programs instead.
     pub(super) fn load(file: &Path) -> Result<Option<Self>> {
         let read = || {
