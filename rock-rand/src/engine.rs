@@ -8,6 +8,8 @@ const SOBOL_DIMENSIONS: usize = 20_000;
 const SOBOL_POINTS: u64 = 1 << 32;
 /// rocRAND makes a state of zeros from this seed, and then gives one value for ever.
 const MRG_DEAD_SEED: u64 = 0xAAAA_AAAA_5555_5555;
+/// rocRAND multiplies by the seed, so a multiple of one of these can zero that half of the state.
+const MRG_MODULI: [u64; 2] = [4_294_967_087, 4_294_944_443];
 
 /// An algorithm, with what chooses its sequence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,7 +27,8 @@ pub enum Engine {
     },
     /// L'Ecuyer's MRG32k3a, as 131,072 interleaved subsequences.
     Mrg32k3a {
-        /// Zero stands for 12345.
+        /// Zero stands for 12345. The few that would leave a state of zeros are refused: other
+        /// multiples of 4,294,967,087 or 4,294,944,443, and `0xAAAA_AAAA_5555_5555`.
         seed: u64,
     },
     /// Sobol's quasi-random sequence, in 32 bits, with Joe and Kuo's direction numbers.
@@ -56,6 +59,14 @@ impl Engine {
         let message = match self {
             Self::Mrg32k3a { seed: MRG_DEAD_SEED } => {
                 format!("with the seed {MRG_DEAD_SEED:#x}, MRG32k3a gives one value; use another")
+            }
+            Self::Mrg32k3a { seed: seed @ 1.. }
+                if MRG_MODULI.iter().any(|&modulus| seed.is_multiple_of(modulus)) =>
+            {
+                format!(
+                    "the seed {seed} is a multiple of a modulus of MRG32k3a, which can stop one of \
+                     its two recurrences; use another"
+                )
             }
             Self::Sobol { dimensions } if !(1..=SOBOL_DIMENSIONS).contains(&dimensions) => {
                 format!(
@@ -98,12 +109,15 @@ mod tests {
             (sobol((1 << 32) + 1), 0, "1 to 20000"),
             (sobol(1), 1 << 32, "the offset 4294967296"),
             (Engine::Mrg32k3a { seed: MRG_DEAD_SEED }, 0, "gives one value"),
+            (Engine::Mrg32k3a { seed: (1 << 32) - 209 }, 0, "multiple of a modulus"),
+            (Engine::Mrg32k3a { seed: 3 * ((1 << 32) - 22_853) }, 0, "multiple of a modulus"),
         ] {
             let error = engine.check(offset).unwrap_err();
             assert!(error.kind() == ErrorKind::Parameter, "{error:?}");
             assert!(error.to_string().contains(text), "{error}");
         }
         sobol(20_000).check((1 << 32) - 1).unwrap();
+        Engine::Mrg32k3a { seed: 0 }.check(0).unwrap();
         Engine::Philox { seed: MRG_DEAD_SEED }.check(u64::MAX).unwrap();
     }
 
