@@ -30,6 +30,8 @@ pub struct Bits;
 pub struct Uniform;
 
 /// The normal distribution.
+///
+/// From Sobol's engine, a value's distance from the mean is off by up to 0.2%, in `f64` too.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Normal<T> {
     mean: T,

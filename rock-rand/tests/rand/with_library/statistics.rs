@@ -163,3 +163,18 @@ fn rates_that_alternate_with_no_wait_between_each_get_their_own_table() {
         assert_is_poisson(rate, counts.download().unwrap());
     }
 }
+
+#[test]
+#[ignore = "needs rocRAND"]
+fn sobols_normal_values_are_quantiles_to_two_parts_in_a_thousand() {
+    let sobol = |offset| generator(Engine::Sobol { dimensions: 1 }, offset);
+    // From 2: the point before is the median, which has no relative error.
+    let levels = sample::<f64>(&mut sobol(2), Uniform);
+    let values = sample(&mut sobol(2), Normal::new(0.0f64, 1.0).unwrap());
+    for (level, value) in levels.into_iter().zip(values) {
+        let [near, far] = [0.998, 1.002].map(|factor| phi(value * factor) - level);
+        assert!(near * far < 0.0, "{value} for {level}");
+    }
+    assert!(draw(&mut sobol(0), 1, Normal::new(0.0f64, 1.0).unwrap())[0] < -6.0);
+    assert_eq!(draw(&mut sobol(0), 1, Normal::new(7.0f32, 1.0).unwrap()), [7.0]);
+}
