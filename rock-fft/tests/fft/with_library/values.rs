@@ -45,6 +45,15 @@ fn primes() {
 
 #[test]
 #[ignore = "needs rocFFT"]
+fn long_axes_with_a_large_prime_factor() {
+    // rocFFT fuses none of these, and the inverse ones end in a step that scales.
+    Case::new(1, &[4099, 2]).check::<f32>(&[Fft]);
+    Case::new(2, &[2053]).check::<f64>(&[Irfft]);
+    Case::new(1, &[8198]).check::<f32>(&[Rfft, Irfft]);
+}
+
+#[test]
+#[ignore = "needs rocFFT"]
 fn two_dimensions() {
     Case::new(2, &[8, 12]).check::<f32>(&[Fft, Rfft, Irfft]);
     Case::new(2, &[19, 5]).in_place().check::<f64>(&[Ifft, Rfft]);
