@@ -159,11 +159,12 @@ fn doctor_and_audit_name_the_file_that_a_tensile_folder_lacks() {
         "Kernels.so-000-gfx1100.hsaco",
         "TensileLibrary_Type_SS_gfx1100.dat",
     ];
+    let code = tree::code_object(&"gfx1100".parse().unwrap());
     for name in kept {
-        tree.write(&format!("/opt/rocm/lib/rocblas/library/{name}"), "")
-            .write(&format!("/mine/{name}"), "");
+        tree.write(&format!("/opt/rocm/lib/rocblas/library/{name}"), &code)
+            .write(&format!("/mine/{name}"), &code);
     }
-    tree.write(&format!("/opt/rocm/lib/rocblas/library/{lost}"), "");
+    tree.write(&format!("/opt/rocm/lib/rocblas/library/{lost}"), &code);
     tree.diagnose(&[]).assert_problems(&[]);
     let variable = "ROCBLAS_TENSILE_LIBPATH";
     tree.diagnose(&[(variable, "/mine")])

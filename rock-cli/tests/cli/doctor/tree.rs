@@ -52,7 +52,7 @@ impl Tree {
     /// A HIP runtime of this version, behind its soname.
     pub(crate) fn hip(&self, folder: &str, version: &str) -> &Self {
         let file = format!("libamdhip64.so.{version}");
-        self.write(&format!("{folder}/{file}"), "");
+        self.write(&format!("{folder}/{file}"), "never loaded");
         self.link(&format!("{folder}/libamdhip64.so.{}", &version[..1]), &file)
     }
 
@@ -118,7 +118,7 @@ impl Diagnosis {
 }
 
 /// A code object of version 5 that has only a header and the metadata of one kernel.
-fn code_object(target: &TargetId) -> Vec<u8> {
+pub(crate) fn code_object(target: &TargetId) -> Vec<u8> {
     let kernel = serde_json::json!({
         ".name": "k", ".symbol": "k.kd", ".kernarg_segment_size": 0, ".kernarg_segment_align": 8,
         ".group_segment_fixed_size": 0, ".private_segment_fixed_size": 0, ".sgpr_count": 1,
