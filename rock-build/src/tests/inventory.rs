@@ -52,20 +52,17 @@ fn the_work_folder_of_a_running_build_stays() {
 #[test]
 fn nothing_that_is_not_ours_is_listed_or_followed() {
     let (bench, key) = (Bench::new(), "0".repeat(32));
-    let theirs =
-        ["cache/notes", "cache/v1/downloads/mine-1.tar", "cache/v1/work/notes/a", "real/a"];
-    theirs.iter().for_each(|path| tree::write(&bench.path(path), "x").unwrap());
-    std::os::unix::fs::symlink(
-        bench.path("real"),
-        bench.path(&format!("cache/v1/work/link-{key}")),
-    )
-    .unwrap();
+    let work = bench.path("cache/v1").join("work");
+    let theirs = ["cache/notes", "cache/v1/downloads/mine-1.tar", "real/a"];
+    let theirs = [&theirs.map(|path| bench.path(path))[..], &[work.join("notes/a")]].concat();
+    theirs.iter().for_each(|path| tree::write(path, "x").unwrap());
+    std::os::unix::fs::symlink(bench.path("real"), work.join(format!("link-{key}"))).unwrap();
     tree::write(&bench.path(&format!("cache/v1/sources/trimmed.half-{key}/a")), "x").unwrap();
     let stored = bench.builder().stored().unwrap();
     assert_eq!(stored.iter().map(Stored::name).collect::<Vec<_>>(), ["trimmed.half", "link"]);
     stored.iter().for_each(remove_soon);
     assert!(bench.builder().stored().unwrap().is_empty());
-    assert!(theirs.iter().all(|path| bench.path(path).exists()));
+    assert!(theirs.iter().all(|path| path.exists()));
 }
 
 #[test]

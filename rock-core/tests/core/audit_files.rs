@@ -91,7 +91,7 @@ fn an_entry_of_the_cache_may_name_the_cache() {
     assert_only(&dist.audit(), Check::BuildPaths, Failed, &["hsakmt.cmake"]);
 
     let cache = TempDir::new().unwrap();
-    let workshop = cache.path().join("v1/work/hip-0123456789abcdef0123456789abcdef");
+    let workshop = cache.path().join("v1/work").join("hip-0123456789abcdef0123456789abcdef");
     fs::create_dir_all(&workshop).unwrap();
     fs::rename(dist.root(), workshop.join("prefix")).unwrap();
     assert_worst(&audit::check(&workshop.join("prefix"), None).unwrap(), Passed, &[]);
