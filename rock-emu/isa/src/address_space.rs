@@ -25,6 +25,12 @@ pub struct Allocation {
 }
 
 impl Allocation {
+    fn overlaps(&self, other: &Self) -> bool {
+        let (first, second) =
+            if self.address <= other.address { (self, other) } else { (other, self) };
+        first.address == second.address || first.range().end > second.address
+    }
+
     pub(crate) fn range(&self) -> Range<u64> {
         self.address..self.address.saturating_add(self.size)
     }
@@ -93,12 +99,29 @@ struct Shared {
 #[derive(Debug, Default)]
 struct Allocations {
     live: BTreeMap<u64, Allocation>,
+    /// Oldest first. Some may have been used again since.
     freed: VecDeque<Allocation>,
 }
 
 impl Allocations {
     fn at_or_before(&self, address: u64) -> Option<&Allocation> {
         self.live.range(..=address).next_back().map(|(_, allocation)| allocation)
+    }
+
+    fn live_in(&self, other: &Allocation) -> Option<&Allocation> {
+        let last = other.address.saturating_add(other.size.saturating_sub(1));
+        self.at_or_before(last).filter(|live| live.overlaps(other))
+    }
+
+    /// The closest freed allocation, of those whose addresses have not been used again.
+    fn nearest_freed(&self, address: u64) -> Option<&Allocation> {
+        let mut all: Vec<_> = self.freed.iter().enumerate().collect();
+        all.sort_by_key(|(_, freed)| freed.distance(address));
+        let is_last_use = |&(index, freed): &(usize, &Allocation)| {
+            self.live_in(freed).is_none()
+                && !self.freed.range(index + 1..).any(|later| later.overlaps(freed))
+        };
+        all.into_iter().find(is_last_use).map(|(_, freed)| freed)
     }
 }
 
@@ -123,15 +146,11 @@ impl AddressSpace {
         label: impl Into<Arc<str>>,
     ) -> Result<(), Error> {
         let mut all = self.0.allocations.write().unwrap_or_else(PoisonError::into_inner);
-        let last = address.saturating_add(size.saturating_sub(1));
-        let overlaps = |other: &Allocation| {
-            other.address <= last && (other.address >= address || other.range().end > address)
-        };
-        if let Some(other) = all.at_or_before(last).filter(|other| overlaps(other)) {
+        let new = Allocation { address, size, label: label.into(), freed: false };
+        if let Some(other) = all.live_in(&new) {
             return Err(Error::Overlap { address, size, other: other.clone() });
         }
-        all.freed.retain(|other| !overlaps(other));
-        all.live.insert(address, Allocation { address, size, label: label.into(), freed: false });
+        all.live.insert(address, new);
         Ok(())
     }
 
@@ -168,7 +187,8 @@ impl AddressSpace {
     pub(crate) fn describe(&self, address: u64, size: u64) -> BadAccess {
         let all = self.read();
         let after = all.live.range(address..).next().map(|(_, allocation)| allocation);
-        let candidates = all.at_or_before(address).into_iter().chain(after).chain(&all.freed);
+        let candidates =
+            all.at_or_before(address).into_iter().chain(after).chain(all.nearest_freed(address));
         let nearest = candidates.min_by_key(|it| it.distance(address)).cloned();
         BadAccess { address, size, nearest }
     }
@@ -209,6 +229,19 @@ mod tests {
         assert!(report(0x1000, u64::MAX).contains("lie after the end"));
         space.retire(0x2000);
         assert!(report(0x2004, 4).ends_with("4 bytes into buffer (16 bytes at 0x2000, freed)"));
+    }
+
+    #[test]
+    fn a_freed_allocation_is_not_named_once_its_addresses_are_used_again() {
+        let space = space(&[(0x1000, 0x100)]);
+        let nearest = || space.check(0x1080, 4).unwrap_err().nearest.unwrap().size;
+        space.retire(0x1000);
+        assert_eq!(nearest(), 0x100);
+        // SAFETY: as above.
+        unsafe { space.register(0x1010, 16, "later") }.unwrap();
+        assert_eq!(nearest(), 16);
+        space.retire(0x1010);
+        assert_eq!(nearest(), 16);
     }
 
     #[test]
