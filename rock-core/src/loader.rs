@@ -20,6 +20,7 @@
 //! is, the search starts beside it and ends at the first install that has a runtime of its own.
 
 mod error;
+mod length;
 mod process;
 mod symbol;
 
@@ -230,7 +231,9 @@ impl Library {
     fn open_in(&self, machine: &Machine, place: &Place) -> Result<Opened, String> {
         let mut failures = Vec::new();
         for candidate in self.candidates(machine, place)? {
-            match Opened::new(candidate.as_os_str(), 0) {
+            // Which file a bare name stands for, only the system knows.
+            let shortfall = candidate.is_absolute().then(|| length::shortfall(&candidate));
+            match shortfall.flatten().map_or_else(|| Opened::new(candidate.as_os_str(), 0), Err) {
                 Ok(opened) => return Ok(opened),
                 // A soname that the system lacks is the usual case; a missing dependency is news.
                 Err(reason) if is_absence(&reason, &candidate) => {}

@@ -249,6 +249,23 @@ fn a_missing_library_is_an_error_that_gives_each_place_its_reason() {
 }
 
 #[test]
+fn a_library_that_is_cut_short_anywhere_is_an_error_and_no_signal() {
+    let tree = Tree::new();
+    let whole = fs::read(tree.library("whole.so", &[])).unwrap();
+    let mut named = 0;
+    for length in (0..whole.len()).step_by(500) {
+        let soname = format!("libcut{length}.so.1");
+        fs::write(tree.write(&format!("opt/rocm/lib/{soname}"), ""), &whole[..length]).unwrap();
+        match declare(&[&soname]).search(&tree.host(&[])) {
+            // Only what is never mapped is gone.
+            Ok(opened) => assert!(opened.address(c"present").is_some()),
+            Err(error) => named += usize::from(error.to_string().contains("it is cut short")),
+        }
+    }
+    assert!(named > 0);
+}
+
+#[test]
 fn a_missing_symbol_is_an_error_that_names_it_and_the_file() {
     let tree = Tree::new();
     let file = tree.library("opt/rocm/lib/libsymbols.so.1", &[]);
