@@ -1,6 +1,6 @@
 //! What a pattern of failures points to, and what would help.
 
-use std::fmt;
+use std::{env, fmt};
 
 use rock_hip::Device;
 use serde::Serialize;
@@ -36,7 +36,10 @@ const HARDWARE: &str = "Run `rock doctor`, and unset any override that it names.
                         stock clocks, turn PCIe ASPM off, and try another ROCm release.";
 
 pub(super) fn no_device(error: &rock_hip::Error) -> Diagnosis {
-    let remedy = "`rock doctor` says what this machine lacks; `--emulate gfx1036` needs no GPU.";
+    let remedy = match env::var_os("ROCK_EMULATE").is_some() {
+        true => "Correct or unset the variable that is named above.",
+        false => "`rock doctor` says what this machine lacks; `--emulate gfx1036` needs no GPU.",
+    };
     Diagnosis { blames: Culprit::NoDevice, message: error.to_string(), remedy: remedy.to_owned() }
 }
 

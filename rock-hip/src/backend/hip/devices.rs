@@ -26,16 +26,24 @@ fn no_device() -> Result<Error> {
     let hiding = lists.iter().filter_map(|name| {
         Some(format!("{name}={} may hide them all. ", machine.variable(name)?.display()))
     });
-    let cause = machine.obstacle().map_or_else(
-        || "The driver offers one through /dev/kfd, which this release may not know.".to_owned(),
-        |obstacle| obstacle.to_string(),
-    );
-    let message = format!(
-        "HIP, loaded from {}, finds no AMD GPU. {}{cause} `rock doctor` says more, and \
-         `rock run --emulate gfx1036 --` needs no GPU.",
-        RUNTIME.load()?.display(),
-        hiding.collect::<String>()
-    );
+    let (runtime, hiding) = (RUNTIME.load()?, hiding.collect::<String>());
+    let is_emulator = runtime.parent().is_some_and(|folder| folder.ends_with("rock/emu"));
+    let message = if is_emulator {
+        format!("the emulator has no device. {hiding}A setting that it refuses is named on stderr.")
+    } else {
+        let cause = machine.obstacle().map_or_else(
+            || {
+                "The driver offers one through /dev/kfd, which this release may not know."
+                    .to_owned()
+            },
+            |obstacle| obstacle.to_string(),
+        );
+        format!(
+            "HIP, loaded from {}, finds no AMD GPU. {hiding}{cause} `rock doctor` says more, and \
+             `rock run --emulate gfx1036 --` needs no GPU.",
+            runtime.display(),
+        )
+    };
     Ok(Error::new(ErrorKind::NoDevice, message).with_status(hipError_t::hipErrorNoDevice.0))
 }
 
