@@ -90,7 +90,8 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
             let built = suite.borrowed.is_none().then(|| name.to_string());
             wanted.only.extend(suite.with.iter().cloned().chain(built));
         }
-        wanted.only.extend((arguments.shim || !suites.is_empty()).then(|| "all".to_owned()));
+        wanted.only.extend(arguments.shim.then(|| "shim".to_owned()));
+        wanted.only.extend((!suites.is_empty()).then(|| "all".to_owned()));
     }
     let dist = match &arguments.dist {
         Some(dist) => existing_dist(dist)?,

@@ -32,8 +32,19 @@ const EMULATED: [(&str, &str); 2] = [
 
 const RUNNER: &str = "CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER";
 
-/// What a developer's shell may hold, and what must not decide which libraries a test sees.
-const UNSET: [&str; 5] = ["ROCK_GFX", "ROCK_LOG", "ROCK_SHIM", "ROCM_PATH", "HIP_PATH"];
+/// What a developer's shell may hold, and what must not decide which libraries or devices a test sees.
+const UNSET: &[&str] = &[
+    "ROCK_GFX",
+    "ROCK_LOG",
+    "ROCK_SHIM",
+    "ROCK_EMU_FAULT",
+    "ROCM_PATH",
+    "HIP_PATH",
+    "HIP_VISIBLE_DEVICES",
+    "ROCR_VISIBLE_DEVICES",
+    "CUDA_VISIBLE_DEVICES",
+    "HSA_OVERRIDE_GFX_VERSION",
+];
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
