@@ -30,6 +30,8 @@ pub mod manifest;
 mod target;
 #[cfg(any(feature = "audit", feature = "loader"))]
 pub mod tensile;
+#[doc(hidden)]
+pub mod typed;
 
 #[cfg(feature = "inspect")]
 pub use format::FormatError;

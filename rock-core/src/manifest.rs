@@ -31,7 +31,8 @@ pub const PATH: &str = "share/rock/manifest.json";
 /// The newest format that this version of rock reads, and the one that it writes.
 pub const FORMAT: u32 = 1;
 
-const SIZE_LIMIT: u64 = 64 << 20;
+#[doc(hidden)]
+pub const SIZE_LIMIT: u64 = 64 << 20;
 const TOO_LARGE: &str = "it is larger than 64 MiB";
 
 /// The record of one dist.

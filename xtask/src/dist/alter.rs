@@ -2,8 +2,9 @@
 
 use anyhow::{Context, Result};
 use rock_build::{Builder, Recipe};
+use rock_core::typed;
 
-use super::arguments::{Alterations, path};
+use super::arguments::Alterations;
 use crate::Usage;
 
 impl Alterations {
@@ -15,18 +16,22 @@ impl Alterations {
                     Usage("name the component first, as in --source blas=DIR".to_owned())
                 })?;
                 let (index, source) = find_source(recipes, name)?;
-                anyhow::Ok(recipes[index].use_checkout(source.as_deref(), &path(folder))?)
+                anyhow::Ok(recipes[index].use_checkout(source.as_deref(), &typed::path(folder))?)
             };
             apply().with_context(|| format!("--source {text}"))?;
         }
         for text in &self.patches {
-            let mut apply = || match text.split_once('=').filter(|_| !path(text).exists()) {
+            let mut apply = || match text.split_once('=').filter(|_| !typed::path(text).exists()) {
                 Some((name, folder)) => {
                     let (index, source) = find_source(recipes, name)?;
                     let only = &mut recipes[index..=index];
-                    anyhow::Ok(builder.add_patches(&path(folder), only, source.as_deref())?)
+                    anyhow::Ok(builder.add_patches(
+                        &typed::path(folder),
+                        only,
+                        source.as_deref(),
+                    )?)
                 }
-                None => Ok(builder.add_patches(&path(text), recipes, None)?),
+                None => Ok(builder.add_patches(&typed::path(text), recipes, None)?),
             };
             apply().with_context(|| format!("--patches {text}"))?;
         }
@@ -38,7 +43,7 @@ impl Alterations {
             apply().with_context(|| format!("--without-patch {text}"))?;
         }
         for list in &self.plain {
-            let names = list.split([',', ';', ' ']).filter(|name| !name.is_empty());
+            let names = typed::words(list);
             for name in names.chain(list.trim().is_empty().then_some("")) {
                 match name.eq_ignore_ascii_case("all") {
                     true => recipes.iter_mut().for_each(|recipe| recipe.make_plain()),

@@ -1,8 +1,7 @@
 //! The options of `cargo xtask dist`.
 
-use std::env;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::pack;
 
@@ -65,13 +64,5 @@ impl Arguments {
     /// The default dist for `gfx`, as a folder only.
     pub(crate) fn for_targets(gfx: &str) -> Self {
         Self { gfx: gfx.to_owned(), packing: pack::Options::folder_only(), ..Self::default() }
-    }
-}
-
-/// A shell leaves the `~` in `blas=~/rocBLAS` and in `--out=~/dists` as it is.
-pub(super) fn path(text: impl AsRef<Path>) -> PathBuf {
-    match (text.as_ref().strip_prefix("~"), env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => text.as_ref().into(),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rock_core::manifest;
+use rock_core::{manifest, typed};
 
 use super::contents::{Description, Prebuilt};
 use super::parts::{PARTS, Part};
@@ -45,10 +45,7 @@ impl Choice {
             .chain(prebuilt.map(|library| library.name.as_str()))
             .chain(PARTS.iter().filter(|part| !is_compiler(part)).map(|part| part.name))
             .collect();
-        let words = only
-            .iter()
-            .flat_map(|list| list.split([',', ';', ' ']))
-            .filter(|word| !word.is_empty());
+        let words = only.iter().flat_map(|list| typed::words(list));
         let words: Vec<String> = words.map(str::to_ascii_lowercase).collect();
         let unknown = words.iter().find(|word| *word != "all" && !known.contains(&word.as_str()));
         if unknown.is_some() || (words.is_empty() && !only.is_empty()) {

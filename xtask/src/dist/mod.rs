@@ -15,10 +15,9 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result};
 use rock_build::{Builder, Component, Line, Recipe, Settings};
-use rock_core::TargetSet;
+use rock_core::{TargetSet, typed};
 
 pub(crate) use self::arguments::Arguments;
-use self::arguments::path as path_as_typed;
 use self::assemble::Assembly;
 use self::choice::Choice;
 pub(crate) use self::plan::plans;
@@ -41,9 +40,9 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<PathBu
     let choice = Choice::new(workspace, &arguments.only, arguments.dev)?;
     let mut settings = Settings::from_env()?;
     settings.jobs = arguments.jobs;
-    settings.launcher = arguments.launcher.as_ref().map(path_as_typed);
+    settings.launcher = arguments.launcher.as_ref().map(typed::path);
     settings.offline |= arguments.offline;
-    let out = arguments.out.as_ref().map_or_else(|| workspace.target.join("dist"), path_as_typed);
+    let out = arguments.out.as_ref().map_or_else(|| workspace.target.join("dist"), typed::path);
     let dist =
         path::absolute(out).context("--out is no path")?.join(format!("rock-{}", asked.slug()));
 

@@ -18,8 +18,8 @@ use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use rock_core::audit;
 use rock_core::manifest::Manifest;
+use rock_core::{audit, typed};
 
 use self::base::Base;
 use self::output::Output;
@@ -164,7 +164,7 @@ fn path(root: &Path, development: bool, format: Format) -> PathBuf {
 
 fn formats(lists: &[String]) -> Result<Vec<Format>, Usage> {
     let all = lists.join(",").to_ascii_lowercase();
-    let words: Vec<&str> = all.split([',', ';', ' ']).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = typed::words(&all).collect();
     let format = |word: &str| match word.trim_start_matches('.') {
         "tar" | "tar.zst" => Ok(Format::Tar),
         "oci" => Ok(Format::Oci),
