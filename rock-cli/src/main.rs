@@ -5,16 +5,17 @@
 
 mod audit;
 mod completions;
+mod device;
 mod doctor;
 mod examples;
 mod import;
+mod only;
 mod output;
 mod run;
 mod targets;
 mod tune;
 mod verify;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -43,7 +44,7 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// Also what `rock` asks of itself, which shells would offer if it were among the commands.
+// Also what `rock` asks of itself, which shells would offer if it were among the commands.
 #[derive(Parser)]
 #[command(name = "rock")]
 enum Invocation {
@@ -74,8 +75,7 @@ fn main() -> ExitCode {
         Invocation::ImportTrial(args) => import::trial::run(&args),
     };
     status.unwrap_or_else(|error| {
-        // If stderr is closed too, the status is all that is left to tell.
-        let _ = writeln!(io::stderr(), "error: {error:#}");
+        output::tell(format_args!("error: {error:#}"));
         ExitCode::from(BAD_INPUT)
     })
 }

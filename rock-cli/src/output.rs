@@ -1,4 +1,4 @@
-//! Writing results to stdout.
+//! Writing results to stdout, and remarks to stderr.
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
@@ -22,4 +22,9 @@ pub(crate) fn print_json(result: &impl serde::Serialize) -> Result<()> {
 /// Text from files and variables, made fit for one line of a terminal.
 pub(crate) fn one_line(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
+}
+
+/// A line on stderr. If that is closed, there is nobody to tell.
+pub(crate) fn tell(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
 }

@@ -7,8 +7,10 @@ use std::path::{self, Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, bail, ensure};
-use rock_core::TargetId;
 use rock_core::manifest::{self, Manifest};
+use rock_core::{TargetId, TargetSet, typed};
+
+use crate::output;
 
 /// By a name that no real HIP has, so that looking the bare name up can find nothing else.
 const EMULATOR: &str = "lib/rock/emu/librock_emu.so";
@@ -61,10 +63,13 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
 
 /// Unlike a set of targets, a list of devices keeps its order and its repeats.
 fn devices(lists: &[String]) -> Result<String> {
-    let is_separator = |c: char| c == ',' || c == ';' || c.is_whitespace();
-    let names = lists.iter().flat_map(|list| list.split(is_separator)).filter(|it| !it.is_empty());
+    let names = lists.iter().flat_map(|list| typed::words(list));
     let chip = |name: &str| {
-        let id: TargetId = name.parse().context("--emulate takes one chip for each device")?;
+        const ONE: &str = "--emulate takes one chip for each device";
+        let id = name.parse::<TargetId>();
+        let is_set = || name.eq_ignore_ascii_case("native") || TargetSet::resolve(name).is_ok();
+        ensure!(id.is_ok() || !is_set(), "{ONE}; `rock targets {name}` lists those of `{name}`");
+        let id = id.context(ONE)?;
         ensure!(!id.target().is_generic(), "--emulate: {id} stands for several chips; name one");
         Ok(id.to_string())
     };
@@ -90,6 +95,14 @@ fn find_dist() -> Result<PathBuf> {
              emulator), then use its bin/rock or set ROCM_PATH to it"
         );
     };
+    let is_other = |named: &PathBuf| named.canonicalize().ok() != dist.canonicalize().ok();
+    if let Some(named) = named.filter(is_dist).filter(is_other) {
+        output::tell(format_args!(
+            "note: this uses {}, the dist that rock lies in; for ROCM_PATH's, run {}",
+            dist.display(),
+            named.join("bin/rock").display()
+        ));
+    }
     let dist = path::absolute(&dist).with_context(|| format!("cannot find {}", dist.display()))?;
     ensure!(
         !dist.to_string_lossy().contains([':', ';']),

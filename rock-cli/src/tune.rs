@@ -1,10 +1,9 @@
 //! `rock tune`: times rock's GEMM kernels on a device, and stores what later runs choose them by.
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rock_blas::{
     Blas, Complex32, Complex64, Element, GemmBackend, Matrix, Order, Single, bf16, f16,
 };
@@ -13,7 +12,9 @@ use rock_hip::{Buffer, Device, Stream};
 use rock_kernels::tune::{self, Tuning};
 use rock_kernels::{DataType, Engine, Op, Shape};
 
-use crate::output;
+use crate::device;
+use crate::only::{self, ListOf, Only};
+use crate::output::{self, tell};
 
 /// The comparison with rocBLAS doubles its size until a product takes this long.
 const LONG_ENOUGH: Duration = Duration::from_millis(1);
@@ -23,16 +24,15 @@ const MOST_SIDE: usize = 4096;
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Tune only these input types: f16, bf16, f32, f64, c32, c64, i8 [default: all]
-    #[arg(long, value_name = "TYPE", value_delimiter = ',', value_parser = input_type)]
-    only: Vec<DataType>,
+    #[arg(long, value_name = "TYPE", value_parser = ListOf(input_type))]
+    only: Vec<Only<DataType>>,
 
-    /// The GPU's number [default: the best one]
-    #[arg(long, value_name = "N")]
-    device: Option<usize>,
+    #[command(flatten)]
+    device: device::Choice,
 }
 
 fn input_type(typed: &str) -> Result<DataType, String> {
-    let is_named = |input: &&DataType| input.to_string().eq_ignore_ascii_case(typed.trim());
+    let is_named = |input: &&DataType| input.to_string().eq_ignore_ascii_case(typed);
     DataType::INPUTS.iter().find(is_named).copied().ok_or_else(|| {
         let names: Vec<_> = DataType::INPUTS.iter().map(DataType::to_string).collect();
         format!("the types are {}", names.join(", "))
@@ -40,33 +40,37 @@ fn input_type(typed: &str) -> Result<DataType, String> {
 }
 
 pub(crate) fn run(args: &Args) -> Result<ExitCode> {
-    let device = match args.device {
-        None => Device::best()?,
-        Some(number) => {
-            let all = Device::list()?;
-            *all.get(number)
-                .with_context(|| format!("there is no GPU {number}, of {}", all.len()))?
+    let device = args.device.device()?;
+    // What goes wrong from here on is the machine's doing, and no bad usage.
+    Ok(match device.map_err(Into::into).and_then(|device| tune(device, &args.only)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            tell(format_args!("error: {error:#}"));
+            ExitCode::FAILURE
         }
-    };
+    })
+}
+
+fn tune(device: Device, wanted: &[Only<DataType>]) -> Result<()> {
     let (stream, path) = (device.stream()?, Tuning::path(device)?);
     let mut tuning = Tuning::read(&path).unwrap_or_else(|error| {
-        progress(format_args!("{error}; it will be replaced"));
+        tell(format_args!("{error}; it will be replaced"));
         Tuning::default()
     });
     // A cache that cannot be written is found now, and not after minutes of timing.
     tuning.write(&path)?;
 
-    let is_wanted = |input: &DataType| args.only.is_empty() || args.only.contains(input);
+    let is_wanted = |input: &DataType| only::wants(wanted, input);
     let mut fits = Vec::new();
     for input in DataType::INPUTS.iter().copied().filter(is_wanted) {
-        progress(format_args!("compiling and timing the kernels for {input} on {device}"));
+        tell(format_args!("compiling and timing the kernels for {input} on {device}"));
         fits.push((input, tuning.measure(&stream, input)?));
         tuning.write(&path)?;
     }
 
     // These are the process's first products, so they are chosen by the table just written.
     let rocblas = find_rocblas(&stream)
-        .inspect_err(|error| progress(format_args!("rocBLAS is not compared: {error:#}")));
+        .inspect_err(|error| tell(format_args!("rocBLAS is not compared: {error:#}")));
     let mut text =
         String::from("TYPE  TILES  TIMINGS  ERROR BEFORE  ERROR AFTER  SPEED OVER ROCBLAS\n");
     for (input, fit) in fits {
@@ -80,7 +84,7 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
                         tuning.set_speed_over_rocblas(input, ratio as f32);
                     }
                 }
-                Err(error) => progress(format_args!("rocBLAS is not compared in {input}: {error}")),
+                Err(error) => tell(format_args!("rocBLAS is not compared in {input}: {error}")),
             }
         }
         let [before, after] =
@@ -91,12 +95,7 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
         );
     }
     tuning.write(&path)?;
-    output::print(format_args!("{text}Stored in {}\n", path.display()))?;
-    Ok(ExitCode::SUCCESS)
-}
-
-fn progress(line: std::fmt::Arguments<'_>) {
-    let _ = writeln!(io::stderr(), "{line}");
+    output::print(format_args!("{text}Stored in {}\n", path.display()))
 }
 
 /// The installed rocBLAS, and whether it has Tensile's kernels for the device.

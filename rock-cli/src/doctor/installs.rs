@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use rock_core::audit;
 use rock_core::kfd::Gpu;
 use rock_core::machine::{self, Machine};
 use rock_core::tensile::{self, Status};
-use rock_core::{audit, manifest};
 use serde::Serialize;
 
+use super::dist::Dist;
 use super::report::{Area, Finding, Verdict};
 use super::{overrides, replace_install};
 
@@ -35,6 +36,8 @@ pub(super) struct Install {
     has_runtime: bool,
     #[serde(skip)]
     libraries: Vec<PathBuf>,
+    #[serde(skip)]
+    listing: Option<Dist>,
 }
 
 /// What an install has for a target, from best to worst.
@@ -70,6 +73,7 @@ pub(super) fn examine(
         )),
     }
     for install in &mut installs {
+        findings.extend(install.check_files(machine));
         findings.extend(install.check(machine, gpus));
     }
     installs
@@ -81,13 +85,14 @@ impl Install {
         let libraries: Vec<_> =
             WITH_KERNELS.iter().filter_map(|stem| machine.library(found, stem)).collect();
         let identity = machine.canonical(runtime.iter().chain(&libraries).next()?).ok()?;
-        let line = identity.ancestors().skip(2).take(2).find_map(|top| dist_line(machine, top));
+        let dist = identity.ancestors().skip(2).take(2).find_map(|top| Dist::at(machine, top));
         Some(Self {
             path: found.prefix.to_string_lossy().into_owned(),
             found_by: found.origin.into_iter().collect(),
             default: false,
-            dist: line.is_some(),
-            rocm_version: line.or_else(|| rocm_version(machine, &identity)),
+            dist: dist.is_some(),
+            rocm_version: (dist.as_ref().map(|dist| dist.line.clone()))
+                .or_else(|| rocm_version(machine, &identity)),
             hip_version: runtime
                 .as_ref()
                 .and_then(|name| so_version(&identity).or(so_version(name))),
@@ -95,6 +100,7 @@ impl Install {
             has_runtime: runtime.is_some(),
             identity,
             libraries,
+            listing: dist,
         })
     }
 
@@ -105,26 +111,44 @@ impl Install {
         self.has_runtime && known.is_some_and(|major| major >= 7)
     }
 
+    /// Without one of HIP's libraries no program starts, and without another only some do not.
+    fn check_files(&self, machine: &Machine) -> Option<Finding> {
+        let lost = self.listing.as_ref()?.lost_libraries(machine);
+        let of_hip = lost.iter().find(|file| file.component == "hip");
+        let verdict =
+            if self.default && of_hip.is_some() { Verdict::Failed } else { Verdict::Warning };
+        let first = of_hip.or(lost.first())?.path.display();
+        let problem = format!("{}: the dist has lost {first}", self.path);
+        let remedy = "Unpack or build it again; `rock audit` lists all that is missing or changed.";
+        Some(Area::Installs.problem(verdict, problem, remedy))
+    }
+
     fn check(&mut self, machine: &Machine, gpus: &[Gpu]) -> Vec<Finding> {
         let (mut results, mut seen) = (Vec::new(), BTreeSet::new());
-        for gpu in gpus {
+        let (_, visible) = overrides::visibility(machine, gpus);
+        // Of two GPUs that are alike one is judged, so those that programs see come first.
+        for gpu in visible.iter().copied().chain(gpus) {
             let (own, posing) = (gpu.target_name(), overrides::posing_as(machine, gpu));
             if !seen.insert((own.clone(), posing.clone())) {
                 continue;
             }
             let mut found = self.code_for(machine, &own);
             self.code.insert(own, found.code);
-            let posed = posing.filter(|_| found.code == Code::Missing);
-            if let Some(posed) = posed.map(|other| self.code_for(machine, &other))
-                && posed.code == Code::Present
-            {
-                found = Found { text: posed.text + ", which the override selects", ..posed };
+            // The runtime asks only for the code of the target that a GPU poses as.
+            let mut remedy = None;
+            if let Some(other) = posing.filter(|_| found.code != Code::NotNeeded) {
+                remedy = (found.code == Code::Present).then(|| overrides::undo(machine, gpu));
+                found = self.code_for(machine, &other);
+                found.text += &format!("; the override asks for {other}");
             }
-            results.push((gpu, found));
+            results.push((gpu, found, remedy.flatten()));
         }
         // A spare install, or an unserved integrated GPU beside a served card, stops no program.
-        let is_fatal = self.default && results.iter().all(|(_, it)| it.code == Code::Missing);
-        let finding = |(gpu, found): (&Gpu, Found)| {
+        let serves = |(gpu, found, _): &(&Gpu, Found, _)| {
+            found.code != Code::Missing && (visible.is_empty() || visible.contains(gpu))
+        };
+        let is_fatal = self.default && !results.iter().any(serves);
+        let finding = |(gpu, found, undo): (&Gpu, Found, Option<String>)| {
             let text = format!("{}: {}", self.path, found.text);
             let verdict = if is_fatal { Verdict::Failed } else { Verdict::Warning };
             let (verdict, remedy) = match (found.code, found.tensile) {
@@ -132,6 +156,7 @@ impl Install {
                 (Code::NotChecked, _) => {
                     (Verdict::NotChecked, "`rock verify` tries it on the GPU.".into())
                 }
+                (Code::Missing, _) if let Some(undo) = undo => (verdict, undo),
                 (Code::Missing, None) => (verdict, replace_install(gpu)),
                 (Code::Missing, Some(missing)) if missing.overridden => {
                     (verdict, format!("Unset {}, or complete that folder.", tensile::VARIABLE))
@@ -198,12 +223,6 @@ fn library_code(machine: &Machine, library: &Path, target: &str) -> Found {
         }
         _ => own,
     }
-}
-
-fn dist_line(machine: &Machine, top: &Path) -> Option<String> {
-    let manifest: serde_json::Value =
-        serde_json::from_str(&machine.text(top.join(manifest::PATH)).ok()?).ok()?;
-    Some(manifest.get("line")?.as_str()?.to_owned())
 }
 
 /// What AMD's packages, a folder's name, pip or conda says of the install that holds `library`.

@@ -1,5 +1,6 @@
 //! `rock doctor`: what a machine has, what is wrong with it, and what to do. Nothing is loaded.
 
+mod dist;
 mod installs;
 mod overrides;
 mod polaris;

@@ -10,6 +10,12 @@ use super::report::{Area, Finding, Verdict};
 
 const GFX_VERSION: &str = "HSA_OVERRIDE_GFX_VERSION";
 
+/// The chips that the runtime of ROCm 6.4 knows, and rock's table lacks.
+const UNLISTED: [&str; 13] = [
+    "gfx700", "gfx701", "gfx702", "gfx801", "gfx802", "gfx805", "gfx810", "gfx902", "gfx904",
+    "gfx909", "gfx940", "gfx941", "gfx1013",
+];
+
 pub(super) fn examine(machine: &Machine, gpus: &[Gpu], installs: &[Install]) -> Vec<Finding> {
     let (hiding, visible) = visibility(machine, gpus);
     // A malformed value stops the runtime even if it is for a hidden GPU.
@@ -31,6 +37,11 @@ pub(super) fn examine(machine: &Machine, gpus: &[Gpu], installs: &[Install]) -> 
 /// The other target that the runtime will take a GPU for.
 pub(super) fn posing_as(machine: &Machine, gpu: &Gpu) -> Option<String> {
     target_of(&override_of(machine, gpu)?.1).filter(|target| *target != gpu.target_name())
+}
+
+/// How to give a GPU its own target back.
+pub(super) fn undo(machine: &Machine, gpu: &Gpu) -> Option<String> {
+    Some(unset(&override_of(machine, gpu)?.0))
 }
 
 fn value(machine: &Machine, name: &str) -> Option<String> {
@@ -71,11 +82,10 @@ fn disguise(machine: &Machine, gpu: &Gpu, installs: &[Install]) -> Option<Findin
     }
     let posing = format!("{name}={value} makes {own} pose as {other}");
     let Some(posed) = Target::named(&other) else {
-        return problem(
-            Verdict::Warning,
-            format!("{posing}, which rock does not know"),
-            unset(&name),
-        );
+        let may_exist = gpu.target().is_none() || UNLISTED.contains(&other.as_str());
+        let verdict = if may_exist { Verdict::Warning } else { Verdict::Failed };
+        let text = format!("{posing}, which rock does not know; HIP drops a GPU that it does not");
+        return problem(verdict, text, unset(&name));
     };
     if gpu.target().is_some_and(|own| instructions(own) != instructions(posed)) {
         let text = format!("{posing}, whose instructions differ: kernels may fault or miscompute");
@@ -108,7 +118,7 @@ fn instructions(target: &Target) -> Generation {
 
 /// What the lists of devices do, and the GPUs that they may leave. ROCr's chooses among the
 /// driver's GPUs, and then HIP's among those.
-fn visibility<'a>(machine: &Machine, gpus: &'a [Gpu]) -> (Vec<Finding>, Vec<&'a Gpu>) {
+pub(super) fn visibility<'a>(machine: &Machine, gpus: &'a [Gpu]) -> (Vec<Finding>, Vec<&'a Gpu>) {
     let hips = ["HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"];
     let hips = hips.into_iter().find(|name| machine.variable(name).is_some());
     let (mut findings, mut left) = (Vec::new(), Vec::from_iter(gpus));

@@ -1,6 +1,7 @@
 //! What `--only` chooses among, and what libraries use that their own bytes do not name.
 
 use anyhow::{Result, bail};
+use rock_core::typed;
 
 /// Where a closure starts.
 #[derive(PartialEq)]
@@ -76,8 +77,7 @@ pub(super) fn data(stem: &str) -> Vec<String> {
 
 /// The components that `--only` names, and HIP. `None` is the whole tree.
 pub(super) fn choose(lists: &[String]) -> Result<Option<Vec<&'static Component>>> {
-    let is_separator = |c: char| c.is_whitespace() || ",;\"'".contains(c);
-    let words = lists.iter().flat_map(|list| list.split(is_separator)).filter(|it| !it.is_empty());
+    let words = lists.iter().flat_map(|list| typed::words(list));
     let words: Vec<_> = words.map(str::to_ascii_lowercase).collect();
     let is_known = |word: &&String| *word == "all" || COMPONENTS.iter().any(|it| it.is(word));
     let unknown = words.iter().find(|word| !is_known(word));

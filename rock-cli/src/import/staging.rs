@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use anyhow::{Context, Result, bail, ensure};
+use rock_core::typed;
 use rock_oci::Image;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
@@ -40,7 +41,7 @@ struct Made {
 impl Staging {
     pub(super) fn claim(out: &Path) -> Result<Self> {
         let cannot = || format!("cannot make the folder {}", out.display());
-        let out = path::absolute(expand_home(out)).with_context(cannot)?;
+        let out = path::absolute(typed::path(out)).with_context(cannot)?;
         ensure!(
             !out.to_string_lossy().contains([':', ';']),
             "--out {} has a `:` or `;`, which would split a library path",
@@ -183,13 +184,5 @@ fn hold(made: &Mutex<Made>) -> MutexGuard<'_, Made> {
 fn remove(path: &Path) {
     if fs::remove_dir_all(path).is_err_and(|error| error.kind() == ErrorKind::NotADirectory) {
         let _ = fs::remove_file(path);
-    }
-}
-
-/// A shell leaves the `~` of `--out=~/rocm` alone.
-fn expand_home(path: &Path) -> PathBuf {
-    match (path.strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => path.to_owned(),
     }
 }

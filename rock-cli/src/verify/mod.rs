@@ -17,8 +17,9 @@ use std::env;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::ValueEnum;
+use clap::builder::EnumValueParser;
 use rock_core::audit;
 use rock_core::loader::Library;
 use rock_hip::{Device, Stream};
@@ -26,6 +27,8 @@ use rock_kernels::hook;
 use serde::Serialize;
 
 use self::report::{Report, Unavailable};
+use crate::device;
+use crate::only::{self, ListOf, Only};
 
 /// Compute on the GPU, and compare with the CPU
 #[derive(clap::Args)]
@@ -34,17 +37,23 @@ pub(crate) struct Args {
     #[arg(long, value_name = "GFX")]
     emulate: Option<String>,
 
-    /// The GPU's number [default: the best one]
-    #[arg(long, value_name = "N")]
-    device: Option<usize>,
+    #[command(flatten)]
+    device: device::Choice,
 
     /// Run only these suites
-    #[arg(long, value_name = "SUITE", value_delimiter = ',', ignore_case = true)]
-    only: Vec<Suite>,
+    #[arg(long, value_name = "SUITE", ignore_case = true)]
+    #[arg(value_parser = ListOf(EnumValueParser::<Suite>::new()))]
+    only: Vec<Only<Suite>>,
 
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+}
+
+impl Args {
+    fn suites(&self) -> impl Iterator<Item = Suite> {
+        Suite::value_variants().iter().copied().filter(|suite| only::wants(&self.only, suite))
+    }
 }
 
 /// In the order in which they run: each relies on those before it.
@@ -97,18 +106,12 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
     if let Some(target) = &args.emulate {
         return Err(restart_on_emulator(args, target));
     }
-    let device = match (args.device, Device::list()) {
-        (Some(number), Ok(all)) => Ok(*all.get(number).with_context(|| {
-            format!("--device {number}: the GPUs here are numbered 0 to {}", all.len() - 1)
-        })?),
-        _ => Device::best(),
-    };
+    let device = args.device.device()?;
     let mut report = Report::new(args.json);
     match device.and_then(Device::stream) {
         Ok(stream) => {
             report.start(stream.device());
-            let is_wanted = |suite: &&Suite| args.only.is_empty() || args.only.contains(suite);
-            for &suite in Suite::value_variants().iter().filter(is_wanted) {
+            for suite in args.suites() {
                 report.suite(suite, |report| suite.run(&stream, report));
             }
             report.diagnosis = diagnosis::of(&report, stream.device());
@@ -126,8 +129,8 @@ fn restart_on_emulator(args: &Args, target: &str) -> anyhow::Error {
     };
     let mut command = Command::new(&rock);
     command.args(["run", &format!("--emulate={target}"), "--"]).arg(&rock).arg("verify");
-    command.args(args.device.map(|number| format!("--device={number}")));
-    command.args(args.only.iter().map(|suite| format!("--only={}", suite.name())));
+    command.args(args.device.number.map(|number| format!("--device={number}")));
+    command.args(args.suites().map(|suite| format!("--only={}", suite.name())));
     command.args(args.json.then_some("--json"));
     anyhow::Error::new(command.exec()).context("cannot start on the emulator")
 }

@@ -49,6 +49,13 @@ fn into_closed_pipe(args: &[&str]) -> Outcome {
 }
 
 #[test]
+fn the_help_begins_with_what_rock_is() {
+    for flag in ["-h", "--help"] {
+        assert!(outcome(&mut rock(&[flag])).stdout.starts_with("ROCm for Rust\n\nUsage: rock"));
+    }
+}
+
+#[test]
 fn bad_usage_exits_with_2() {
     assert_refused(&[], "Usage: rock");
     assert_refused(&["target"], "'targets'");

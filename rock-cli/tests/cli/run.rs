@@ -78,6 +78,8 @@ fn the_dist_that_rock_lies_in_outranks_rocm_path() {
     command.args(["run", "printenv", "ROCM_PATH"]);
     let run = outcome(command.env("ROCM_PATH", whole_dist(root.path().join("named"))));
     assert_eq!(run.stdout.trim_end(), own.to_str().unwrap());
+    assert!(run.stderr.trim_end().ends_with("/named/bin/rock"), "{run:?}");
+    assert_eq!(outcome(command.env("ROCM_PATH", own.join("bin/.."))).stderr, "");
 }
 
 #[test]
@@ -100,6 +102,7 @@ fn a_device_must_be_one_chip() {
     for name in ["gfx103", "gfx110X-all", "native"] {
         assert_refused(&["run", "--emulate", name, "true"], "one chip for each device");
     }
+    assert_refused(&["run", "--emulate", "native", "true"], "`rock targets native` lists");
 }
 
 #[test]

@@ -1,6 +1,13 @@
 //! `rock tune`.
 
-use crate::assert_refused;
+use crate::{assert_refused, outcome, rock};
+
+#[test]
+fn without_a_gpu_it_fails_as_verify_does() {
+    let mut tune = rock(&["tune", "--only", "f32, f64,"]);
+    let run = outcome(tune.env("HIP_VISIBLE_DEVICES", "-1").env("CUDA_VISIBLE_DEVICES", "-1"));
+    assert!(run.status == 1 && run.stderr.starts_with("error: "), "{run:?}");
+}
 
 #[test]
 fn an_unknown_type_is_refused_with_the_known_ones() {

@@ -144,6 +144,19 @@ mod with_dist {
 
     #[test]
     #[ignore = "needs a dist"]
+    fn an_emulator_with_no_device_blames_the_variable_and_not_the_driver() {
+        let mut rock = Command::new(dist().join("bin/rock"));
+        rock.args(["verify", "--emulate=gfx1036", "--only", "Memory, fft,"]);
+        let run = outcome(rock.env("HIP_VISIBLE_DEVICES", "1"));
+        assert!(
+            run.status == 1 && run.stdout.contains("HIP_VISIBLE_DEVICES=1 may hide"),
+            "{run:?}"
+        );
+        assert!(!run.stdout.contains("kfd") && !run.stdout.contains("--emulate"), "{run:?}");
+    }
+
+    #[test]
+    #[ignore = "needs a dist"]
     fn a_wrong_gemm_in_rocblas_points_to_the_shim() {
         let run = verify("memory,engine,gemm", "wrong=rocblas_gemm");
         run.assert_blames("rocblas_gemm");

@@ -6,7 +6,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
 use rock_core::Target;
-use rock_core::manifest::Manifest;
+use rock_core::manifest::{File, Manifest};
 use serde_json::json;
 
 use self::tree::Tree;
@@ -145,6 +145,30 @@ fn missing_code_fails_only_if_no_program_could_run() {
     let two = Tree::with_gpus(&[100306, 100300]);
     two.hip("/opt/rocm/lib", "6.4.0").rocblas("/opt/rocm/lib", &["gfx1030"], false);
     two.diagnose(&[]).assert_problems(&[&lacks("warning: /opt/rocm")]);
+    two.diagnose(&[("HIP_VISIBLE_DEVICES", "1")]).assert_problems(&[&lacks("warning: /opt/rocm")]);
+    two.diagnose(&[("HIP_VISIBLE_DEVICES", "0")]).assert_problems(&[&lacks("failed: /opt/rocm")]);
+}
+
+#[test]
+fn a_dist_that_has_lost_a_library_fails_if_that_is_hips() {
+    let tree = with_dist(100306, "gfx1036");
+    let mut manifest = Manifest::read(&tree.path("/dist")).unwrap();
+    for (path, component) in
+        [("lib/librocblas.so.4", "blas"), ("lib/libhsa.so.1", "hip"), ("share/notes", "hip")]
+    {
+        if component == "hip" {
+            tree.write(&format!("/dist/{path}"), "");
+        }
+        manifest.files.push(File::describe(&tree.path("/dist"), path, component).unwrap());
+    }
+    manifest.write(&tree.path("/dist")).unwrap();
+    let without = |path| {
+        fs::remove_file(tree.path("/dist").join(path)).unwrap();
+        tree.diagnose(&[DIST])
+    };
+    without("share/notes").assert_problems(&[]);
+    without("lib/librocblas.so.4").assert_problems(&[&["warning", "lost lib/librocblas.so.4"]]);
+    without("lib/libhsa.so.1").assert_problems(&[&["failed", "lost lib/libhsa.so.1", "audit"]]);
 }
 
 #[test]
@@ -185,15 +209,26 @@ fn doctor_and_audit_name_the_file_that_a_tensile_folder_lacks() {
 fn an_override_is_judged_by_what_it_does_to_the_card() {
     let tree = with_dist(100306, "gfx1036");
     let with = |value| tree.diagnose(&[DIST, ("HSA_OVERRIDE_GFX_VERSION", value)]);
-    with("10.3.0").assert_problems(&[&["warning", "hides the card's own code in /dist", "unset"]]);
+    let lacking = |other| ["failed: /dist", "no device code for", other, "Run `unset HSA_"];
+    let hiding = ["warning", "hides the card's own code in /dist", "unset"];
+    with("10.3.0").assert_problems(&[&lacking("asks for gfx1030"), &hiding]);
+    with("10.3.9")
+        .assert_problems(&[&["not_checked"], &["failed", "gfx1039, which rock does not"]]);
+    with("10.1.3").assert_problems(&[&["not_checked"], &["warning", "gfx1013, which rock"]]);
     with("10.3.6").assert_problems(&[]);
-    with("11.0.0").assert_problems(&[&["failed", "instructions differ"]]);
+    with("11.0.0")
+        .assert_problems(&[&lacking("asks for gfx1100"), &["failed", "instructions differ"]]);
     for malformed in ["", "10.3", "gfx1030", "10.3.0\r", "\"10.3.0\"", "64.0.0"] {
         with(malformed).assert_problems(&[&["failed", "HIP will not start"]]);
     }
     let per_node =
         [DIST, ("HSA_OVERRIDE_GFX_VERSION", "10.3.6"), ("HSA_OVERRIDE_GFX_VERSION_1", "10.3.0")];
-    tree.diagnose(&per_node).assert_problems(&[&["warning: HSA_OVERRIDE_GFX_VERSION_1=10.3.0"]]);
+    tree.diagnose(&per_node).assert_problems(&[
+        &["failed", "unset HSA_OVERRIDE_GFX_VERSION_1"],
+        &["warning: HSA_OVERRIDE_GFX_VERSION_1=10.3.0"],
+    ]);
+    tree.rocblas("/dist/lib", &["gfx1030", "gfx1036"], false);
+    with("10.3.0").assert_problems(&[&hiding]);
 
     // Here it is what makes the install work.
     let needed =
@@ -276,7 +311,15 @@ mod with_dist {
         let real =
             std::path::PathBuf::from(std::env::var("ROCM_PATH").expect("ROCM_PATH is unset"));
         let tree = Tree::with_gpus(&[100306, 110000]);
-        for file in ["lib/libamdhip64.so.6", "lib/librocblas.so.4", "share/rock/manifest.json"] {
+        for file in super::Manifest::read(&real).unwrap().files {
+            tree.write(&format!("/dist/{}", file.path.display()), "");
+        }
+        for file in [
+            "lib/libamdhip64.so.6",
+            "lib/librocblas.so.4",
+            "lib/librocsolver.so.0",
+            "share/rock/manifest.json",
+        ] {
             std::fs::copy(real.join(file), tree.path(&format!("/dist/{file}"))).unwrap();
         }
         let diagnosis = tree.diagnose(&[super::DIST]);

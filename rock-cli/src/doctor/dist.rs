@@ -1,0 +1,35 @@
+//! What the doctor takes from a dist's manifest.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+
+use rock_core::machine::Machine;
+use rock_core::manifest::{self, Part};
+use serde::Deserialize;
+
+/// Only these fields are read, so that a later release's dist is still told from other installs.
+#[derive(Deserialize)]
+pub(super) struct Dist {
+    pub(super) line: String,
+    #[serde(default)]
+    files: Vec<serde_json::Value>,
+    #[serde(skip)]
+    top: PathBuf,
+}
+
+impl Dist {
+    pub(super) fn at(machine: &Machine, top: &Path) -> Option<Self> {
+        let file = machine.locate(top.join(manifest::PATH)).ok()?;
+        file.metadata().ok().filter(|it| it.is_file() && it.len() <= manifest::SIZE_LIMIT)?;
+        let listed = serde_json::from_reader(BufReader::new(File::open(file).ok()?)).ok()?;
+        Some(Self { top: top.to_owned(), ..listed })
+    }
+
+    /// The files under `lib/` that programs need, and that are not there.
+    pub(super) fn lost_libraries(&self, machine: &Machine) -> Vec<manifest::File> {
+        let files = self.files.iter().flat_map(manifest::File::deserialize);
+        let needed = files.filter(|it| it.part == Part::Runtime && it.path.starts_with("lib"));
+        needed.filter(|file| !machine.has(self.top.join(&file.path))).collect()
+    }
+}
