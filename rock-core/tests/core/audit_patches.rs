@@ -10,7 +10,11 @@ use rock_core::manifest::{Component, Download, Patch};
 use crate::dist::*;
 use crate::fixtures::*;
 
-/// A component as its folder in this repository describes it, and a target for each patch.
+/// These only shorten the build, so a dist without them is sound.
+const FOR_SPEED: [&str; 1] = ["trsv-half-the-kernels"];
+
+/// A component as its folder in this repository describes it, and a target for each patch that it
+/// needs.
 fn real(name: &str) -> (Component, Vec<String>) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../rock-{name}/sys"));
     let (mut component, mut targets) = (Component::new(name, "1", "6.4"), Vec::new());
@@ -21,6 +25,9 @@ fn real(name: &str) -> (Component, Vec<String>) {
         let text = fs::read_to_string(&file).unwrap();
         let field = |name| text.lines().find_map(|line| line.strip_prefix(name)).unwrap().trim();
         let patch = file.file_stem().unwrap().to_str().unwrap();
+        if FOR_SPEED.contains(&patch) {
+            continue;
+        }
         component.patches.push(Patch::new(patch, field("Marker:"), ""));
         targets.push(field("Targets:").to_owned());
     }

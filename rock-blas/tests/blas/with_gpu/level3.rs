@@ -166,6 +166,26 @@ fn trmm_and_trsm() {
     for_types!(test);
 }
 
+/// rocBLAS gives these to the kernels of trsv, which get an alpha in no other way.
+#[test]
+#[ignore = "needs a device"]
+fn trsm_of_one_column() {
+    fn test<T: Field + Number>() {
+        sweep::<T>(&[[131, 1, 0]], &|case| {
+            let (m, alpha) = (case.size[0], case.scalar());
+            let (t, d) = (case.triangle(), case.diagonal());
+            let a = Half::<T>::new(case, (Format::Full, t, d), m);
+            let mut b = case.operand::<T>(Role::MatrixOut, m, 1, ANY);
+            case.ok(case.blas.trsm(Side::Left, t, d, alpha.get(), a.held.m(), b.m_mut()));
+            for (i, solution) in b.download(&case.story).iter().enumerate() {
+                let product = &a.was(i).triangular(t, d) * solution;
+                case.assert_near::<T>(&(b.was(i) * alpha.value), &product);
+            }
+        });
+    }
+    for_types!(test);
+}
+
 #[test]
 #[ignore = "needs a device"]
 fn trtri() {
