@@ -5,6 +5,7 @@
 
 use super::kernel::{Kernel, STRIP};
 use super::sizes::Sizes;
+use super::table::serves;
 use crate::catalog::{Along, Row, Table};
 use crate::plan::{LEAST_PART_DEPTH, MOST_LAYERS, Problem};
 
@@ -60,8 +61,11 @@ impl Model<'_> {
         all
     }
 
-    /// `row` on at most `parts` of the depth, unless that is more than a grid holds.
+    /// `row` on at most `parts` of the depth, if it reads that way and a grid holds that much.
     pub(super) fn tiled(&self, row: &Row, quads: bool, parts: u32) -> Option<Choice> {
+        if !serves(row, quads) {
+            return None;
+        }
         let sizes = self.sizes;
         let product = Problem {
             input: sizes.data,

@@ -17,6 +17,14 @@ pub(super) fn table_for(arch: &Arch, data: DataType) -> Table {
     }
 }
 
+/// The `by_elements` of a tile whose registers hold no windows of single elements.
+const NEVER: f32 = f32::INFINITY;
+
+/// Whether `row` has a kernel that reads by quads, or else by elements.
+pub(super) fn serves(row: &Row, quads: bool) -> bool {
+    quads || row.cost.by_elements < NEVER
+}
+
 /// Method, resident, then start, wait, work, finish and by_elements.
 ///
 /// The costs are a least-squares fit of the model to `cargo bench --bench conv -- --tune` on an
@@ -25,8 +33,8 @@ pub(super) fn table_for(arch: &Arch, data: DataType) -> Table {
 fn nvidia_rows() -> Vec<Row> {
     let row = |method, resident, cost| Row::new(method, None, resident, cost);
     vec![
-        row(tiled([128, 128, 16], [8, 8], 1), 2, [3774., 211., 1211.,    0., 1.58]),
-        row(tiled([64, 128, 16], [8, 8], 2),  2, [3650.,  54.,  648.,  231., 1.27]),
+        row(tiled([128, 128, 16], [8, 8], 1), 2, [3774., 211., 1211.,    0., NEVER]),
+        row(tiled([64, 128, 16], [8, 8], 2),  2, [3650.,  54.,  648.,  231., NEVER]),
         row(tiled([128, 64, 8], [8, 8], 1),   3, [3719., 110.,  332.,    0., 1.19]),
         row(tiled([64, 128, 8], [8, 8], 1),   3, [3908.,  99.,  327.,    0., 1.16]),
         row(tiled([64, 64, 16], [8, 8], 2),   3, [3476.,  74.,  329.,    0., 1.30]),

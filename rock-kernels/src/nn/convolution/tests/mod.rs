@@ -6,14 +6,16 @@ mod with_gpu;
 mod with_toolchain;
 
 use super::kernel::Kernel;
+use super::table::serves;
 use crate::DataType;
 use crate::catalog::Table;
 use crate::nn::Layout;
 
 /// Every tiled kernel that a plan made from `table` can launch.
 fn tiled_kernels(table: &Table) -> Vec<Kernel> {
-    let of_row = |row| WAYS.map(|(layout, quads)| Kernel::tiled(row, layout, quads));
-    table.rows.iter().flat_map(of_row).collect()
+    let all = table.rows.iter().flat_map(|row| WAYS.map(|(layout, quads)| (row, layout, quads)));
+    let served = all.filter(|&(row, _, quads)| serves(row, quads));
+    served.map(|(row, layout, quads)| Kernel::tiled(row, layout, quads)).collect()
 }
 
 const TYPES: [DataType; 3] = [DataType::F32, DataType::F16, DataType::Bf16];

@@ -54,6 +54,22 @@ fn depthwise_convolution_gets_the_direct_kernel() {
     }
 }
 
+/// NVIDIA's compiler needs up to 168 registers for 64 sums and such windows, and spills with 128.
+#[test]
+fn what_is_read_by_elements_gets_only_tiles_with_the_registers_for_it() {
+    let case = Case { batch: 32, ..Case::new([3, 256], [224; 2], square(7, 2, 3)) };
+    let table = &table_for(&"sm_90".parse().unwrap(), case.data);
+    let model = Model { sizes: &case.sizes(), table, units: 132 };
+    let choices: Vec<_> = table.rows.iter().flat_map(|row| model.splits(row)).collect();
+    assert!(!choices.is_empty());
+    for Choice { kernel, .. } in choices {
+        let Kernel::Tiled { method, resident, quads: false, .. } = kernel else { panic!() };
+        let [m, n, _] = method.tile(case.data);
+        let registers = (1 << 16) / (resident * kernel.threads());
+        assert!(registers >= 168 || m * n <= 64 * 32, "{kernel:?} has {registers}");
+    }
+}
+
 #[test]
 fn the_largest_problems_fit_a_grid_and_need_no_workspace() {
     let pointwise = |channels, picture| Case::new(channels, picture, square(1, 1, 0));

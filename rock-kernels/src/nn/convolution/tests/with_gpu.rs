@@ -11,7 +11,7 @@ use crate::DataType::{self, F32};
 use crate::catalog::{Row, Table};
 use crate::nn::convolution::Plan;
 use crate::nn::convolution::choice::{Choice, Model};
-use crate::nn::convolution::table::table_for;
+use crate::nn::convolution::table::{serves, table_for};
 use crate::nn::{Activation, Layout, Operands, Window};
 use crate::tests::is_exhaustive;
 
@@ -86,7 +86,8 @@ fn check_rows(table_of: impl Fn(DataType) -> Table + Sync, picks: fn(usize, usiz
                 let (stream, table) = (stream(), table_of(data));
                 for (number, row) in table.rows.iter().enumerate() {
                     let is_due = |way: usize| picks(number, way) && (number + way) % 3 == turn;
-                    for way in (0..WAYS.len()).filter(|&way| is_exhaustive() || is_due(way)) {
+                    let ways = (0..WAYS.len()).filter(|&way| serves(row, WAYS[way].1));
+                    for way in ways.filter(|&way| is_exhaustive() || is_due(way)) {
                         check_kernel(&stream, &table, row, WAYS[way]);
                     }
                 }
@@ -112,7 +113,8 @@ fn so_are_nvidias_tiles_on_any_device() {
         table.rows.iter_mut().for_each(|row| row.resident = 1);
         Table { rows: table.rows, ..table_for(arch, data) }
     };
-    check_rows(table_of, |number, way| way == number % WAYS.len());
+    // The first two read only by quads.
+    check_rows(table_of, |number, way| way == [0, 2, 1, 3][number % WAYS.len()]);
 }
 
 #[test]
