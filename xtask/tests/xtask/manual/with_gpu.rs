@@ -1,5 +1,7 @@
 //! The manual's Rust that no example has.
 
+use std::sync::Mutex;
+
 use ndarray::{Array4, array};
 use rock_blas::{Blas, Matrix, Vector};
 use rock_hip::{Buffer, Device};
@@ -8,9 +10,14 @@ use rock_solver::Solver;
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
 
+/// No thread can plan a convolution while another captures a graph.
+static CAPTURE_OR_PLAN: Mutex<()> = Mutex::new(());
+
 #[test]
 #[ignore = "needs a GPU"]
 fn a_kernel_scales_and_a_graph_copies() -> Outcome {
+    let _turn = CAPTURE_OR_PLAN.lock();
+
     use rock_hip::{Buffer, Device, Grid, Module, Source};
 
     let device = Device::best()?;
@@ -85,6 +92,7 @@ fn a_system_is_solved_and_a_line_is_fitted() -> Outcome {
 #[test]
 #[ignore = "needs a GPU"]
 fn a_picture_is_convolved() -> Outcome {
+    let _turn = CAPTURE_OR_PLAN.lock();
     let stream = Device::best()?.stream()?;
     let (pictures, filter) = (Array4::<f32>::ones((1, 3, 8, 8)), Array4::ones((4, 3, 3, 3)));
     let x = Tensor::upload(&stream, &pictures, Layout::Nhwc)?;
