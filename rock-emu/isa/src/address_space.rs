@@ -5,14 +5,13 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
-use crate::Error;
+use crate::{Error, Memory, Window};
 
 /// How many retired allocations are remembered, to name them when one is used after its free.
 const REMEMBERED: usize = 4096;
 
 /// A registered range of memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Allocation {
     /// Its first byte.
     pub address: u64,
@@ -53,7 +52,6 @@ impl fmt::Display for Allocation {
 
 /// An access that no live allocation holds whole.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct BadAccess {
     /// Its first byte.
     pub address: u64,
@@ -61,6 +59,13 @@ pub struct BadAccess {
     pub size: u64,
     /// The closest allocation, live or freed.
     pub nearest: Option<Allocation>,
+}
+
+impl BadAccess {
+    /// An access, placed relative to the closest of `candidates`.
+    pub fn near(address: u64, size: u64, candidates: impl Iterator<Item = Allocation>) -> Self {
+        Self { address, size, nearest: candidates.min_by_key(|it| it.distance(address)) }
+    }
 }
 
 impl fmt::Display for BadAccess {
@@ -76,6 +81,8 @@ impl fmt::Display for BadAccess {
             write!(f, "{} bytes after the end of {nearest}", self.address - end)
         } else if nearest.freed {
             write!(f, "{} bytes into {nearest}", self.address - start)
+        } else if self.size <= end - self.address {
+            write!(f, "{} bytes into {nearest}, which is read-only", self.address - start)
         } else {
             let excess = self.size.saturating_sub(end - self.address);
             write!(f, "of which {excess} lie after the end of {nearest}")
@@ -180,17 +187,8 @@ impl AddressSpace {
         }
     }
 
-    pub(crate) fn range_at(&self, address: u64) -> Option<Range<u64>> {
+    fn range_at(&self, address: u64) -> Option<Range<u64>> {
         self.read().at_or_before(address).map(Allocation::range).filter(|it| it.contains(&address))
-    }
-
-    pub(crate) fn describe(&self, address: u64, size: u64) -> BadAccess {
-        let all = self.read();
-        let after = all.live.range(address..).next().map(|(_, allocation)| allocation);
-        let candidates =
-            all.at_or_before(address).into_iter().chain(after).chain(all.nearest_freed(address));
-        let nearest = candidates.min_by_key(|it| it.distance(address)).cloned();
-        BadAccess { address, size, nearest }
     }
 
     /// Keeps every allocation live for as long as the guard is held.
@@ -200,6 +198,21 @@ impl AddressSpace {
 
     fn read(&self) -> RwLockReadGuard<'_, Allocations> {
         self.0.allocations.read().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+// SAFETY: `register`'s caller vouches for a range until it is retired, which waits for dispatches.
+unsafe impl Memory for AddressSpace {
+    fn window(&self, address: u64) -> Option<Window> {
+        self.range_at(address).map(Window::identity)
+    }
+
+    fn describe(&self, address: u64, size: u64) -> BadAccess {
+        let all = self.read();
+        let after = all.live.range(address..).next().map(|(_, allocation)| allocation);
+        let candidates =
+            all.at_or_before(address).into_iter().chain(after).chain(all.nearest_freed(address));
+        BadAccess::near(address, size, candidates.cloned())
     }
 }
 

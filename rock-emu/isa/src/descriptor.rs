@@ -73,7 +73,7 @@ impl Descriptor {
     /// The words of the argument segment that follow the [`Preload`]s.
     pub(crate) fn preloaded_arguments(&self) -> std::ops::Range<usize> {
         let first = (self.properties >> 23) as usize;
-        first..first + (self.properties >> 16 & 0x7f) as usize
+        first..first + (self.properties >> 16 & 0x7f).min(32) as usize
     }
 
     /// The register in which the workgroup's position starts.

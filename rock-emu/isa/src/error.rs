@@ -42,6 +42,9 @@ pub enum Error {
         /// The allocation in its way.
         other: Allocation,
     },
+    /// The host withdrew the dispatch before it ended.
+    #[error("the dispatch was cancelled")]
+    Cancelled,
     /// The kernel started, and was stopped.
     #[error(transparent)]
     Fault(Box<Fault>),

@@ -1,9 +1,11 @@
-//! A code object's segments, copied into memory and relocated.
+//! A code object's segments in memory: copied and relocated here, or loaded by a real runtime.
 
+use std::any::Any;
 use std::collections::HashMap;
 use std::hint::black_box;
 use std::ops::Range;
 use std::ptr::NonNull;
+use std::sync::Arc;
 
 use object::read::elf::ElfFile64;
 use object::{
@@ -11,7 +13,7 @@ use object::{
     ObjectSymbolTable, RelocationFlags, RelocationTarget, SectionKind, SymbolKind,
 };
 
-use crate::{AddressSpace, Error, Global};
+use crate::{AddressSpace, Error, Global, Window};
 
 /// The most memory that a code object's segments may span.
 const MAX_SIZE: u64 = 1 << 32;
@@ -28,21 +30,29 @@ type Elf<'a> = ElfFile64<'a, LittleEndian>;
 
 #[derive(Debug)]
 pub(crate) struct Image {
-    /// Owned, but held raw: kernels write to it while the image is shared.
-    memory: NonNull<[u8]>,
-    /// Where the code object's address 0 lies.
+    /// Keeps the bytes at `host` readable.
+    _owner: Arc<dyn Any + Send + Sync>,
+    /// The device address of the code object's address 0.
     pub base: u64,
+    host: u64,
     size: u64,
     /// The executable sections, as addresses in the code object.
     pub code: Vec<Range<u64>>,
     pub variables: HashMap<String, Global>,
+}
+
+/// The memory of a code object that was loaded here, registered for as long as it lives.
+struct Registered {
+    /// Owned, but held raw: kernels write to it while the image is shared.
+    memory: NonNull<[u8]>,
+    base: u64,
     space: AddressSpace,
 }
 
 // SAFETY: the memory is owned, and only ever reached through raw pointers.
-unsafe impl Send for Image {}
+unsafe impl Send for Registered {}
 // SAFETY: as above.
-unsafe impl Sync for Image {}
+unsafe impl Sync for Registered {}
 
 impl Image {
     pub(crate) fn load(bytes: &[u8], space: &AddressSpace) -> Result<Self, Error> {
@@ -91,21 +101,32 @@ impl Image {
 
         let memory = NonNull::from(Box::leak(memory));
         memory.expose_provenance();
-        let image = Self { memory, base, size, code, variables, space: space.clone() };
+        let owner = Arc::new(Registered { memory, base, space: space.clone() });
         // SAFETY: the memory lives until `drop`, which retires it first.
         unsafe { space.register(base, size, "the code object's variables") }?;
-        Ok(image)
+        Ok(Self { _owner: owner, base, host: base, size, code, variables })
     }
 
-    pub(crate) fn space(&self) -> &AddressSpace {
-        &self.space
+    /// Takes all of `window` from `base` on as code.
+    ///
+    /// # Safety
+    ///
+    /// `base` must lie in the window, whose host bytes must be readable while `owner` lives.
+    pub(crate) unsafe fn attach(
+        base: u64,
+        window: &Window,
+        owner: Arc<dyn Any + Send + Sync>,
+    ) -> Self {
+        let (host, size) = (window.host_address(base), window.range.end - base);
+        let code = std::iter::once(0..size).collect();
+        Self { _owner: owner, base, host, size, code, variables: HashMap::new() }
     }
 
     /// `N` bytes at an address of the code object. Those past the image's end read as zero.
     pub(crate) fn read<const N: usize>(&self, offset: u64) -> [u8; N] {
         let mut bytes = [0; N];
         let length = self.size.saturating_sub(offset).min(N as u64) as usize;
-        let source = self.base.wrapping_add(offset) as *const u8;
+        let source = self.host.wrapping_add(offset) as *const u8;
         if length > 0 {
             // SAFETY: `length` bytes at `offset` lie inside the image.
             unsafe { source.copy_to_nonoverlapping(bytes.as_mut_ptr(), length) };
@@ -118,7 +139,7 @@ impl Image {
     }
 }
 
-impl Drop for Image {
+impl Drop for Registered {
     fn drop(&mut self) {
         self.space.retire(self.base);
         // SAFETY: it came from `Box::leak`, and no kernel can reach it now that it is retired.

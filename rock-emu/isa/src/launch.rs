@@ -1,14 +1,29 @@
 //! The shape of a dispatch, and the memory that describes it to the kernel.
 
+use std::fmt;
 use std::num::NonZero;
-use std::ops::Range;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use rock_core::code_object::Kernel as Metadata;
 
-use crate::machine::memory::{PRIVATE_APERTURE, SERVICE_APERTURE, SHARED_APERTURE};
-use crate::machine::wave::join;
+use crate::decode::emitter::Flavor;
+use crate::descriptor::Descriptor;
+use crate::machine::grid::Frame;
+use crate::machine::memory::SERVICE_APERTURE;
+use crate::machine::step::Tier;
+use crate::machine::wave::{DEFAULT_MODE, join};
+use crate::{Apertures, Window};
+
+/// What runs when a wave interrupts the host.
+#[derive(Clone)]
+pub(crate) struct Interrupt(pub Arc<dyn Fn(u32) + Send + Sync>);
+
+impl fmt::Debug for Interrupt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Interrupt")
+    }
+}
 
 /// How to run a kernel: its grid, its arguments, and what the host may spend on it.
 #[derive(Clone, Debug)]
@@ -16,9 +31,11 @@ pub struct Launch {
     pub(crate) block: [u32; 3],
     pub(crate) arguments: Vec<u8>,
     pub(crate) dynamic_lds: u32,
-    pub(crate) statistics: bool,
     pub(crate) reversed: bool,
-    pub(crate) vector_bits: u32,
+    pub(crate) interrupt: Option<Interrupt>,
+    pub(crate) cancelled: Option<Arc<AtomicBool>>,
+    statistics: bool,
+    vector_bits: u32,
     work_items: [u64; 3],
     threads: Option<usize>,
     cooperative: bool,
@@ -34,6 +51,8 @@ impl Launch {
             dynamic_lds: 0,
             statistics: false,
             reversed: false,
+            interrupt: None,
+            cancelled: None,
             vector_bits: u32::MAX,
             work_items: [0, 1, 2].map(|axis| u64::from(grid[axis]) * u64::from(block[axis])),
             threads: None,
@@ -74,6 +93,25 @@ impl Launch {
     /// Uses host vectors of at most this many bits, rather than the widest there are.
     pub fn vector_bits(self, bits: u32) -> Self {
         Self { vector_bits: bits, ..self }
+    }
+
+    /// Calls `handler` on a wave's own thread, with its `m0`, when it interrupts the host.
+    pub fn on_interrupt(self, handler: impl Fn(u32) + Send + Sync + 'static) -> Self {
+        Self { interrupt: Some(Interrupt(Arc::new(handler))), ..self }
+    }
+
+    /// Stops the kernel once `flag` is set. Until then it may wait for the host without limit.
+    pub fn cancel_on(self, flag: Arc<AtomicBool>) -> Self {
+        Self { cancelled: Some(flag), ..self }
+    }
+
+    pub(crate) fn flavor(&self, descriptor: &Descriptor) -> Flavor {
+        Flavor {
+            halves: descriptor.wave_size() as u16 / 32,
+            tier: Tier::detect(self.vector_bits),
+            modal: descriptor.float_mode() != DEFAULT_MODE,
+            counting: self.statistics,
+        }
     }
 
     pub(crate) fn is_cooperative(&self) -> bool {
@@ -128,7 +166,7 @@ impl Launch {
     }
 
     /// The value of an argument that the runtime supplies. Those that are not named here are zero.
-    fn hidden(&self, kind: &str) -> u64 {
+    fn hidden(&self, kind: &str, apertures: Apertures) -> u64 {
         let (name, axis) = match kind.rsplit_once('_') {
             Some((name, "x")) => (name, 0),
             Some((name, "y")) => (name, 1),
@@ -142,8 +180,8 @@ impl Launch {
             "remainder" => items % block,
             "grid_dims" => self.dimensions(),
             "dynamic_lds_size" => self.dynamic_lds.into(),
-            "shared_base" => SHARED_APERTURE.into(),
-            "private_base" => PRIVATE_APERTURE.into(),
+            "shared_base" => apertures.shared.into(),
+            "private_base" => apertures.private.into(),
             "hostcall_buffer" | "printf_buffer" | "heap_v1" => join(0, SERVICE_APERTURE),
             _ => 0,
         }
@@ -161,7 +199,13 @@ const QUEUE: usize = 64;
 const ARGUMENTS: usize = 320;
 
 impl Segment {
-    pub(crate) fn new(launch: &Launch, kernel: &Metadata, lds: u32, scratch: u32) -> Self {
+    pub(crate) fn new(
+        launch: &Launch,
+        kernel: &Metadata,
+        apertures: Apertures,
+        lds: u32,
+        scratch: u32,
+    ) -> Self {
         // The compiler may widen a load of the last argument.
         let size = ARGUMENTS + (kernel.arguments_size as usize).next_multiple_of(64) + 64;
         let segment = Self { words: (0..size / 4).map(|_| AtomicU32::new(0)).collect() };
@@ -180,13 +224,13 @@ impl Segment {
         put(24, 4, scratch.into());
         put(28, 4, lds.into());
         put(40, 8, segment.arguments());
-        put(QUEUE + 64, 4, SHARED_APERTURE.into());
-        put(QUEUE + 68, 4, PRIVATE_APERTURE.into());
+        put(QUEUE + 64, 4, apertures.shared.into());
+        put(QUEUE + 68, 4, apertures.private.into());
 
         for argument in kernel.arguments.iter().filter(|argument| argument.is_hidden()) {
             let value = match argument.kind.as_str() {
                 "hidden_queue_ptr" => segment.queue(),
-                kind => launch.hidden(kind),
+                kind => launch.hidden(kind, apertures),
             };
             put(ARGUMENTS + argument.offset as usize, argument.size as usize, value);
         }
@@ -200,23 +244,30 @@ impl Segment {
         segment
     }
 
-    pub(crate) fn packet(&self) -> u64 {
+    fn packet(&self) -> u64 {
         self.words.as_ptr() as u64
     }
 
-    pub(crate) fn queue(&self) -> u64 {
+    fn queue(&self) -> u64 {
         self.packet() + QUEUE as u64
     }
 
-    pub(crate) fn arguments(&self) -> u64 {
+    fn arguments(&self) -> u64 {
         self.packet() + ARGUMENTS as u64
     }
 
-    pub(crate) fn argument_word(&self, index: usize) -> u32 {
-        self.words.get(ARGUMENTS / 4 + index).map_or(0, |word| word.load(Relaxed))
-    }
-
-    pub(crate) fn range(&self) -> Range<u64> {
-        self.packet()..self.packet() + 4 * self.words.len() as u64
+    /// The frame points into the segment, which must outlive the dispatch.
+    pub(crate) fn frame(&self, descriptor: &Descriptor) -> Frame {
+        let word = |index| {
+            self.words.get(ARGUMENTS / 4 + index).map_or(0, |it: &AtomicU32| it.load(Relaxed))
+        };
+        Frame {
+            packet: self.packet(),
+            queue: self.queue(),
+            arguments: self.arguments(),
+            id: 0,
+            preloaded: descriptor.preloaded_arguments().map(word).collect(),
+            window: Window::identity(self.packet()..self.packet() + 4 * self.words.len() as u64),
+        }
     }
 }

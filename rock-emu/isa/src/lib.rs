@@ -3,7 +3,8 @@
 //! **This crate is internal.** It serves rock-emu, and its API may change in any release.
 //!
 //! A [`Program`] is a code object loaded into an [`AddressSpace`]. Its [`Kernel`]s run when given
-//! a [`Launch`], and end with [`Statistics`] or a [`Fault`].
+//! a [`Launch`], and end with [`Statistics`] or a [`Fault`]. A [`PlacedKernel`] is one that a real
+//! runtime has loaded, and runs in any [`Memory`].
 //!
 //! ```no_run
 //! use rock_emu_isa::{AddressSpace, Disassembler, Launch, Program};
@@ -35,14 +36,19 @@ mod error;
 mod image;
 mod launch;
 mod machine;
+mod memory;
+mod placed;
 mod program;
 mod semantics;
 mod statistics;
 
 pub use address_space::{AddressSpace, Allocation, BadAccess};
+pub use decode::chip::Apertures;
 pub use decode::disassembler::Disassembler;
 pub use error::{Error, Fault, FaultKind};
 pub use launch::Launch;
+pub use memory::{Memory, Window};
+pub use placed::{Packet, PlacedKernel};
 pub use program::{Argument, Coverage, Global, Kernel, Program};
 pub use statistics::Statistics;
 

@@ -6,18 +6,15 @@ use std::sync::Arc;
 use rock_core::code_object::{CodeObject, Kernel as Metadata};
 
 use crate::decode::chip::Chip;
-use crate::decode::emitter::Flavor;
 use crate::decode::routine::{Code, Line};
 use crate::descriptor::Descriptor;
 use crate::image::Image;
 use crate::launch::Segment;
 use crate::machine::grid::{self, Dispatch};
-use crate::machine::step::Tier;
-use crate::machine::wave::DEFAULT_MODE;
 use crate::{AddressSpace, Disassembler, Error, Launch, Statistics};
 
 const MAX_LDS: u32 = 64 * 1024;
-const MAX_BLOCK_SIZE: u32 = 1024;
+pub(crate) const MAX_BLOCK_SIZE: u32 = 1024;
 const MAX_SCRATCH: u32 = 256 * 1024;
 const MAX_ARGUMENTS: u32 = 1024 * 1024;
 /// The stack that each work-item gets if the compiler could not bound it.
@@ -27,6 +24,7 @@ const DYNAMIC_STACK: u32 = 16 * 1024;
 #[derive(Clone, Debug)]
 pub struct Program {
     code: Arc<Code>,
+    space: AddressSpace,
     kernels: Arc<BTreeMap<String, Arc<Metadata>>>,
 }
 
@@ -64,6 +62,7 @@ pub struct Coverage {
 #[derive(Clone, Debug)]
 pub struct Kernel {
     code: Arc<Code>,
+    space: AddressSpace,
     metadata: Arc<Metadata>,
     arguments: Arc<[Argument]>,
     descriptor: Descriptor,
@@ -85,7 +84,7 @@ impl Program {
         let kernels = object.kernels().map_err(Error::code_object)?;
         let kernels = kernels.into_iter().map(|it| (it.name.clone(), Arc::new(it))).collect();
         let code = Code::new(Image::load(code_object, space)?, chip, disassembler.clone());
-        Ok(Self { code: Arc::new(code), kernels: Arc::new(kernels) })
+        Ok(Self { code: Arc::new(code), space: space.clone(), kernels: Arc::new(kernels) })
     }
 
     /// The variable with this symbol name.
@@ -121,7 +120,7 @@ impl Program {
             .map(|it| Argument { offset: it.offset as usize, size: it.size as usize })
             .collect();
         let (code, metadata) = (self.code.clone(), metadata.clone());
-        Ok(Kernel { code, metadata, arguments, descriptor, entry })
+        Ok(Kernel { code, space: self.space.clone(), metadata, arguments, descriptor, entry })
     }
 
     /// Decodes all of the program, to learn without running it whether the emulator could.
@@ -189,18 +188,16 @@ impl Kernel {
         self.check(launch, lds, scratch)
             .map_err(|reason| Error::Launch { kernel: self.name().to_owned(), reason })?;
 
-        let flavor = Flavor {
-            halves: descriptor.wave_size() as u16 / 32,
-            tier: Tier::detect(launch.vector_bits),
-            modal: descriptor.float_mode() != DEFAULT_MODE,
-            counting: launch.statistics,
-        };
+        let flavor = launch.flavor(descriptor);
+        let segment = Segment::new(launch, &self.metadata, self.code.chip.apertures, lds, scratch);
+        let _pinned = self.space.pin();
         grid::run(&Dispatch {
             name: self.name(),
             code: &self.code,
             descriptor,
             launch,
-            segment: Segment::new(launch, &self.metadata, lds, scratch),
+            memory: &self.space,
+            frame: segment.frame(descriptor),
             flavor,
             entry: self.code.enter(self.entry, flavor)?,
             lds,
@@ -214,12 +211,18 @@ impl Kernel {
         let given = launch.arguments.len();
         if given < needed {
             Err(format!("it takes {needed} bytes of arguments, and was given {given}"))
-        } else if lds > MAX_LDS {
-            Err(format!("it would use {lds} bytes of LDS, and a workgroup has {MAX_LDS}"))
-        } else if scratch > MAX_SCRATCH {
-            Err(format!("it needs {scratch} bytes of scratch, and a work-item has {MAX_SCRATCH}"))
         } else {
-            Ok(())
+            check_resources(lds, scratch)
         }
+    }
+}
+
+pub(crate) fn check_resources(lds: u32, scratch: u32) -> Result<(), String> {
+    if lds > MAX_LDS {
+        Err(format!("it would use {lds} bytes of LDS, and a workgroup has {MAX_LDS}"))
+    } else if scratch > MAX_SCRATCH {
+        Err(format!("it needs {scratch} bytes of scratch, and a work-item has {MAX_SCRATCH}"))
+    } else {
+        Ok(())
     }
 }

@@ -4,6 +4,26 @@ use std::ffi::CString;
 
 use crate::Error;
 
+/// The upper words of the flat addresses that mean LDS and scratch, as the kernel driver sets them.
+/// No host address is this high.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Apertures {
+    /// LDS.
+    pub shared: u32,
+    /// Scratch.
+    pub private: u32,
+}
+
+impl Apertures {
+    /// Those of a generation: 8 for gfx803, 12 for gfx1200.
+    pub fn of(generation: u32) -> Self {
+        match generation {
+            ..=8 => Self { shared: 0x2000_0000, private: 0x2000_0001 },
+            _ => Self { shared: 0x1_0000, private: 0x2_0000 },
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Chip {
     /// What comgr calls the processor.
@@ -16,6 +36,7 @@ pub(crate) struct Chip {
     pub unified_registers: bool,
     /// Whether all three work-item ids arrive in `v0`.
     pub packed_ids: bool,
+    pub apertures: Apertures,
 }
 
 impl Chip {
@@ -38,6 +59,7 @@ impl Chip {
             accumulators: unified_registers || version == "908",
             unified_registers,
             packed_ids: unified_registers || generation >= 11,
+            apertures: Apertures::of(generation),
         })
     }
 }

@@ -13,8 +13,7 @@ use super::workgroup::{Progress, Workgroup};
 use crate::decode::emitter::Flavor;
 use crate::decode::routine::{Code, Position};
 use crate::descriptor::Descriptor;
-use crate::launch::Segment;
-use crate::{Error, Launch, Statistics};
+use crate::{Error, Launch, Memory, Statistics, Window};
 
 /// A dispatch that ends sooner than this is not worth a second thread.
 const SOLO: Duration = Duration::from_micros(200);
@@ -23,6 +22,19 @@ const PATIENCE: Duration = Duration::from_secs(5);
 /// How many workgroups one thread keeps at once, unless the launch is cooperative.
 const MAX_RESIDENT: usize = 64;
 
+/// What a kernel may ask to find in its first registers. Addresses are the device's.
+#[derive(Debug)]
+pub(crate) struct Frame {
+    pub packet: u64,
+    pub queue: u64,
+    pub arguments: u64,
+    pub id: u64,
+    /// The argument words that the descriptor asks to have preloaded.
+    pub preloaded: Vec<u32>,
+    /// Memory that belongs to this dispatch alone.
+    pub window: Window,
+}
+
 /// Everything about a dispatch that its waves need.
 #[derive(Debug)]
 pub(crate) struct Dispatch<'a> {
@@ -30,7 +42,8 @@ pub(crate) struct Dispatch<'a> {
     pub code: &'a Code,
     pub descriptor: &'a Descriptor,
     pub launch: &'a Launch,
-    pub segment: Segment,
+    pub memory: &'a dyn Memory,
+    pub frame: Frame,
     pub flavor: Flavor,
     pub entry: Position,
     /// Bytes for each workgroup.
@@ -51,7 +64,6 @@ struct Grid<'a> {
 }
 
 pub(crate) fn run(dispatch: &Dispatch<'_>) -> Result<Statistics, Error> {
-    let _pinned = dispatch.code.image.space().pin();
     let grid = Grid {
         dispatch,
         total: dispatch.launch.workgroups(),
@@ -82,8 +94,7 @@ pub(crate) fn run(dispatch: &Dispatch<'_>) -> Result<Statistics, Error> {
 
 impl Grid<'_> {
     fn work(&self, between_rounds: &mut dyn FnMut()) {
-        let Dispatch { code, segment, lds, scratch, .. } = self.dispatch;
-        let mut context = Context::new(code.image.space(), segment.range(), *lds, *scratch);
+        let mut context = Context::new(self.dispatch);
         if let Err(error) = self.run_workgroups(&mut context, between_rounds) {
             let _ = self.failure.set(error);
         }
@@ -109,6 +120,10 @@ impl Grid<'_> {
         let mut busy = Some(Busy::new(&self.busy));
         let mut last_work = Instant::now();
         while self.failure.get().is_none() {
+            let cancelled = self.dispatch.launch.cancelled.as_ref().map(|flag| flag.load(Relaxed));
+            if cancelled == Some(true) {
+                return Err(Error::Cancelled);
+            }
             let has_room = cooperative || resident.len() < MAX_RESIDENT;
             if resident.is_empty() || has_room && (cooperative || busy.is_none()) {
                 let mut workgroup = Workgroup::default();
@@ -123,7 +138,7 @@ impl Grid<'_> {
             } else if busy.take().is_some() || self.busy.load(Relaxed) > 0 {
                 last_work = Instant::now();
                 thread::yield_now();
-            } else if last_work.elapsed() < PATIENCE {
+            } else if cancelled.is_some() || last_work.elapsed() < PATIENCE {
                 thread::sleep(Duration::from_millis(1));
             } else {
                 return Err(first.deadlock(self.dispatch));

@@ -1,25 +1,23 @@
 //! What a running wave sees besides its registers, and the checks on each address it uses.
 
-use std::ops::Range;
-
+use super::grid::Dispatch;
 use super::step::{Flow, Step};
 use super::wave::Wave;
-use crate::{AddressSpace, FaultKind, Statistics};
+use crate::{Apertures, FaultKind, Launch, Memory, Statistics, Window};
 
-// The upper words of flat addresses that mean something other than global memory. No host address
-// is this high.
-pub(crate) const SHARED_APERTURE: u32 = 0x1000_0000;
-pub(crate) const PRIVATE_APERTURE: u32 = 0x2000_0000;
 /// Where the buffers for device `printf` and `malloc` are said to be, so their use is recognised.
 pub(crate) const SERVICE_APERTURE: u32 = 0x3000_0000;
 
 /// The state that one thread's waves share.
 #[derive(Debug)]
 pub(crate) struct Context<'a> {
-    space: &'a AddressSpace,
-    /// Ranges found lately. The first is the launch's own segment, and is never replaced.
-    ranges: [Range<u64>; 8],
+    pub launch: &'a Launch,
+    pub apertures: Apertures,
+    memory: &'a dyn Memory,
+    /// Windows found lately. The first is the launch's own, and is never replaced.
+    windows: [Window; 8],
     oldest: usize,
+    generation: u64,
     /// The host address of the current workgroup's LDS.
     pub lds: u64,
     pub lds_size: u32,
@@ -36,19 +34,17 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub(crate) fn new(
-        space: &'a AddressSpace,
-        segment: Range<u64>,
-        lds: u32,
-        scratch: u32,
-    ) -> Self {
+    pub(crate) fn new(dispatch: &Dispatch<'a>) -> Self {
         Self {
-            space,
-            ranges: std::array::from_fn(|_| segment.clone()),
+            launch: dispatch.launch,
+            apertures: dispatch.code.chip.apertures,
+            memory: dispatch.memory,
+            windows: std::array::from_fn(|_| dispatch.frame.window.clone()),
             oldest: 0,
+            generation: dispatch.memory.generation(),
             lds: 0,
-            lds_size: lds,
-            scratch_size: scratch,
+            lds_size: dispatch.lds,
+            scratch_size: dispatch.scratch,
             global_accesses: 0,
             global_changes: 0,
             line_counts: Vec::new(),
@@ -63,32 +59,44 @@ impl<'a> Context<'a> {
         Flow::Fault
     }
 
-    /// How many bytes there are from `address` to the end of its allocation; zero outside one.
+    /// Forgets the windows found so far, if the host has changed a mapping since.
+    pub(crate) fn refresh(&mut self) {
+        let generation = self.memory.generation();
+        if std::mem::replace(&mut self.generation, generation) != generation {
+            self.windows[1..].fill(Window::default());
+        }
+    }
+
+    /// The host address of `address`, and how many bytes from there on may be accessed.
     #[inline]
-    pub(crate) fn room(&mut self, address: u64) -> u64 {
-        match self.ranges.iter().find(|range| range.contains(&address)) {
-            Some(range) => range.end - address,
-            None => self.look_up(address),
+    pub(crate) fn locate(&mut self, address: u64, write: bool) -> (u64, u64) {
+        let known = self.windows.iter().position(|window| window.range.contains(&address));
+        match known.or_else(|| self.look_up(address)).map(|index| &self.windows[index]) {
+            Some(window) if window.writable || !write => {
+                (window.host_address(address), window.range.end - address)
+            }
+            _ => (0, 0),
         }
     }
 
     #[inline(never)]
-    fn look_up(&mut self, address: u64) -> u64 {
-        let Some(range) = self.space.range_at(address) else { return 0 };
-        self.oldest = self.oldest % (self.ranges.len() - 1) + 1;
-        self.ranges[self.oldest] = range.clone();
-        range.end - address
+    fn look_up(&mut self, address: u64) -> Option<usize> {
+        let window = self.memory.window(address)?;
+        self.oldest = self.oldest % (self.windows.len() - 1) + 1;
+        self.windows[self.oldest] = window;
+        Some(self.oldest)
     }
 
     pub(crate) fn global(&mut self, address: u64, step: &Step) -> Result<u64, FaultKind> {
-        if self.room(address) >= step.size.into() {
-            Ok(address)
+        let (host, room) = self.locate(address, step.write);
+        if room >= step.size.into() {
+            Ok(host)
         } else if (address >> 32) as u32 == SERVICE_APERTURE {
             let reason = "the kernel failed an assert, or called printf or malloc, \
                           which the emulator does not provide";
             Err(FaultKind::Trap { reason })
         } else {
-            let access = self.space.describe(address, step.size.into());
+            let access = self.memory.describe(address, step.size.into());
             Err(FaultKind::Memory { write: step.write, access })
         }
     }

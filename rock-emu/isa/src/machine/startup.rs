@@ -1,7 +1,6 @@
 //! The registers that a wave starts with, as its kernel's descriptor asks.
 
 use super::grid::Dispatch;
-use super::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
 use super::wave::{BANK, FIRST_AGPR, FIRST_VGPR, LANES, Row, Wave, join, sgpr};
 use crate::POISON;
 use crate::descriptor::Preload;
@@ -28,8 +27,8 @@ pub(super) fn start(wave: &mut Wave, dispatch: &Dispatch<'_>, seat: Seat) {
     wave.set_pair(sgpr::SCC, 0);
     wave.set_pair(sgpr::ZERO, 0);
     wave.set_pair(sgpr::ONES, u64::MAX);
-    wave.set_pair(sgpr::SHARED_BASE, join(0, SHARED_APERTURE));
-    wave.set_pair(sgpr::PRIVATE_BASE, join(0, PRIVATE_APERTURE));
+    wave.set_pair(sgpr::SHARED_BASE, join(0, dispatch.code.chip.apertures.shared));
+    wave.set_pair(sgpr::PRIVATE_BASE, join(0, dispatch.code.chip.apertures.private));
     wave.set_scalar(sgpr::MODE, dispatch.descriptor.float_mode());
     user_registers(wave, dispatch);
     system_registers(wave, dispatch, seat, items.div_ceil(size));
@@ -37,7 +36,7 @@ pub(super) fn start(wave: &mut Wave, dispatch: &Dispatch<'_>, seat: Seat) {
 }
 
 fn user_registers(wave: &mut Wave, dispatch: &Dispatch<'_>) {
-    let segment = &dispatch.segment;
+    let frame = &dispatch.frame;
     let mut next = 0;
     let mut push = |words: &[u32]| {
         wave.scalars[next..][..words.len()].copy_from_slice(words);
@@ -47,16 +46,15 @@ fn user_registers(wave: &mut Wave, dispatch: &Dispatch<'_>) {
     for preload in dispatch.descriptor.preloads() {
         match preload {
             Preload::ScratchBuffer => push(&SCRATCH_BUFFER),
-            Preload::Packet => push(&split(segment.packet())),
-            Preload::Queue => push(&split(segment.queue())),
-            Preload::Arguments => push(&split(segment.arguments())),
-            Preload::DispatchId | Preload::FlatScratch => push(&[0, 0]),
+            Preload::Packet => push(&split(frame.packet)),
+            Preload::Queue => push(&split(frame.queue)),
+            Preload::Arguments => push(&split(frame.arguments)),
+            Preload::DispatchId => push(&split(frame.id)),
+            Preload::FlatScratch => push(&[0, 0]),
             Preload::ScratchSize => push(&[dispatch.scratch]),
         }
     }
-    for word in dispatch.descriptor.preloaded_arguments().take(32) {
-        push(&[segment.argument_word(word)]);
-    }
+    push(&frame.preloaded);
 }
 
 fn system_registers(wave: &mut Wave, dispatch: &Dispatch<'_>, seat: Seat, waves: u32) {

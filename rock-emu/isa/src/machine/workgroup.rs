@@ -108,6 +108,7 @@ impl Workgroup {
         dispatch: &Dispatch<'_>,
         context: &mut Context<'_>,
     ) -> Result<Progress, Error> {
+        context.refresh();
         context.lds = self.lds.as_mut_ptr() as u64;
         let before = (context.global_accesses, context.global_changes);
         let waves = self.members.len();

@@ -4,7 +4,7 @@
 //! addresses at which `size` bytes may be accessed, or else stops the wave.
 
 use super::lanes::spread;
-use crate::machine::memory::{Context, PRIVATE_APERTURE, SHARED_APERTURE};
+use crate::machine::memory::Context;
 use crate::machine::step::{Action, Flow, Step};
 use crate::machine::wave::{LANES, Wave, active, join};
 use crate::{FaultKind, POISON};
@@ -29,7 +29,8 @@ fn each_lane(
     Flow::Next
 }
 
-/// Checks the addresses in `pointers`, usually all at once. With `flat` they may be in apertures.
+/// Checks and translates the addresses in `pointers`, usually all at once. With `flat` they may be
+/// in apertures.
 #[inline(always)]
 fn check(wave: &mut Wave, context: &mut Context<'_>, step: &Step, flat: bool) -> Flow {
     let mask = wave.scalar(step.mask);
@@ -40,10 +41,18 @@ fn check(wave: &mut Wave, context: &mut Context<'_>, step: &Step, flat: bool) ->
         highest = highest.max(wave.pointers[lane] & on);
     }
     context.global_accesses += 1;
-    if mask == 0 || (highest - lowest).saturating_add(step.size.into()) <= context.room(lowest) {
+    if mask == 0 {
         return Flow::Next;
     }
-    check_each(wave, context, step, flat)
+    let (host, room) = context.locate(lowest, step.write);
+    if room < (highest - lowest).saturating_add(step.size.into()) {
+        return check_each(wave, context, step, flat);
+    }
+    if host != lowest {
+        let shift = host.wrapping_sub(lowest);
+        wave.pointers.iter_mut().for_each(|pointer| *pointer = pointer.wrapping_add(shift));
+    }
+    Flow::Next
 }
 
 #[inline(never)]
@@ -51,8 +60,8 @@ fn check_each(wave: &mut Wave, context: &mut Context<'_>, step: &Step, flat: boo
     each_lane(wave, context, step, |wave, context, lane| {
         let address = wave.pointers[lane];
         match (address >> 32) as u32 {
-            SHARED_APERTURE if flat => context.local(address as u32, step),
-            PRIVATE_APERTURE if flat => {
+            high if flat && high == context.apertures.shared => context.local(address as u32, step),
+            high if flat && high == context.apertures.private => {
                 context.private(wave, step.first_lane() + lane, address as u32, step)
             }
             _ => context.global(address, step),

@@ -198,6 +198,17 @@ fn jump_to(pair: u8) -> Step {
     Step { src: [pair.into(), 0, 0], ..Step::new(run) }
 }
 
+/// Tells the host that the event in `m0` has happened.
+fn interrupt(wave: &mut Wave, context: &mut Context<'_>, _: &Step) -> Flow {
+    let Some(handler) = &context.launch.interrupt else {
+        let reason = "the kernel interrupted the host, which offers it no service";
+        return context.stop(FaultKind::Trap { reason });
+    };
+    context.global_changes += 1;
+    (handler.0)(wave.scalar(sgpr::M0));
+    Flow::Yield
+}
+
 fn message(e: &mut Emitter<'_>, instruction: &Instruction<'_>) -> Outcome {
     match instruction.operand_text(instruction.operand_count().saturating_sub(1))? {
         "sendmsg(MSG_DEALLOC_VGPRS)" => Ok(()),
@@ -208,9 +219,12 @@ fn message(e: &mut Emitter<'_>, instruction: &Instruction<'_>) -> Outcome {
             e.push(scalar::copy(target, time, if wide { Kind::U64 } else { Kind::U32 }));
             Ok(())
         }
-        "sendmsg(MSG_INTERRUPT)" | "sendmsg(MSG_RTN_GET_DOORBELL)" => {
-            trap(e, "the kernel interrupted the host, to abort or to ask for a service")
+        "sendmsg(MSG_INTERRUPT)" => {
+            e.push(Step::new(interrupt));
+            Ok(())
         }
+        // gfx11 aborts by sending its queue's doorbell in an interrupt.
+        "sendmsg(MSG_RTN_GET_DOORBELL)" => trap(e, TRAPPED),
         other => Err(format!("unknown message `{other}`")),
     }
 }

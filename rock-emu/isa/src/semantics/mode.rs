@@ -11,7 +11,7 @@ use super::{Outcome, Table, float_math, scalar};
 use crate::FaultKind;
 use crate::decode::emitter::{Emitter, Target};
 use crate::decode::syntax::{Instruction, Value};
-use crate::machine::memory::{Context, PRIVATE_APERTURE, SHARED_APERTURE};
+use crate::machine::memory::Context;
 use crate::machine::step::{Flow, Step};
 use crate::machine::wave::{Wave, sgpr};
 
@@ -101,7 +101,8 @@ fn get_register(e: &mut Emitter<'_>, instruction: &Instruction<'_>) -> Outcome {
     match id {
         HW_REG_MODE => source = sgpr::MODE,
         HW_REG_SH_MEM_BASES => {
-            e.push(scalar::set_pair(source, (SHARED_APERTURE | PRIVATE_APERTURE >> 16).into()));
+            let apertures = e.chip.apertures;
+            e.push(scalar::set_pair(source, (apertures.shared | apertures.private >> 16).into()));
         }
         HW_REG_SHADER_CYCLES => e.push(super::control::clock(source)),
         HW_REG_SHADER_CYCLES_HI if e.chip.generation >= 12 => {

@@ -54,7 +54,7 @@ fn load<const MAY_BE_WIDENED: bool>(
 
     // LLVM widens a load of bytes to a word, and one of three words to four, where alignment keeps
     // the excess on the same page. That excess is not an error, but it reads as poison.
-    let room = context.room(address);
+    let (host, room) = context.locate(address, false);
     let widened = size == 4 && room > 0 || size == 16 && room >= 12 && address.is_multiple_of(8);
     if !(MAY_BE_WIDENED && widened)
         && room < size
@@ -66,8 +66,8 @@ fn load<const MAY_BE_WIDENED: bool>(
     if room < size {
         words.fill(POISON);
     }
-    // SAFETY: `room` bytes are allocated at `address`, and `words` holds at least `size`.
-    unsafe { (address as *const u8).copy_to(words.as_mut_ptr().cast(), size.min(room) as usize) };
+    // SAFETY: `room` bytes are allocated at `host`, and `words` holds at least `size`.
+    unsafe { (host as *const u8).copy_to(words.as_mut_ptr().cast(), size.min(room) as usize) };
     if size < 4 {
         let spare = 32 - 8 * u32::from(step.size);
         let top = words[0] << spare;
