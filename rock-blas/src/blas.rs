@@ -3,13 +3,15 @@
 use std::fmt::Display;
 
 use rock_blas_sys::{LoadError, rocblas_handle, rocblas_status};
-use rock_hip::{Platform, Stream};
+use rock_hip::{Platform, Stream, library};
 
 use crate::handle::{Handle, Need};
 use crate::level3::Choice;
 use crate::scalar::Place;
 use crate::tensile::Tensile;
 use crate::{Error, ErrorKind, Result};
+
+library::submit!(library::WithKernels(&rock_blas_sys::LIBRARY));
 
 /// Queues BLAS routines on one stream.
 ///
@@ -26,22 +28,31 @@ use crate::{Error, ErrorKind, Result};
 #[derive(Debug)]
 pub struct Blas {
     stream: Stream,
-    /// `None` on an NVIDIA GPU.
-    handle: Option<Handle>,
+    /// Or why rocBLAS cannot be used on this device.
+    handle: Result<Handle, String>,
     pub(crate) products: Choice,
 }
 
 impl Blas {
     /// A handle for `stream`. This loads rocBLAS and allocates, so do it before capturing a graph.
     ///
-    /// On an NVIDIA GPU it offers matrix products, and every other routine is an error.
+    /// On an NVIDIA GPU, and on one that rocBLAS has no code for, it offers matrix products. Every
+    /// other routine is then an error that says what to do.
     pub fn new(stream: &Stream) -> Result<Self> {
         if stream.is_capturing()? {
             return Err(capturing("Blas::new", "make the handle before the capture begins"));
         }
-        let is_hip = stream.device().platform() == Platform::Hip;
-        let handle = is_hip.then(|| Handle::new(stream)).transpose()?;
-        let products = Choice::new(stream.device(), handle.as_ref());
+        let device = stream.device();
+        let obstacle = match device.platform() {
+            Platform::Hip => library::obstacle(&rock_blas_sys::LIBRARY, device)?
+                .map(|obstacle| format!("but {obstacle}")),
+            _ => Some(format!("which does not run on {device}")),
+        };
+        let handle = match obstacle {
+            Some(obstacle) => Err(obstacle),
+            None => Ok(Handle::new(stream)?),
+        };
+        let products = Choice::new(device, handle.as_ref().ok());
         Ok(Self { stream: stream.clone(), handle, products })
     }
 
@@ -90,11 +101,10 @@ impl Blas {
 
     #[inline]
     pub(crate) fn handle(&self, routine: &str) -> Result<&Handle> {
-        self.handle.as_ref().ok_or_else(|| {
+        self.handle.as_ref().map_err(|obstacle| {
             let message = format_args!(
-                "{routine} needs rocBLAS, which does not run on {}; only `matmul`, `gemm` and \
-                 `gemm_mixed` do, on our own engine",
-                self.stream.device()
+                "{routine} needs rocBLAS, {obstacle}; only `matmul`, `gemm` and `gemm_mixed` run \
+                 without it, on our own engine"
             );
             Error::new(ErrorKind::Unsupported, message)
         })
@@ -103,7 +113,7 @@ impl Blas {
     /// See [`Handle::is_legacy`].
     #[inline]
     pub(crate) fn is_legacy(&self) -> bool {
-        self.handle.as_ref().is_some_and(|handle| handle.is_legacy)
+        self.handle.as_ref().is_ok_and(|handle| handle.is_legacy)
     }
 
     /// The handle, for a routine that may reach rocBLAS's GEMM.

@@ -44,6 +44,8 @@ struct JsonFinding<'a> {
     check: Check,
     path: Cow<'a, str>,
     message: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    remedy: Option<String>,
 }
 
 pub(crate) fn run(args: &Args) -> Result<ExitCode> {
@@ -64,6 +66,7 @@ fn json(report: &Report) -> Json<'_> {
         check: finding.check,
         path: finding.path.to_string_lossy(),
         message: &finding.message,
+        remedy: finding.remedy(report.targets()),
     });
     Json {
         format: FORMAT,

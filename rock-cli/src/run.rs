@@ -14,14 +14,14 @@ use crate::output;
 
 /// By a name that no real HIP has, so that looking the bare name up can find nothing else.
 const EMULATOR: &str = "lib/rock/emu/librock_emu.so";
+const DRIVER: &str = "lib/rock/driver/librock_driver.so";
 const SHIM: &str = "lib/librock_shim.so";
 
 /// Run a program on a dist's libraries; also fit to be a Cargo runner
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Run GPU code on the CPU, with one device for each target listed; may be repeated
-    #[arg(long, value_name = "GFX[,GFX]")]
-    emulate: Vec<String>,
+    #[command(flatten)]
+    emulation: Emulation,
 
     /// Serve rocBLAS's GEMM calls with rock's own kernels; ROCK_SHIM narrows them, and
     /// ROCK_LOG=info shows each
@@ -33,10 +33,31 @@ pub(crate) struct Args {
     command: Vec<OsString>,
 }
 
+/// The options that choose the emulator.
+#[derive(clap::Args)]
+pub(crate) struct Emulation {
+    /// Run GPU code on the CPU, with one device for each target listed; may be repeated
+    #[arg(long, value_name = "GFX[,GFX]")]
+    emulate: Vec<String>,
+
+    /// Emulate the kernel driver instead of HIP, so that the real runtime runs
+    #[arg(long, requires = "emulate")]
+    driver: bool,
+}
+
+impl Emulation {
+    /// As `rock run` takes them.
+    pub(crate) fn options(&self) -> impl Iterator<Item = String> {
+        let lists = self.emulate.iter().map(|list| format!("--emulate={list}"));
+        lists.chain(self.driver.then(|| "--driver".to_owned()))
+    }
+}
+
 /// Returns only on failure: the program takes this process's place, so its status, its signals and
 /// its terminal are the caller's to see.
 pub(crate) fn run(args: &Args) -> Result<ExitCode> {
-    let devices = (!args.emulate.is_empty()).then(|| devices(&args.emulate)).transpose()?;
+    let Emulation { emulate, driver } = &args.emulation;
+    let devices = (!emulate.is_empty()).then(|| devices(emulate)).transpose()?;
     // The hook reads it too, so it counts without --shim.
     rock_kernels::hook::check_setting()?;
     let dist = find_dist()?;
@@ -45,8 +66,11 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
     command.args(arguments).env("ROCM_PATH", &dist);
 
     let (mut folders, mut preloads) = (Vec::new(), Vec::new());
-    if let Some(devices) = devices {
-        let emulator = part(&dist, EMULATOR, "emu")?;
+    if let Some(devices) = &devices {
+        let (path, component) = if *driver { (DRIVER, "driver") } else { (EMULATOR, "emu") };
+        // An imported tree has no driver, but its runtime runs on that of this program's dist.
+        let own = own_dist().filter(|_| *driver && is_import(&dist));
+        let emulator = part(own.as_ref().unwrap_or(&dist), path, component)?;
         // The folder serves programs that open HIP as libamdhip64.so, which no preload answers to.
         folders.extend(emulator.parent().map(OsString::from));
         preloads.push(preload_name(&emulator));
@@ -56,8 +80,16 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
         preloads.push(preload_name(&part(&dist, SHIM, "shim")?));
     }
     folders.push(dist.join("lib").into());
-    prepend(&mut command, "LD_LIBRARY_PATH", folders);
-    prepend(&mut command, "LD_PRELOAD", preloads);
+    // Programs that compile kernels as they run ask `hipconfig` for the headers.
+    let tools = Some(dist.join("bin")).filter(|bin| bin.join("hipconfig").exists());
+    let lists = [
+        ("LD_LIBRARY_PATH", folders),
+        ("LD_PRELOAD", preloads),
+        ("PATH", Vec::from_iter(tools.map(Into::into))),
+    ];
+    for (variable, entries) in lists {
+        prepend(&mut command, variable, entries, devices.is_some());
+    }
     Err(command.exec()).with_context(|| format!("cannot run {}", program.display()))
 }
 
@@ -82,9 +114,8 @@ fn devices(lists: &[String]) -> Result<String> {
 /// has no `rock` of its own to run, so naming one is enough.
 fn find_dist() -> Result<PathBuf> {
     let is_dist = |folder: &PathBuf| folder.join(manifest::PATH).is_file();
-    let own = env::current_exe().ok().and_then(|exe| Some(exe.parent()?.parent()?.to_owned()));
     let named = env::var_os("ROCM_PATH").filter(|path| !path.is_empty()).map(PathBuf::from);
-    let own = own.filter(|own| is_dist(own) && !named.as_deref().is_some_and(is_import));
+    let own = own_dist().filter(|own| is_dist(own) && !named.as_deref().is_some_and(is_import));
     let Some(dist) = own.into_iter().chain(named.clone()).find(is_dist) else {
         let variable = named.map_or("ROCM_PATH is not set".to_owned(), |path| {
             format!("ROCM_PATH is {}, which has no {}", path.display(), manifest::PATH)
@@ -110,6 +141,11 @@ fn find_dist() -> Result<PathBuf> {
         dist.display()
     );
     Ok(dist)
+}
+
+/// The folder above this program's, which may be no dist.
+fn own_dist() -> Option<PathBuf> {
+    Some(env::current_exe().ok()?.parent()?.parent()?.to_owned())
 }
 
 fn is_import(folder: &Path) -> bool {
@@ -139,10 +175,20 @@ fn preload_name(file: &Path) -> OsString {
     file.file_name().filter(|_| has_space).unwrap_or(file.as_os_str()).to_owned()
 }
 
-/// An empty entry would stand for the current folder, so none is ever added.
-fn prepend(command: &mut Command, variable: &str, mut entries: Vec<OsString>) {
+/// An empty entry would stand for the current folder, so none is ever added. With `emulates`, the
+/// entries of an outer `rock run --emulate` go, since the other front end would get in the way.
+fn prepend(command: &mut Command, variable: &str, mut entries: Vec<OsString>, emulates: bool) {
+    let is_emulators = |entry: &Path| {
+        [EMULATOR, DRIVER].map(Path::new).iter().any(|part| {
+            entry.file_name() == part.file_name()
+                || part.parent().is_some_and(|it| entry.ends_with(it))
+        })
+    };
     if !entries.is_empty() {
-        entries.extend(env::var_os(variable).filter(|old| !old.is_empty()));
+        let old = env::var_os(variable).filter(|old| !old.is_empty());
+        let kept =
+            old.iter().flat_map(env::split_paths).filter(|it| !(emulates && is_emulators(it)));
+        entries.extend(kept.map(Into::into));
         command.env(variable, entries.join(OsStr::new(":")));
     }
 }

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use rock_core::{TargetId, TargetSet};
+use rock_core::{Target, TargetId, TargetSet};
 
 use crate::output;
 
@@ -13,7 +13,7 @@ const HEADINGS: [&str; 7] =
 /// List GPU targets, one a line
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Targets (gfx1100, gfx90a:xnack-), families (gfx110X-all) or `native` [default: all]
+    /// Targets (gfx1100, gfx90a:xnack-), families (gfx110X-all) or `native` [default: every target]
     spec: Vec<String>,
 
     /// Show each target's generation, features and products too
@@ -22,7 +22,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<ExitCode> {
-    let spec = if args.spec.is_empty() { "all".to_owned() } else { args.spec.join(" ") };
+    let known = || Target::all().iter().map(Target::name).collect::<Vec<_>>().join(" ");
+    let spec = if args.spec.is_empty() { known() } else { args.spec.join(" ") };
     let targets = TargetSet::resolve(&spec)?;
     let list = || targets.iter().map(|id| format!("{id}\n")).collect();
     output::print(if args.table { table(&targets) } else { list() })?;

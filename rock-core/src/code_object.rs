@@ -8,10 +8,12 @@ use object::read::elf::FileHeader;
 use serde::Deserialize;
 
 use crate::elf::Elf;
-use crate::{Feature, FormatError, Target, TargetId};
+use crate::{Feature, Fit, FormatError, Target, TargetId};
 
 const SUBJECT: &str = "code object";
 const NT_AMDGPU_METADATA: u32 = 32;
+/// Where the low byte of `e_flags`, which names the processor, lies in a 64-bit ELF header.
+const PROCESSOR_OFFSET: usize = 48;
 const DEPTH_LIMIT: usize = 16;
 
 /// An ELF file of machine code for one AMD GPU target.
@@ -58,6 +60,9 @@ pub struct Kernel {
     /// Whether recursion or indirect calls may need more scratch than that.
     #[serde(rename = ".uses_dynamic_stack", default)]
     pub uses_dynamic_stack: bool,
+    /// Whether the grid must be a whole number of workgroups.
+    #[serde(rename = ".uniform_work_group_size", default, deserialize_with = "nonzero")]
+    pub needs_whole_workgroups: bool,
     /// SGPRs for each wave.
     #[serde(rename = ".sgpr_count")]
     pub scalar_registers: u32,
@@ -166,6 +171,20 @@ impl<'a> CodeObject<'a> {
         }
         kernels.iter().try_for_each(Kernel::check_arguments)?;
         Ok(kernels)
+    }
+}
+
+fn nonzero<'de, D: serde::Deserializer<'de>>(number: D) -> Result<bool, D::Error> {
+    Ok(u64::deserialize(number)? != 0)
+}
+
+/// Marks a sibling's code as the device's own, so that a stock runtime loads it too.
+/// Any other bytes stay as they are.
+#[doc(hidden)]
+pub fn adopt(bytes: &mut [u8], device: &TargetId) {
+    let code = CodeObject::parse(bytes).and_then(|code| code.target_id());
+    if code.is_ok_and(|code| device.fit(&code) == Some(Fit::Sibling)) {
+        bytes[PROCESSOR_OFFSET] = device.target().elf_machine();
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use crate::Target;
 use crate::machine::Machine;
@@ -20,6 +21,10 @@ pub struct Gpu {
     pub gfx_target_version: u32,
     /// The number in the name of its `/dev/dri/renderD*`.
     pub render_minor: Option<u32>,
+    /// What its UUID is made of, or 0 if it has none.
+    pub unique_id: u64,
+    /// How many nodes before it are denied to this process, and so are not counted by the runtime.
+    pub denied_before: u32,
 }
 
 impl Gpu {
@@ -71,7 +76,7 @@ pub fn gpus_of(machine: &Machine) -> Result<Vec<Gpu>, TopologyError> {
     nodes.sort_unstable();
 
     let mut gpus = Vec::new();
-    let mut denied = None;
+    let (mut denied, mut denied_before) = (None, 0);
     for node in nodes {
         let path = folder.join(node.to_string()).join("properties");
         let (read, path) = (machine.text(&path), shown(&path));
@@ -79,16 +84,18 @@ pub fn gpus_of(machine: &Machine) -> Result<Vec<Gpu>, TopologyError> {
             Ok(text) => text,
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
                 denied = Some(TopologyError::Unreadable(path, error));
+                denied_before += 1;
                 continue;
             }
             Err(error) => return Err(TopologyError::Unreadable(path, error)),
         };
-        match (property(&text, "gfx_target_version"), property(&text, "simd_count")) {
+        match (property(&text, "gfx_target_version"), property::<u32>(&text, "simd_count")) {
             (0, 0) => {}
             (0, _) => return Err(TopologyError::Unnamed(path)),
             (gfx_target_version, _) => {
                 let render_minor = Some(property(&text, "drm_render_minor")).filter(|&n| n != 0);
-                gpus.push(Gpu { node, gfx_target_version, render_minor });
+                let unique_id = property(&text, "unique_id");
+                gpus.push(Gpu { node, gfx_target_version, render_minor, unique_id, denied_before });
             }
         }
     }
@@ -100,7 +107,7 @@ pub fn gpus_of(machine: &Machine) -> Result<Vec<Gpu>, TopologyError> {
 }
 
 /// The value on the line `name value`, or 0, which is also how the driver says "none".
-fn property(text: &str, name: &str) -> u32 {
+fn property<T: FromStr + Default>(text: &str, name: &str) -> T {
     let value = |line: &str| line.strip_prefix(name)?.strip_prefix(' ')?.trim().parse().ok();
-    text.lines().find_map(value).unwrap_or(0)
+    text.lines().find_map(value).unwrap_or_default()
 }

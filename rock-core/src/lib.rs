@@ -27,14 +27,20 @@ pub mod loader;
 pub mod machine;
 #[cfg(feature = "audit")]
 pub mod manifest;
+#[cfg(feature = "retry")]
+#[doc(hidden)]
+pub mod retry;
 mod target;
 #[cfg(any(feature = "audit", feature = "loader"))]
 pub mod tensile;
 #[doc(hidden)]
 pub mod typed;
+#[doc(hidden)]
+pub mod visible;
 
 #[cfg(feature = "inspect")]
 pub use format::FormatError;
 pub use target::{
-    Feature, Generation, GpuClass, MatrixInstructions, Target, TargetError, TargetId, TargetSet,
+    Feature, Fit, Generation, GpuClass, MatrixInstructions, Mismatch, Target, TargetError,
+    TargetId, TargetSet,
 };

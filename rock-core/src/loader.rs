@@ -35,6 +35,8 @@ use once_cell::sync::OnceCell;
 use error::Attempt;
 pub use error::LoadError;
 #[doc(hidden)]
+pub use length::damage;
+#[doc(hidden)]
 pub use symbol::Symbol;
 
 use crate::machine::{Install, Machine, Place};
@@ -150,7 +152,7 @@ impl Library {
                     let home = home.cloned().or_else(|| opened.install(machine, place));
                     return Ok(Opened { home, ..opened });
                 }
-                Err(reason) => attempts.push(Attempt::new(&place, reason)),
+                Err(attempt) => attempts.push(attempt),
             }
         }
         if is_confined {
@@ -228,9 +230,9 @@ impl Library {
         })
     }
 
-    fn open_in(&self, machine: &Machine, place: &Place) -> Result<Opened, String> {
+    fn open_in(&self, machine: &Machine, place: &Place) -> Result<Opened, Attempt> {
         let mut failures = Vec::new();
-        for candidate in self.candidates(machine, place)? {
+        for candidate in self.candidates(machine, place).map_err(|why| Attempt::new(place, why))? {
             // Which file a bare name stands for, only the system knows.
             let shortfall = candidate.is_absolute().then(|| length::shortfall(&candidate));
             match shortfall.flatten().map_or_else(|| Opened::new(candidate.as_os_str(), 0), Err) {
@@ -243,7 +245,10 @@ impl Library {
                 Err(reason) => failures.push(format!("{}: {reason}", candidate.display())),
             }
         }
-        Err(if failures.is_empty() { "not there".to_owned() } else { failures.join("; ") })
+        Err(match failures.is_empty() {
+            true => Attempt::new(place, "not there"),
+            false => Attempt::broken(place, failures.join("; ")),
+        })
     }
 }
 

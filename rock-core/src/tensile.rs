@@ -96,8 +96,8 @@ pub fn status_on(machine: &Machine, library: &Path, target: &str) -> io::Result<
 
 /// The status of a library that uses Tensile.
 pub(crate) fn files(machine: &Machine, library: &Path, target: &str) -> Status {
-    let target = target.split(':').next().unwrap_or(target).trim().to_ascii_lowercase();
-    let folder = folder(machine, library, &target);
+    let id = target.trim().to_ascii_lowercase();
+    let (folder, target) = (folder(machine, library, &id), chip(&id).to_owned());
     let (files, overridden) =
         (lacking(machine, &folder, &target), machine.variable(VARIABLE).is_some());
     match files.is_empty() {
@@ -119,13 +119,23 @@ pub(crate) fn is_for(name: &str, target: &str) -> bool {
     name.split(['_', '-', '.']).any(|word| word == target)
 }
 
-fn folder(machine: &Machine, library: &Path, target: &str) -> PathBuf {
+fn chip(id: &str) -> &str {
+    id.split(':').next().unwrap_or(id)
+}
+
+fn folder(machine: &Machine, library: &Path, id: &str) -> PathBuf {
     let folder = match machine.variable(VARIABLE) {
         Some(chosen) if chosen.is_empty() => return "/".into(),
         Some(chosen) => machine.own_path(chosen.as_ref()),
         None => own_folder(machine, library),
     };
-    Some(folder.join(target)).filter(|own| machine.has(own)).unwrap_or(folder)
+    // rocBLAS tries `gfx90a-xnack-`, then `gfx90a`. An ID that leaves the mode open takes any.
+    let chip = chip(id);
+    let own = match id.split(':').find(|feature| feature.starts_with("xnack")) {
+        Some(mode) => vec![format!("{chip}-{mode}"), chip.to_owned()],
+        None => ["", "-xnack-", "-xnack+"].map(|mode| format!("{chip}{mode}")).to_vec(),
+    };
+    own.iter().map(|name| folder.join(name)).find(|own| machine.has(own)).unwrap_or(folder)
 }
 
 pub(crate) fn is_used(machine: &Machine, library: &Path) -> io::Result<bool> {
@@ -183,19 +193,20 @@ fn lacking(machine: &Machine, folder: &Path, target: &str) -> Vec<String> {
     let mut parts: BTreeSet<_> = names.iter().filter_map(|name| part_of(name, target)).collect();
     if index.starts_with(&lazy) {
         match parts_named_in(machine, &folder.join(&index)) {
-            Ok(named) => parts.extend(named),
+            Ok(named) => parts.extend(named.iter().map(|name| part_named(name, target))),
             Err(_) => lacking.push(format!("readable {index}")),
         }
     }
     for part in parts {
-        if table(&part).is_none() {
-            lacking.push(format!("{part}.dat"));
-        }
-        // A fallback has one table for all targets, and code for each.
+        // A fallback has code for each target. Its table serves all, or from ROCm 7.14 only one.
         let (code, ending) = match part.contains("fallback") {
             true => (format!("{part}_{target}"), "hsaco"),
-            false => (part, "co"),
+            false => (part.clone(), "co"),
         };
+        if table(&part).or_else(|| table(&code)).is_none() {
+            let is_each = names.iter().any(|name| name.contains(&format!("fallback_{target}.dat")));
+            lacking.push(format!("{}.dat", if is_each { &code } else { &part }));
+        }
         if !has_code(&code) {
             lacking.push(format!("{code}.{ending}"));
         }
@@ -213,8 +224,13 @@ pub(crate) fn code_stem(name: &str) -> Option<&str> {
 fn part_of(name: &str, target: &str) -> Option<String> {
     let table_stem = || TABLE_ENDINGS.iter().find_map(|end| name.strip_suffix(end));
     let stem = code_stem(name).or_else(table_stem).filter(|stem| stem.starts_with(PART))?;
-    let common = stem.strip_suffix(target)?.strip_suffix('_')?;
-    Some(if common.contains("fallback") { common } else { stem }.to_owned())
+    stem.ends_with(&format!("_{target}")).then(|| part_named(stem, target))
+}
+
+/// A fallback is known by its name without the target.
+fn part_named(stem: &str, target: &str) -> String {
+    let common = stem.strip_suffix(&format!("_{target}"));
+    common.filter(|common| common.contains("fallback")).unwrap_or(stem).to_owned()
 }
 
 /// An index is MessagePack, in which such a name is a `str 8`: 0xd9, its length, its text.

@@ -8,6 +8,7 @@ use crate::code::Function;
 use crate::device::{COMPUTE_UNITS, Footprint, LDS_BYTES, MAX_BLOCK_SIZE};
 use crate::error::{Error, Result, Status, ensure, valid};
 use crate::runtime::{Runtime, lock};
+use crate::services::Services;
 use crate::work::Work;
 
 /// The size of a launch.
@@ -58,23 +59,24 @@ impl Dispatch {
     }
 
     pub(crate) fn run(&self, runtime: &Runtime) -> Result {
-        let (shape, settings) = (&self.shape, &runtime.settings);
-        let mut launch = Launch::new(shape.grid(), shape.block, &self.arguments)
+        let (shape, options) = (&self.shape, &runtime.settings.options);
+        let launch = Launch::new(shape.grid(), shape.block, &self.arguments)
             .work_items(shape.threads)
             .dynamic_lds(shape.dynamic_lds as u32)
-            .cooperative(shape.is_cooperative)
-            .reversed(settings.reversed)
-            .statistics(settings.statistics);
-        if let Some(threads) = settings.threads {
-            launch = launch.threads(threads);
-        }
-        let statistics =
-            self.kernel.dispatch(&launch).map_err(|error| self.explain(runtime, error))?;
-        if settings.statistics {
-            let mut all = lock(&runtime.statistics);
-            let (launches, sum) = all.entry(self.name().to_owned()).or_default();
-            *launches += 1;
-            sum.merge(&statistics);
+            .cooperative(shape.is_cooperative);
+        let launch = options.apply(launch);
+        let outcome = if Services::are_needed_by(&self.kernel) {
+            let services = runtime.services(self.device)?;
+            services.settle(&mut runtime.memory());
+            let outcome = self.kernel.dispatch(&services.offer(launch));
+            services.settle(&mut runtime.memory());
+            outcome
+        } else {
+            self.kernel.dispatch(&launch)
+        };
+        let statistics = outcome.map_err(|error| self.explain(runtime, error))?;
+        if options.statistics {
+            lock(&runtime.statistics).add(self.name(), &statistics);
         }
         Ok(())
     }
@@ -140,7 +142,20 @@ impl Function {
             let why = format!("it takes {needed} bytes of arguments, and was given {given}");
             return refuse(Status::hipErrorInvalidValue, why);
         }
+        let is_partial = shape.threads.iter().zip(shape.block).any(|(all, each)| all % each != 0);
+        if is_partial && self.kernel.needs_whole_workgroups() {
+            let why =
+                "a workgroup is partial; compile with -fno-offload-uniform-block to allow that";
+            return refuse(Status::hipErrorInvalidValue, why.to_owned());
+        }
         if shape.is_cooperative {
+            let target = runtime.devices[self.device].id.target();
+            if !target.has_cooperative_launch() {
+                return refuse(
+                    Status::hipErrorLaunchFailure,
+                    format!("{target} has no cooperative launch"),
+                );
+            }
             let resident = runtime.devices[self.device].resident_blocks(footprint, size as u32);
             let fits = volume(shape.grid()) <= (resident * COMPUTE_UNITS).into();
             ensure(fits, Status::hipErrorCooperativeLaunchTooLarge)?;

@@ -7,8 +7,8 @@
 //! a `Runtime` that threads reach through a `Caller`. It follows HIP 6.4, and wherever HIP leaves
 //! a choice it takes the one that a careless program is least likely to survive.
 //!
-//! Locks are taken in the order code, memory. The runtime's state is never locked together with
-//! either, and no lock is held while a kernel or a callback runs.
+//! Locks are taken in the order code, services, memory, heap. The runtime's state is never locked together with
+//! any of them, and no lock is held while a kernel or a callback runs.
 
 mod capture;
 mod code;
@@ -23,6 +23,7 @@ mod launch;
 mod memory;
 mod queue;
 mod runtime;
+mod services;
 mod settings;
 mod stream;
 #[cfg(test)]

@@ -1,11 +1,12 @@
 //! The state of a process's devices, and the loop in which a waiting thread runs queued work.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-use rock_emu_isa::{Disassembler, Statistics};
+use rock_emu_isa::{Disassembler, Tally};
 
 use crate::capture::{Capture, Mode};
 use crate::code::Code;
@@ -17,6 +18,7 @@ use crate::handle::{Handle, Table};
 use crate::injection::Injector;
 use crate::memory::Memory;
 use crate::queue::{Mark, Queues, Search, Stream};
+use crate::services::Services;
 use crate::settings::Settings;
 use crate::work::Work;
 
@@ -31,12 +33,13 @@ pub(crate) struct Runtime {
     pub(crate) disassembler: Disassembler,
     code: Mutex<Code>,
     memory: Mutex<Memory>,
+    services: Mutex<BTreeMap<usize, Arc<Services>>>,
     state: Mutex<State>,
     /// Signalled whenever a task finishes.
     progress: Condvar,
     injector: Injector,
     /// For each kernel, its launches and their sum.
-    pub(crate) statistics: Mutex<BTreeMap<String, (u64, Statistics)>>,
+    pub(crate) statistics: Mutex<Tally>,
 }
 
 /// Everything that decides the order of work.
@@ -69,7 +72,7 @@ enum Driver {
 
 impl Runtime {
     pub(crate) fn new(settings: Settings, disassembler: Disassembler) -> Arc<Self> {
-        let count = settings.targets.len();
+        let count = settings.options.targets.len();
         let state = State {
             queues: Queues::new(),
             events: Table::new(Status::hipErrorInvalidHandle),
@@ -79,10 +82,11 @@ impl Runtime {
             devices: vec![DeviceState::default(); count],
         };
         Arc::new(Self {
-            devices: settings.targets.iter().copied().map(Device::new).collect(),
+            devices: settings.options.targets.iter().copied().map(Device::new).collect(),
             disassembler,
             code: Mutex::new(Code::new()),
-            memory: Mutex::new(Memory::new(count, settings.memory)),
+            memory: Mutex::new(Memory::new(count, settings.options.memory)),
+            services: Mutex::default(),
             state: Mutex::new(state),
             progress: Condvar::new(),
             injector: Injector::default(),
@@ -97,6 +101,15 @@ impl Runtime {
 
     pub(crate) fn memory(&self) -> MutexGuard<'_, Memory> {
         lock(&self.memory)
+    }
+
+    pub(crate) fn services(&self, device: usize) -> Result<Arc<Services>> {
+        Ok(match lock(&self.services).entry(device) {
+            Entry::Occupied(known) => Arc::clone(known.get()),
+            Entry::Vacant(new) => {
+                Arc::clone(new.insert(Arc::new(Services::new(&mut self.memory(), device)?)))
+            }
+        })
     }
 
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {
@@ -188,10 +201,7 @@ impl Runtime {
 
     /// What there is to say when the program ends.
     pub(crate) fn epilogue(&self) -> Vec<String> {
-        let describe = |(name, (launches, sum)): (&String, &(u64, Statistics))| {
-            format!("statistics of {name}, over {launches} launch(es):\n{sum}")
-        };
-        let mut messages: Vec<_> = lock(&self.statistics).iter().map(describe).collect();
+        let mut messages: Vec<_> = lock(&self.statistics).reports().collect();
         if !self.settings.faults.is_empty() {
             messages.push("ROCK_EMU_FAULT is set, so results may be wrong on purpose".to_owned());
         }
@@ -250,6 +260,7 @@ impl Caller<'_> {
     pub(crate) fn reset_device(&self, device: usize) {
         // A fault is what a reset is for.
         let _ = self.runtime.drain(device);
+        lock(&self.runtime.services).remove(&device);
         self.runtime.memory().reset(device);
         let mut state = self.runtime.state();
         let survives = |stream: &Stream| stream.info.device != device || stream.end().is_some();

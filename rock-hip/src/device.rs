@@ -68,11 +68,16 @@ impl Device {
 
     /// The GPU to use when the user named none: a discrete one before an integrated one, AMD's
     /// before NVIDIA's, then the one with most compute units, then the first.
+    ///
+    /// Among different AMD GPUs, one comes last if a library that the program uses, such as rocBLAS,
+    /// has code for another and not for it.
     pub fn best() -> Result<Device> {
+        let all = Self::list()?;
         let rank = |d: &Device| {
-            (d.is_integrated(), d.platform() != Platform::Hip, Reverse(d.compute_units()))
+            let is_worse = crate::library::serve_another_better(*d, &all);
+            (is_worse, d.is_integrated(), d.platform() != Platform::Hip, Reverse(d.compute_units()))
         };
-        let best = Self::list()?.into_iter().min_by_key(rank);
+        let best = all.iter().copied().min_by_key(rank);
         best.ok_or_else(|| Error::new(ErrorKind::NoDevice, "no GPU was found"))
     }
 

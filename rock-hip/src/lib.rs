@@ -55,6 +55,8 @@ mod frozen;
 mod function;
 mod graph;
 mod launch;
+#[doc(hidden)]
+pub mod library;
 mod managed;
 mod module;
 mod parking;

@@ -14,6 +14,7 @@ use crate::{Result, exec, print};
 const HIP_SOURCES: [&str; 7] = ["hip", "cu", "cuh", "cpp", "cc", "cxx", "C"];
 
 /// Options after which clang does not link.
+const GENERIC: &str = "-generic";
 const WITHOUT_LINKING: [&str; 9] = [
     "-c",
     "-S",
@@ -38,6 +39,7 @@ struct Request {
     arguments: Vec<OsString>,
     has_input: bool,
     has_target: bool,
+    has_generic_target: bool,
     has_level: bool,
     skips_linking: bool,
 }
@@ -121,6 +123,7 @@ impl Request {
         let text = renamed.as_deref().unwrap_or(text);
         self.has_target |=
             text.starts_with("--offload-arch=") || text.starts_with("--cuda-gpu-arch=");
+        self.has_generic_target |= text.starts_with("--offload-arch=") && text.contains(GENERIC);
         self.has_level |= text.starts_with("-O");
         self.skips_linking |= WITHOUT_LINKING.contains(&text);
         self.arguments.push(renamed.map_or(option.to_owned(), Into::into));
@@ -136,6 +139,10 @@ impl Request {
         all.push("-D__HIP_PLATFORM_AMD__=1".into());
         all.extend((!self.has_level).then(|| "-O3".into()));
         let targets = targets.iter().filter(|_| !self.has_target);
+        if self.has_generic_target || targets.clone().any(|target| target.contains(GENERIC)) {
+            // The first version that can name such a target, and newer than clang's default.
+            all.push("-mcode-object-version=6".into());
+        }
         all.extend(targets.map(|target| format!("--offload-arch={target}").into()));
         if !self.skips_linking {
             all.extend(["--hip-link".into(), "-L".into(), root.join("lib").into()]);

@@ -35,7 +35,13 @@ impl Image {
     ///
     /// A reference without a digest is refused as [`ErrorKind::Unpinned`].
     pub fn open(reference: &Reference) -> Result<Self> {
-        let source = Source::open(&reference.store)?;
+        Self::open_with(reference, |_| ())
+    }
+
+    /// [`open`](Self::open), and whenever the registry asks for a wait, `on_wait` is given a line
+    /// for the user.
+    pub fn open_with(reference: &Reference, on_wait: fn(&str)) -> Result<Self> {
+        let source = Source::open(&reference.store, on_wait)?;
         let Some(digest) = reference.digest() else {
             let unpinned = format!("{reference} has no digest, so what it names may change");
             return Err(match source.find(reference.tag()) {

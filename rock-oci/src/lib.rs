@@ -29,6 +29,7 @@
 //! | the sparse files of a layer together | 1 GiB |
 //! | following one path: links; folders gone through | 40; 2,048 |
 //! | zstd's window | 128 MiB |
+//! | waits that a registry asks for, without a new byte | 8, and 300 s in all |
 
 mod blob;
 mod entries;

@@ -39,10 +39,10 @@ struct Outline {
 }
 
 impl Source {
-    pub(crate) fn open(store: &Store) -> Result<Self> {
+    pub(crate) fn open(store: &Store, on_wait: fn(&str)) -> Result<Self> {
         Ok(match store {
             Store::Registry { origin, repository } => {
-                Self::Registry(Registry::new(origin, repository))
+                Self::Registry(Registry::new(origin, repository, on_wait))
             }
             Store::Layout(folder) => Self::Layout(Layout::open(folder)?),
         })

@@ -3,10 +3,12 @@
 use std::ptr;
 use std::sync::OnceLock;
 
-use rock_hip::{Buffer, Device, Platform, Pod, SliceMut, Stream};
+use rock_hip::{Buffer, Device, Platform, Pod, SliceMut, Stream, library};
 use rock_rand_sys::{self as sys, LoadError, rocrand_generator, rocrand_status as Status};
 
 use crate::{Distribution, Engine, Error, ErrorKind, Result};
+
+library::submit!(library::WithKernels(&sys::LIBRARY));
 
 /// rocRAND stores this many bytes at once. Where a buffer begins elsewhere it writes other values,
 /// some of which share their bits.
@@ -63,6 +65,10 @@ impl Generator {
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
         sys::LIBRARY.load()?;
+        if let Some(obstacle) = library::obstacle(&sys::LIBRARY, device)? {
+            let message = format!("cannot use rocRAND: {obstacle}");
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
         if engine.is_sobol()
             && let home = *SOBOL_DEVICE.get_or_init(|| device)
             && home != device

@@ -18,7 +18,7 @@ const NO_WORKSPACE: rocblas_status = rocblas_status::rocblas_status_size_unchang
 
 /// Before ROCm 6, this flag said that i8 matrices are interleaved by fours.
 const PACKED_I8: u32 = 0x1;
-/// The flags of rocBLAS 6.4. Apart from two, they tune Tensile's kernels and do not concern ours.
+/// The flags of rocBLAS 6.4. Apart from three, they tune Tensile's kernels and do not concern ours.
 const KNOWN_FLAGS: u32 = 0x3f;
 
 pub(crate) type Address = *const c_void;
@@ -183,6 +183,13 @@ impl Call {
         let Family::Ex { flags, .. } = self.family else { return false };
         let is_packed = flags & PACKED_I8 != 0 && self.product.input_type == code_of(DataType::I8);
         is_packed || flags & !KNOWN_FLAGS != 0
+    }
+
+    /// Whether it asks that subnormal `f16` inputs count, as PyTorch does in backward passes.
+    pub(crate) fn wants_subnormal_f16(&self) -> bool {
+        let Family::Ex { flags, .. } = self.family else { return false };
+        flags & Flags::rocblas_gemm_flags_fp16_alt_impl.0 != 0
+            && self.product.input_type == code_of(DataType::F16)
     }
 
     /// Tensile sums 16-bit products in a workspace, so rocBLAS looks at such a size query.

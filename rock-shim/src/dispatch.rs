@@ -4,6 +4,7 @@ use std::ffi::c_void;
 use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr::{self, NonNull};
+use std::sync::LazyLock;
 
 use rock_blas_sys::{LoadError, rocblas_atomics_mode, rocblas_pointer_mode, rocblas_status};
 use rock_core::loader::Symbol;
@@ -17,6 +18,16 @@ use crate::call::{Address, Call, INVALID_POINTER, SUCCESS};
 
 const INTERNAL_ERROR: rocblas_status = rocblas_status::rocblas_status_internal_error;
 const NO_ROCBLAS: &str = "this process has no librocblas loaded";
+
+/// From rocBLAS 5 on, every new handle forbids atomics, so that tells nothing of the caller's wishes.
+/// Our split-K uses none, and must not be lost to a default.
+static FORBIDS_ATOMICS_BY_DEFAULT: LazyLock<bool> = LazyLock::new(|| {
+    let mut text = [0u8; 256];
+    // SAFETY: the pointer comes with its length.
+    let _ = unsafe { rock_blas_sys::rocblas_get_version_string(text.as_mut_ptr().cast(), 256) };
+    let major = text.split(|&byte| byte == b'.').next().and_then(|it| str::from_utf8(it).ok());
+    major.and_then(|major| major.parse::<u32>().ok()).is_some_and(|major| major >= 5)
+});
 
 /// What an entry point is to do.
 pub(crate) enum Answer {
@@ -125,7 +136,8 @@ unsafe fn serve(call: &Call) -> Result<(), Stop> {
         query(rock_blas_sys::rocblas_get_stream(handle, &mut stream))?;
         query(rock_blas_sys::rocblas_get_atomics_mode(handle, &mut atomics))?;
     }
-    let atomics_allowed = (atomics == rocblas_atomics_mode::rocblas_atomics_allowed).into();
+    let is_allowed = atomics == rocblas_atomics_mode::rocblas_atomics_allowed;
+    let atomics_allowed = (is_allowed || *FORBIDS_ATOMICS_BY_DEFAULT).into();
     let mut product = CallV1 { stream: stream.cast(), atomics_allowed, ..call.product };
     let compute = data_type(product.compute_type).expect("`check_shape` knows the compute type");
     // Room for alpha and beta, whatever their type.
@@ -149,8 +161,24 @@ unsafe fn serve(call: &Call) -> Result<(), Stop> {
         call.check_pointers(needed_alpha(&product).map(read), read(product.beta))?;
     }
     call.check_ex()?;
+    // SAFETY: the stream is the handle's.
+    if call.wants_subnormal_f16() && unsafe { flushes_subnormal_f16(product.stream) }? {
+        return Err(Stop::declined(
+            "fp16_alt_impl asks for subnormal f16, which gfx90a's matrix instructions flush",
+        ));
+    }
     // SAFETY: the call has passed rocBLAS's checks, and the caller vouches for its memory.
     unsafe { product.queue() }.map_err(Stop::Declined)
+}
+
+/// # Safety
+///
+/// `stream` is alive.
+unsafe fn flushes_subnormal_f16(stream: *mut c_void) -> Result<bool, Stop> {
+    let _last_error = LastError::keep();
+    // SAFETY: the stream lives during the call, and nothing keeps it beyond.
+    let stream = unsafe { Stream::borrow_hip(stream) }.map_err(Stop::declined)?;
+    Ok(stream.device().arch().target_id().is_some_and(|id| id.target().name() == "gfx90a"))
 }
 
 fn query(status: Result<rocblas_status, LoadError>) -> Result<(), Stop> {

@@ -10,7 +10,7 @@ use rock_blas::{Complex32, ElementKind};
 use rock_blas_sys::{
     LoadError, rocblas_fill, rocblas_handle, rocblas_operation, rocblas_side, rocblas_status,
 };
-use rock_hip::{Buffer, Slice, SliceMut};
+use rock_hip::{Buffer, Slice, SliceMut, library};
 use rock_hip_sys::{hipError_t, hipGetLastError};
 use rock_solver_sys::*;
 
@@ -18,6 +18,8 @@ use crate::kernels::real;
 use crate::shape::{MOST_BLOCKS, columns_in_solving_block};
 use crate::view::{View, ViewMut};
 use crate::{Error, ErrorKind, Result, Solver};
+
+library::submit!(library::WithKernels(&LIBRARY));
 
 const LOWER: rocblas_fill = rocblas_fill::rocblas_fill_lower;
 const PLAIN: rocblas_operation = rocblas_operation::rocblas_operation_none;
@@ -72,6 +74,9 @@ impl Solver {
     /// rocSOLVER never asks whether a launch failed. Without code for the device, it would report
     /// success and leave each matrix as its own factors.
     pub(crate) fn check_installed(&self) -> Result<()> {
+        if let Some(obstacle) = library::obstacle(&LIBRARY, self.stream().device())? {
+            return Err(Error::new(ErrorKind::Unsupported, "use rocSOLVER", obstacle));
+        }
         let mut number = Buffer::<Complex32>::zeroed(self.stream(), 1)?;
         let (address, mut launch) = (number.as_mut_ptr().cast(), hipError_t::hipSuccess);
         // SAFETY: it conjugates one number of this stream. Its last call of HIP is the launch.

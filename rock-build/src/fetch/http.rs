@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock};
 use std::thread;
 use std::time::Duration;
 
+use rock_core::retry::{self, Delay, Waits};
 use ureq::Agent;
 use ureq::tls::{RootCerts, TlsConfig};
 
@@ -54,19 +55,30 @@ enum Outcome {
     Complete(Pieces),
     /// Worth asking again.
     Interrupted(String),
+    /// The server says when to ask again.
+    Busy(String, Delay),
 }
 
 pub(super) fn get(url: &str, file: &str, part: &Path, log: &Log<'_>) -> Result<Pieces, Miss> {
     let size = || part.metadata().map_or(0, |found| found.len());
-    let (mut furthest, mut fruitless) = (size(), 0);
+    let (mut furthest, mut fruitless, mut waits) = (size(), 0, Waits::default());
     loop {
         let why = match request(url, file, part, size(), log)? {
             Outcome::Complete(pieces) => return Ok(pieces),
             Outcome::Interrupted(why) => why,
+            Outcome::Busy(why, delay) => {
+                let time =
+                    waits.grant(delay).map_err(|end| Miss::Remote(format!("{why}; {end}")))?;
+                log.step(&retry::notice(&why, time));
+                thread::sleep(time);
+                continue;
+            }
         };
         log.line(&why);
-        fruitless = if size() > furthest { 0 } else { fruitless + 1 };
-        furthest = furthest.max(size());
+        fruitless += 1;
+        if size() > furthest {
+            (furthest, fruitless, waits) = (size(), 0, Waits::default());
+        }
         if fruitless == FRUITLESS_TRIES {
             return Err(Miss::Remote(why));
         }
@@ -87,12 +99,16 @@ fn request(url: &str, file: &str, part: &Path, held: u64, log: &Log<'_>) -> Resu
         Err(error) => return Err(Miss::Remote(error.to_string())),
     };
     let status = response.status();
+    let header = |name: &str| response.headers().get(name)?.to_str().ok();
+    if let Some(delay) = Delay::asked(status.as_u16(), header) {
+        return Ok(Outcome::Busy(format!("HTTP {status}"), delay));
+    }
     let mut done = match status.as_u16() {
         200 => 0,
         206 => held,
         // Nothing lies past what we hold; the checksum decides whether that is the file.
         416 if held > 0 => return Ok(Outcome::Complete(Pieces::Several)),
-        408 | 429 | 500..=599 => return Ok(Outcome::Interrupted(format!("HTTP {status}"))),
+        408 | 500..=599 => return Ok(Outcome::Interrupted(format!("HTTP {status}"))),
         _ => return Err(Miss::Remote(format!("HTTP {status}"))),
     };
     let pieces = if done == 0 { Pieces::One } else { Pieces::Several };

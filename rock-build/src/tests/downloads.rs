@@ -1,6 +1,7 @@
 //! Downloads: the order of places, resuming, and what a failure leaves behind.
 
 use std::fs;
+use std::time::{Duration, Instant};
 
 use super::fixture::{Bench, assert_told};
 use super::server::{Reply, Server};
@@ -112,6 +113,35 @@ fn a_server_that_ignores_ranges_or_began_with_bad_bytes_still_gives_the_file() {
             bytes()
         );
     }
+}
+
+#[test]
+fn a_download_that_is_told_to_wait_waits_and_then_goes_on() {
+    let server = Server::start(|_, number| match number {
+        0 => Reply::CutAt(bytes(), 10),
+        1 => Reply::Busy(429, "1"),
+        2 => Reply::Busy(503, "Mon, 01 Jan 2001 12:00:01 GMT"),
+        3 => Reply::Status(429),
+        _ => Reply::Whole(bytes()),
+    });
+    let (bench, start) = (Bench::new(), Instant::now());
+    assert_eq!(fs::read(from_mirror(&bench, &server).fetch(&pin("")).unwrap()).unwrap(), bytes());
+    assert!(start.elapsed() >= Duration::from_secs(3));
+    assert_eq!(offsets(&server), [0, 10, 10, 10, 10]);
+}
+
+#[test]
+fn a_place_that_asks_for_too_long_a_wait_is_left_for_the_next() {
+    let server = Server::start(|path, _| match path {
+        "/release" => Reply::Whole(bytes()),
+        _ => Reply::Busy(429, "3600"),
+    });
+    let bench = Bench::new();
+    let error = from_mirror(&bench, &server).fetch(&pin("")).unwrap_err();
+    assert_told(&error, &["429", "try again in 3600 s", "300 s at most"]);
+    let pin = pin(&format!("upstream.url = '{}/release'", server.url));
+    from_mirror(&bench, &server).fetch(&pin).unwrap();
+    assert_eq!(server.requests().len(), 3);
 }
 
 #[test]

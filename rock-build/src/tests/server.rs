@@ -7,6 +7,8 @@ use std::thread;
 
 pub(super) enum Reply {
     Status(u16),
+    /// A status, and its `Retry-After`. The server's clock stands at noon on 1 January 2001.
+    Busy(u16, &'static str),
     /// The bytes, from wherever the request's range begins.
     Whole(Vec<u8>),
     /// The same, but the connection drops at this offset into the file.
@@ -43,8 +45,13 @@ impl Server {
                 let from = range.unwrap_or(0);
                 seen.lock().unwrap().push((path.to_owned(), from));
                 let partial = if range.is_some() { 206 } else { 200 };
-                let (status, bytes, from, to) = match answer(path, number) {
-                    Reply::Status(status) => (status, Vec::new(), 0, 0),
+                let reply = answer(path, number);
+                let mut headers = "Date: Mon, 01 Jan 2001 12:00:00 GMT\r\n".to_owned();
+                if let Reply::Busy(_, after) = reply {
+                    headers += &format!("Retry-After: {after}\r\n");
+                }
+                let (status, bytes, from, to) = match reply {
+                    Reply::Status(status) | Reply::Busy(status, _) => (status, Vec::new(), 0, 0),
                     Reply::Whole(bytes) if from >= bytes.len() => (416, Vec::new(), 0, 0),
                     Reply::Whole(bytes) => (partial, bytes, from, usize::MAX),
                     Reply::CutAt(bytes, at) => (partial, bytes, from, at),
@@ -53,7 +60,8 @@ impl Server {
                 let length = bytes.len() - from;
                 let _ = write!(
                     stream,
-                    "HTTP/1.1 {status} X\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n"
+                    "HTTP/1.1 {status} X\r\n{headers}Content-Length: {length}\r\n\
+                     Connection: close\r\n\r\n"
                 );
                 let _ = stream.write_all(&bytes[from..to.clamp(from, bytes.len())]);
             }

@@ -14,6 +14,8 @@ pub(super) struct Dist {
     pub(super) line: String,
     #[serde(default)]
     files: Vec<serde_json::Value>,
+    #[serde(default)]
+    components: Vec<serde_json::Value>,
     #[serde(skip)]
     top: PathBuf,
 }
@@ -26,10 +28,27 @@ impl Dist {
         Some(Self { top: top.to_owned(), ..listed })
     }
 
-    /// The files under `lib/` that programs need, and that are not there.
-    pub(super) fn lost_libraries(&self, machine: &Machine) -> Vec<manifest::File> {
+    /// The files under `lib/` that programs need and that are not as listed, each with its state.
+    pub(super) fn damaged_libraries(
+        &self,
+        machine: &Machine,
+    ) -> Vec<(manifest::File, &'static str)> {
         let files = self.files.iter().flat_map(manifest::File::deserialize);
         let needed = files.filter(|it| it.part == Part::Runtime && it.path.starts_with("lib"));
-        needed.filter(|file| !machine.has(self.top.join(&file.path))).collect()
+        let top = machine.locate(&self.top).unwrap_or_default();
+        let state = |file: manifest::File| {
+            let found = || manifest::File::describe(&top, &file.path, "");
+            match machine.has(self.top.join(&file.path)) {
+                false => Some((file, "lost")),
+                true if found().is_ok_and(|it| it.contents == file.contents) => None,
+                true => Some((file, "a damaged")),
+            }
+        };
+        needed.filter_map(state).collect()
+    }
+
+    pub(super) fn has_patch(&self, name: &str) -> bool {
+        let patches = self.components.iter().filter_map(|it| it["patches"].as_array()).flatten();
+        patches.into_iter().any(|patch| patch["name"] == name)
     }
 }

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use rock_core::audit;
 use rock_core::kfd::Gpu;
 use rock_core::machine::{self, Machine};
 use rock_core::tensile::{self, Status};
+use rock_core::{audit, loader};
 use serde::Serialize;
 
+use super::devices::Devices;
 use super::dist::Dist;
 use super::report::{Area, Finding, Verdict};
 use super::{overrides, replace_install};
@@ -54,6 +55,7 @@ pub(super) enum Code {
 pub(super) fn examine(
     machine: &Machine,
     gpus: &[Gpu],
+    devices: &Devices<'_>,
     findings: &mut Vec<Finding>,
 ) -> Vec<Install> {
     let mut installs: Vec<Install> = Vec::new();
@@ -74,7 +76,7 @@ pub(super) fn examine(
     }
     for install in &mut installs {
         findings.extend(install.check_files(machine));
-        findings.extend(install.check(machine, gpus));
+        findings.extend(install.check(machine, gpus, devices));
     }
     installs
 }
@@ -111,33 +113,48 @@ impl Install {
         self.has_runtime && known.is_some_and(|major| major >= 7)
     }
 
-    /// Without one of HIP's libraries no program starts, and without another only some do not.
-    fn check_files(&self, machine: &Machine) -> Option<Finding> {
-        let lost = self.listing.as_ref()?.lost_libraries(machine);
-        let of_hip = lost.iter().find(|file| file.component == "hip");
-        let verdict =
-            if self.default && of_hip.is_some() { Verdict::Failed } else { Verdict::Warning };
-        let first = of_hip.or(lost.first())?.path.display();
-        let problem = format!("{}: the dist has lost {first}", self.path);
-        let remedy = "Unpack or build it again; `rock audit` lists all that is missing or changed.";
-        Some(Area::Installs.problem(verdict, problem, remedy))
+    /// Whether its runtime falls back to a sibling's code, and sees through an override.
+    pub(super) fn loads_siblings(&self) -> bool {
+        self.listing.as_ref().is_some_and(|dist| dist.has_patch("clr-sibling-code"))
     }
 
-    fn check(&mut self, machine: &Machine, gpus: &[Gpu]) -> Vec<Finding> {
+    /// Without one of HIP's libraries no program starts, and without another only some do not.
+    fn check_files(&self, machine: &Machine) -> Option<Finding> {
+        let (is_hips, problem) = match &self.listing {
+            Some(dist) => {
+                let damaged = dist.damaged_libraries(machine);
+                let of_hip = damaged.iter().find(|(file, _)| file.component == "hip");
+                let (file, state) = of_hip.or(damaged.first())?;
+                (of_hip.is_some(), format!("the dist has {state} {}", file.path.display()))
+            }
+            None => [&self.identity].into_iter().chain(&self.libraries).find_map(|file| {
+                let damage = loader::damage(&machine.locate(file).ok()?)?;
+                let is_runtime = self.has_runtime && *file == self.identity;
+                Some((is_runtime, format!("{} is damaged: {damage}", file.display())))
+            })?,
+        };
+        let verdict = if self.default && is_hips { Verdict::Failed } else { Verdict::Warning };
+        let remedy = "Unpack or build it again; `rock audit` lists all that is missing or changed.";
+        Some(Area::Installs.problem(verdict, format!("{}: {problem}", self.path), remedy))
+    }
+
+    fn check(&mut self, machine: &Machine, gpus: &[Gpu], devices: &Devices<'_>) -> Vec<Finding> {
         let (mut results, mut seen) = (Vec::new(), BTreeSet::new());
-        let (_, visible) = overrides::visibility(machine, gpus);
+        let visible: Vec<_> = gpus.iter().filter(|gpu| devices.is_visible(gpu)).collect();
         // Of two GPUs that are alike one is judged, so those that programs see come first.
         for gpu in visible.iter().copied().chain(gpus) {
-            let (own, posing) = (gpu.target_name(), overrides::posing_as(machine, gpu));
+            let (own, opened) = (gpu.target_name(), devices.find(gpu));
+            let posing = opened.and_then(|gpu| overrides::posing_as(machine, gpu));
             if !seen.insert((own.clone(), posing.clone())) {
                 continue;
             }
             let mut found = self.code_for(machine, &own);
             self.code.insert(own, found.code);
-            // The runtime asks only for the code of the target that a GPU poses as.
+            // A stock runtime asks only for the code of the target that a GPU poses as.
+            let is_served = found.code == Code::Present && self.loads_siblings();
             let mut remedy = None;
-            if let Some(other) = posing.filter(|_| found.code != Code::NotNeeded) {
-                remedy = (found.code == Code::Present).then(|| overrides::undo(machine, gpu));
+            if let Some(other) = posing.filter(|_| found.code != Code::NotNeeded && !is_served) {
+                remedy = (found.code == Code::Present).then(|| overrides::undo(machine, opened?));
                 found = self.code_for(machine, &other);
                 found.text += &format!("; the override asks for {other}");
             }
@@ -172,8 +189,11 @@ impl Install {
 
     /// The worst that any of its libraries has for a target.
     fn code_for(&self, machine: &Machine, target: &str) -> Found {
-        let mut all: Vec<_> =
-            self.libraries.iter().map(|file| library_code(machine, file, target)).collect();
+        let mut all: Vec<_> = self
+            .libraries
+            .iter()
+            .map(|file| library_code(machine, file, target, self.loads_siblings()))
+            .collect();
         let Some(code) = all.iter().map(|found| found.code).max() else {
             return Found::new(Code::NotNeeded, "HIP alone, which needs no code for a GPU".into());
         };
@@ -200,7 +220,7 @@ impl Found {
     }
 }
 
-fn library_code(machine: &Machine, library: &Path, target: &str) -> Found {
+fn library_code(machine: &Machine, library: &Path, target: &str, loads_siblings: bool) -> Found {
     let name = library.file_name().unwrap_or_default().to_string_lossy();
     let because = |code, why: &dyn fmt::Display| Found::new(code, format!("{name}: {why}"));
     let Ok(targets) = target.parse() else {
@@ -209,6 +229,9 @@ fn library_code(machine: &Machine, library: &Path, target: &str) -> Found {
     let sample = || anyhow::Ok(audit::sample(&machine.locate(library)?, &targets)?);
     let own = match sample().as_ref().map(|report| report.findings().last()) {
         Err(error) => because(Code::NotChecked, error),
+        Ok(Some(it)) if let Some(sibling) = it.sibling.filter(|_| loads_siblings) => {
+            Found::new(Code::Present, format!("{name} (as {sibling})"))
+        }
         Ok(Some(it)) if it.verdict == audit::Verdict::Failed => {
             return because(Code::Missing, &it.message);
         }

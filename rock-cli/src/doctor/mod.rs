@@ -1,5 +1,7 @@
 //! `rock doctor`: what a machine has, what is wrong with it, and what to do. Nothing is loaded.
 
+mod compiler;
+mod devices;
 mod dist;
 mod installs;
 mod overrides;
@@ -14,6 +16,7 @@ use rock_core::Target;
 use rock_core::kfd::{self, Gpu};
 use rock_core::machine::Machine;
 
+use self::devices::Devices;
 use self::report::{Area, Finding, GpuRow, Report, Verdict};
 use crate::output;
 
@@ -48,8 +51,10 @@ fn examine(machine: &Machine) -> Report {
     let gpus = kfd::gpus_of(machine).unwrap_or_default();
     let mut findings = access(machine, &gpus);
     findings.extend(gpus.iter().filter_map(unbuildable));
-    let installs = installs::examine(machine, &gpus, &mut findings);
-    findings.extend(overrides::examine(machine, &gpus, &installs));
+    let devices = Devices::of(machine, &gpus);
+    let installs = installs::examine(machine, &gpus, &devices, &mut findings);
+    findings.extend(overrides::examine(machine, &devices, &installs));
+    findings.extend(compiler::examine(machine));
     findings.extend(polaris::examine(machine, &gpus, &installs));
 
     let mut targets: Vec<_> = gpus.iter().filter_map(buildable).collect();
@@ -58,7 +63,8 @@ fn examine(machine: &Machine) -> Report {
     let names: Vec<_> = targets.iter().map(|target| target.name()).collect();
     let command =
         (!names.is_empty()).then(|| format!("cargo xtask dist --gfx {}", names.join(",")));
-    let gpus = gpus.iter().map(GpuRow::new).collect();
+    let gpus = gpus.iter().map(|gpu| GpuRow::new(gpu, devices.find(gpu).and_then(|it| it.device)));
+    let gpus = gpus.collect();
     Report::new(machine.is_container(), gpus, installs, findings, command)
 }
 

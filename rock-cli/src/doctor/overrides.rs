@@ -1,32 +1,39 @@
 //! Environment variables that disguise a GPU, hide it, or lead to the wrong ROCm.
 
-use rock_core::kfd::Gpu;
 use rock_core::machine::Machine;
-use rock_core::{Generation, Target, tensile};
+use rock_core::{Target, tensile};
 
+use super::devices::{Devices, Opened};
 use super::installs::{Code, Install};
 use super::replace_install;
 use super::report::{Area, Finding, Verdict};
 
 const GFX_VERSION: &str = "HSA_OVERRIDE_GFX_VERSION";
+const HIGHEST_NODE: u32 = 128;
 
 /// The chips that the runtime of ROCm 6.4 knows, and rock's table lacks.
-const UNLISTED: [&str; 13] = [
+const UNLISTED: [&str; 11] = [
     "gfx700", "gfx701", "gfx702", "gfx801", "gfx802", "gfx805", "gfx810", "gfx902", "gfx904",
-    "gfx909", "gfx940", "gfx941", "gfx1013",
+    "gfx909", "gfx1013",
 ];
 
-pub(super) fn examine(machine: &Machine, gpus: &[Gpu], installs: &[Install]) -> Vec<Finding> {
-    let (hiding, visible) = visibility(machine, gpus);
+pub(super) fn examine(
+    machine: &Machine,
+    devices: &Devices<'_>,
+    installs: &[Install],
+) -> Vec<Finding> {
     // A malformed value stops the runtime even if it is for a hidden GPU.
     let is_malformed = |gpu| override_of(machine, gpu).is_some_and(|it| target_of(&it.1).is_none());
-    let judged = gpus.iter().filter(|gpu| visible.contains(gpu) || is_malformed(gpu));
-    let mut findings: Vec<_> = judged.filter_map(|gpu| disguise(machine, gpu, installs)).collect();
-    if let Some(value) = value(machine, GFX_VERSION).filter(|_| gpus.is_empty()) {
+    let judged = devices.opened.iter().enumerate();
+    let judged = judged.filter(|(at, gpu)| !devices.is_masked(*at) || is_malformed(gpu));
+    let mut findings: Vec<_> =
+        judged.filter_map(|(_, gpu)| disguise(machine, gpu, installs)).collect();
+    if let Some(value) = value(machine, GFX_VERSION).filter(|_| devices.opened.is_empty()) {
         let problem = format!("{GFX_VERSION}={value} will disguise any GPU, and hide its own code");
         findings.push(Area::Overrides.problem(Verdict::Warning, problem, unset(GFX_VERSION)));
     }
-    findings.extend(hiding);
+    findings.extend(idle_overrides(machine, devices));
+    findings.extend(devices.findings());
     findings.extend(paths(machine, installs));
     if findings.is_empty() {
         findings.push(Area::Overrides.fine("no variable disguises or hides a GPU"));
@@ -35,27 +42,49 @@ pub(super) fn examine(machine: &Machine, gpus: &[Gpu], installs: &[Install]) -> 
 }
 
 /// The other target that the runtime will take a GPU for.
-pub(super) fn posing_as(machine: &Machine, gpu: &Gpu) -> Option<String> {
-    target_of(&override_of(machine, gpu)?.1).filter(|target| *target != gpu.target_name())
+pub(super) fn posing_as(machine: &Machine, gpu: &Opened<'_>) -> Option<String> {
+    target_of(&override_of(machine, gpu)?.1).filter(|target| *target != gpu.gpu.target_name())
+}
+
+/// Whether the runtime keeps a GPU. It drops one that poses as a chip that does not exist.
+pub(super) fn is_known(machine: &Machine, gpu: &Opened<'_>) -> bool {
+    let exists = |name: String| Target::named(&name).is_some() || UNLISTED.contains(&&*name);
+    gpu.gpu.target().is_none() || posing_as(machine, gpu).is_none_or(exists)
 }
 
 /// How to give a GPU its own target back.
-pub(super) fn undo(machine: &Machine, gpu: &Gpu) -> Option<String> {
+pub(super) fn undo(machine: &Machine, gpu: &Opened<'_>) -> Option<String> {
     Some(unset(&override_of(machine, gpu)?.0))
 }
 
-fn value(machine: &Machine, name: &str) -> Option<String> {
+pub(super) fn value(machine: &Machine, name: &str) -> Option<String> {
     Some(machine.variable(name)?.to_string_lossy().into_owned())
 }
 
-fn unset(name: &str) -> String {
+pub(super) fn unset(name: &str) -> String {
     format!("Run `unset {name}`, and remove it from wherever it is set.")
 }
 
 /// The variable that applies to a GPU, and its value. One for its node comes first.
-fn override_of(machine: &Machine, gpu: &Gpu) -> Option<(String, String)> {
+fn override_of(machine: &Machine, gpu: &Opened<'_>) -> Option<(String, String)> {
     let names = [format!("{GFX_VERSION}_{}", gpu.node), GFX_VERSION.to_owned()];
     names.into_iter().find_map(|name| value(machine, &name).map(|value| (name, value)))
+}
+
+/// Those for a node that is no GPU. People take the suffix for HIP's number, but node 0 is the CPU.
+fn idle_overrides(machine: &Machine, devices: &Devices<'_>) -> Vec<Finding> {
+    let name = |node| format!("{GFX_VERSION}_{node}");
+    let usable = devices
+        .opened
+        .iter()
+        .map(|it| format!("{} is for {}", name(it.node), it.gpu.target_name()));
+    let usable: String = usable.map(|it| format!(" {it}.")).collect();
+    let idle = (0..=HIGHEST_NODE).filter(|&node| devices.opened.iter().all(|it| it.node != node));
+    let finding = |name: String| {
+        let problem = format!("{name} does nothing, because its suffix is the node of no GPU");
+        Area::Overrides.problem(Verdict::Warning, problem, unset(&name) + &usable)
+    };
+    idle.map(name).filter(|name| machine.variable(name).is_some()).map(finding).collect()
 }
 
 /// As strict as the runtime, which takes blanks before a number and nothing after the last.
@@ -67,8 +96,8 @@ fn target_of(version: &str) -> Option<String> {
     }
 }
 
-fn disguise(machine: &Machine, gpu: &Gpu, installs: &[Install]) -> Option<Finding> {
-    let (name, value) = override_of(machine, gpu)?;
+fn disguise(machine: &Machine, opened: &Opened<'_>, installs: &[Install]) -> Option<Finding> {
+    let ((name, value), gpu) = (override_of(machine, opened)?, opened.gpu);
     let own = gpu.target_name();
     let problem =
         |verdict, text: String, remedy| Some(Area::Overrides.problem(verdict, text, remedy));
@@ -87,13 +116,19 @@ fn disguise(machine: &Machine, gpu: &Gpu, installs: &[Install]) -> Option<Findin
         let text = format!("{posing}, which rock does not know; HIP drops a GPU that it does not");
         return problem(verdict, text, unset(&name));
     };
-    if gpu.target().is_some_and(|own| instructions(own) != instructions(posed)) {
-        let text = format!("{posing}, whose instructions differ: kernels may fault or miscompute");
+    if let Some(Err(mismatch)) = gpu.target().map(|own| own.fit(posed)) {
+        let text = format!("{posing}: {mismatch}");
         return problem(
             Verdict::Failed,
             text,
             format!("{} {}", unset(&name), replace_install(gpu)),
         );
+    }
+    if gpu.target().is_some() && installs.iter().any(|it| it.default && it.loads_siblings()) {
+        let text = format!(
+            "{posing}, a valid sibling; this dist runs the code of both, with or without it"
+        );
+        return Some(Area::Overrides.fine(text));
     }
     match installs.iter().find(|install| install.code.get(&own) == Some(&Code::Present)) {
         Some(install) => {
@@ -106,44 +141,6 @@ fn disguise(machine: &Machine, gpu: &Gpu, installs: &[Install]) -> Option<Findin
             problem(Verdict::Warning, text, format!("{} Then unset {name}.", replace_install(gpu)))
         }
     }
-}
-
-/// The generation whose code a target runs.
-fn instructions(target: &Target) -> Generation {
-    match target.generation() {
-        Generation::Rdna3_5 => Generation::Rdna3,
-        other => other,
-    }
-}
-
-/// What the lists of devices do, and the GPUs that they may leave. ROCr's chooses among the
-/// driver's GPUs, and then HIP's among those.
-pub(super) fn visibility<'a>(machine: &Machine, gpus: &'a [Gpu]) -> (Vec<Finding>, Vec<&'a Gpu>) {
-    let hips = ["HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"];
-    let hips = hips.into_iter().find(|name| machine.variable(name).is_some());
-    let (mut findings, mut left) = (Vec::new(), Vec::from_iter(gpus));
-    for name in ["ROCR_VISIBLE_DEVICES"].into_iter().chain(hips) {
-        let Some(list) = value(machine, name).filter(|_| !left.is_empty()) else { continue };
-        if list.contains("GPU-") {
-            findings.push(Area::Overrides.fine(format!("{name}={list} selects by UUID")));
-            continue;
-        }
-        // A list ends at its first entry that names no device.
-        let mut chosen = Vec::new();
-        for &gpu in list.split(',').map_while(|it| left.get(it.trim().parse::<usize>().ok()?)) {
-            if !chosen.contains(&gpu) {
-                chosen.push(gpu);
-            }
-        }
-        let (setting, all) = (format!("{name}={list}"), left.len());
-        let remedy = format!("Unset {name}, or list numbers from 0 to {}.", all - 1);
-        findings.push(match chosen.len() {
-            0 => Area::Overrides.problem(Verdict::Failed, setting + " hides every GPU", remedy),
-            count => Area::Overrides.fine(format!("{setting} selects {count} of {all}")),
-        });
-        left = chosen;
-    }
-    (findings, left)
 }
 
 fn paths(machine: &Machine, installs: &[Install]) -> Vec<Finding> {

@@ -25,6 +25,8 @@ pub(super) struct Report {
 #[derive(Serialize)]
 pub(super) struct GpuRow {
     node: u32,
+    /// What HIP calls it, unless programs do not see it.
+    device: Option<usize>,
     target: String,
     integrated: Option<bool>,
     #[serde(skip)]
@@ -75,14 +77,14 @@ impl Area {
 }
 
 impl GpuRow {
-    pub(super) fn new(gpu: &Gpu) -> Self {
+    pub(super) fn new(gpu: &Gpu, device: Option<usize>) -> Self {
         let integrated = gpu.target().map(|target| target.is_integrated());
         let description = gpu.target().map_or(String::new(), |target| {
             let class = if target.is_integrated() { "integrated" } else { "discrete" };
             let product = target.products().first().map(|name| format!(", as in {name}"));
             format!(" ({}, {class}{})", target.generation(), product.unwrap_or_default())
         });
-        Self { node: gpu.node, target: gpu.target_name(), integrated, description }
+        Self { node: gpu.node, device, target: gpu.target_name(), integrated, description }
     }
 }
 
@@ -107,7 +109,11 @@ impl Report {
 
     /// The lines that come before an area's findings.
     fn inventory(&self, area: Area) -> Vec<String> {
-        let gpu = |it: &GpuRow| format!("node {}: {}{}", it.node, it.target, it.description);
+        let gpu = |it: &GpuRow| {
+            let device =
+                it.device.map_or("hidden from HIP".into(), |it| format!("HIP's device {it}"));
+            format!("node {}: {}{}; {device}", it.node, it.target, it.description)
+        };
         match area {
             Area::Gpus if self.gpus.is_empty() => vec!["no AMD GPU was found".to_owned()],
             Area::Gpus => self.gpus.iter().map(gpu).collect(),

@@ -62,7 +62,7 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
     let spec = (!args.gfx.is_empty()).then(|| args.gfx.join(" "));
     let targets = spec.as_deref().map(TargetSet::resolve).transpose()?;
 
-    let mut image = Image::open(&reference)?;
+    let mut image = Image::open_with(&reference, |line| say(line))?;
     let staging = Staging::claim(&args.out)?;
     progress::watch(&mut image);
     let (mut manifest, gaps, size) =

@@ -9,8 +9,8 @@ use rock_blas::{Blas, Matrix, Real};
 use rock_hip::Stream;
 
 use super::host::{self, Number, Random, distance, download, lower, widen};
+use super::libraries;
 use super::report::Report;
-use super::require;
 
 /// Past a wave and a block of 64.
 const N: usize = 71;
@@ -19,7 +19,7 @@ const COLUMNS: usize = 19;
 const LONG: usize = 5003;
 
 pub(super) fn run(stream: &Stream, report: &mut Report) -> Result<()> {
-    require(&rock_blas_sys::LIBRARY, stream.device())?;
+    libraries::rocblas(stream.device())?;
     let blas = Blas::new(stream)?;
     checks::<f32>(&blas, report);
     checks::<f64>(&blas, report);

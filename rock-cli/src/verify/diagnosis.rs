@@ -20,6 +20,7 @@ pub(super) struct Diagnosis {
 enum Culprit {
     NoDevice,
     NoMemory,
+    Install,
     RuntimeOrCard,
     RocblasGemm,
     RockGemm,
@@ -68,6 +69,14 @@ pub(super) fn of(report: &Report, device: Device) -> Vec<Diagnosis> {
         let remedy = "Stop the other programs that use it, and run this again.".to_owned();
         diagnosis.push(blame(Culprit::NoMemory, message, remedy));
     }
+    if let hindered @ [_, ..] = &report.hindered()[..] {
+        let names: Vec<_> = hindered.iter().map(|suite| suite.name()).collect();
+        diagnosis.push(blame(
+            Culprit::Install,
+            format!("This ROCm cannot run these suites on {target}, for the reasons above: {}.", names.join(", ")),
+            format!("`rock doctor` and `rock audit` name what it lacks. Install it again, or use {dist}."),
+        ));
+    }
     if failed(Suite::Gemm) {
         let ours = match report.verdict(Suite::Engine) {
             Verdict::Passed => ", where rock's own is right",
@@ -93,7 +102,9 @@ pub(super) fn of(report: &Report, device: Device) -> Vec<Diagnosis> {
         let remedy = "Report this table as a bug of rock. Until it is mended, use `lu`.".to_owned();
         diagnosis.push(blame(Culprit::RockSolver, message, remedy));
     }
-    if failed(Suite::Engine) || (in_solver(solver::BY_ENGINE) && !is_explained) {
+    let only_with_hook =
+        failed(Suite::Hook) && ![Suite::Gemm, Suite::Blas, Suite::Solver].into_iter().any(failed);
+    if failed(Suite::Engine) || only_with_hook || (in_solver(solver::BY_ENGINE) && !is_explained) {
         diagnosis.push(blame(
             Culprit::RockGemm,
             format!("rock's own GEMM is wrong on {target}."),

@@ -8,14 +8,14 @@ use rock_fft::{Complex, Complex64, Plan, Real, Transform};
 use rock_hip::Stream;
 
 use super::host::{self, Number, Random, distance, narrow, widen, worst};
+use super::libraries;
 use super::report::Report;
-use super::{left_out, optional};
 
 const BATCH: usize = 3;
 
 pub(super) fn run(stream: &Stream, report: &mut Report) -> Result<()> {
     // It compiles its kernels for whichever device it meets.
-    optional(&rock_fft_sys::LIBRARY, &left_out("fft"))?;
+    libraries::load(&rock_fft_sys::LIBRARY, "fft", &libraries::left_out("fft"))?;
     checks::<f32>(stream, report);
     checks::<f64>(stream, report);
     Ok(())

@@ -8,8 +8,8 @@ use rock_hip::{Buffer, SliceMut, Stream};
 use rock_kernels::{Engine, Op, Shape};
 
 use super::host::{self, Number, Random};
+use super::libraries;
 use super::report::Report;
-use super::require;
 
 /// `count` products of an m by k and a k by n matrix, each stored by columns or transposed.
 #[derive(Clone, Copy)]
@@ -68,7 +68,7 @@ pub(super) fn run_engine(stream: &Stream, report: &mut Report) -> Result<()> {
 }
 
 pub(super) fn run_rocblas(stream: &Stream, report: &mut Report) -> Result<()> {
-    require(&rock_blas_sys::LIBRARY, stream.device())?;
+    libraries::rocblas(stream.device())?;
     let blas = Box::new(Blas::new(stream)?);
     blas.set_gemm_backend(Some(GemmBackend::Rocblas))?;
     run(&mut Multiplier::Rocblas(blas), stream, report);

@@ -9,7 +9,7 @@ use rock_miopen::{
 };
 
 use super::host::{Number, Random, narrow, widen, worst};
-use super::optional;
+use super::libraries;
 use super::report::Report;
 
 /// In the name of each check that may go through a GEMM.
@@ -43,7 +43,11 @@ pub(super) fn run_kernels(stream: &Stream, report: &mut Report) -> Result<()> {
 
 pub(super) fn run_miopen(stream: &Stream, report: &mut Report) -> Result<()> {
     // It compiles its kernels for whichever device it meets.
-    optional(&rock_miopen_sys::LIBRARY, "MIOpen is absent; rock's own kernels serve without it")?;
+    libraries::load(
+        &rock_miopen_sys::LIBRARY,
+        "miopen",
+        "MIOpen is absent; rock's own kernels serve without it",
+    )?;
     Checks { stream, engine: Engine::Miopen, report, random: Random::new() }.run();
     Ok(())
 }

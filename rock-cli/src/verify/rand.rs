@@ -5,8 +5,8 @@ use rock_hip::{Buffer, Pod, Stream};
 use rock_rand::{Bits, Engine, Generator, Normal, Poisson, Uniform};
 
 use super::host::worst;
+use super::libraries;
 use super::report::Report;
-use super::{left_out, optional, require};
 
 const N: usize = 10_001;
 const SEED: u64 = 0x0123_4567_89ab_cdef;
@@ -14,8 +14,12 @@ const SEED: u64 = 0x0123_4567_89ab_cdef;
 const LIMIT: f64 = 5.0;
 
 pub(super) fn run(stream: &Stream, report: &mut Report) -> Result<()> {
-    optional(&rock_rand_sys::LIBRARY, &left_out("rand"))?;
-    require(&rock_rand_sys::LIBRARY, stream.device())?;
+    libraries::load_for(
+        stream.device(),
+        &rock_rand_sys::LIBRARY,
+        "rand",
+        &libraries::left_out("rand"),
+    )?;
     let wrong_words = |engine, want: fn(usize) -> u32| {
         let got = Generator::new(stream, engine)?.sample::<u32>(N, Bits)?.download()?;
         Ok((0..N).filter(|&at| got[at] != want(at)).count() as f64 / N as f64)

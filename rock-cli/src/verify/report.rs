@@ -2,7 +2,6 @@
 
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
-use std::{error, fmt};
 
 use anyhow::{Result, anyhow};
 use rock_hip::{Device, ErrorKind};
@@ -49,6 +48,9 @@ struct Check {
     error: Option<f64>,
     limit: Option<f64>,
     note: Option<String>,
+    /// Whether it failed before anything was computed.
+    #[serde(skip)]
+    is_hindered: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -59,17 +61,15 @@ pub(super) enum Verdict {
     Failed,
 }
 
-/// The reason why a check cannot run here, which is no failure of it.
-#[derive(Debug)]
+/// The reason why a check does not apply here, which is no failure.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub(super) struct Unavailable(pub(super) String);
 
-impl fmt::Display for Unavailable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl error::Error for Unavailable {}
+/// The reason why a library that is there cannot serve the device.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(super) struct Unusable(pub(super) String);
 
 impl Report {
     pub(super) fn new(json: bool) -> Self {
@@ -119,16 +119,28 @@ impl Report {
         }
     }
 
-    /// The worst that a suite's checks came to.
+    /// The suites that failed before they computed anything.
+    pub(super) fn hindered(&self) -> Vec<Suite> {
+        let mut suites: Vec<_> =
+            self.checks.iter().filter(|it| it.is_hindered).map(|it| it.suite).collect();
+        suites.dedup();
+        suites
+    }
+
+    /// The worst that a suite's arithmetic came to.
     pub(super) fn verdict(&self, suite: Suite) -> Verdict {
-        let own = self.checks.iter().filter(|check| check.suite == suite);
+        let own = self.checks.iter().filter(|check| check.suite == suite && !check.is_hindered);
         own.map(|check| check.verdict).max().unwrap_or(Verdict::NotRun)
     }
 
-    /// The names of a suite's checks that failed.
+    /// The names of a suite's checks that computed wrongly.
     pub(super) fn failures(&self, suite: Suite) -> impl Iterator<Item = &str> {
         let failed = move |check: &&Check| check.suite == suite && check.verdict == Verdict::Failed;
-        self.checks.iter().filter(failed).map(|check| &*check.name)
+        self.checks
+            .iter()
+            .filter(failed)
+            .filter(|check| !check.is_hindered)
+            .map(|check| &*check.name)
     }
 
     pub(super) fn lacked_memory(&self) -> bool {
@@ -136,6 +148,7 @@ impl Report {
     }
 
     fn record(&mut self, name: String, limit: Option<f64>, measured: Result<f64>) {
+        let mut is_hindered = false;
         let (verdict, error, note) = match measured {
             Ok(error) if Some(error) <= limit && error.is_finite() => {
                 (Verdict::Passed, Some(error), None)
@@ -145,8 +158,15 @@ impl Report {
                 (Verdict::Failed, None, Some("the result holds a NaN or an infinity".to_owned()))
             }
             Err(error) if let Some(kind) = hindrance(&error) => {
-                self.state.lacked_memory |= kind == ErrorKind::OutOfMemory;
-                (Verdict::NotRun, None, Some(error.to_string()))
+                let lacks_memory = kind == ErrorKind::OutOfMemory;
+                // MIOpen need not have every operation.
+                let is_optional = self.state.suite == Suite::Miopen
+                    && error.downcast_ref().map(rock_miopen::Error::kind)
+                        == Some(rock_miopen::ErrorKind::Unsupported);
+                self.state.lacked_memory |= lacks_memory;
+                is_hindered = !(lacks_memory || is_optional || error.is::<Unavailable>());
+                let verdict = if is_hindered { Verdict::Failed } else { Verdict::NotRun };
+                (verdict, None, Some(error.to_string()))
             }
             Err(error) => {
                 self.state.has_faulted =
@@ -164,7 +184,8 @@ impl Report {
         let mut text = row([&suite.name(), &name, &number(error), &number(limit), word]);
         match &note {
             Some(_)
-                if self.checks.iter().any(|it| it.note == note) && verdict == Verdict::NotRun =>
+                if self.checks.iter().any(|it| it.note == note)
+                    && (is_hindered || verdict == Verdict::NotRun) =>
             {
                 text += "         for the reason above\n";
             }
@@ -172,7 +193,7 @@ impl Report {
                 .extend(note.iter().flat_map(|it| it.lines()).map(|it| format!("         {it}\n"))),
         }
         self.print(text);
-        self.checks.push(Check { suite, name, verdict, error, limit, note });
+        self.checks.push(Check { suite, name, verdict, error, limit, note, is_hindered });
     }
 
     fn print(&mut self, text: String) {
@@ -221,7 +242,8 @@ fn hindrance(error: &anyhow::Error) -> Option<ErrorKind> {
         _ if let Some(rock_rand::ErrorKind::Device(kind)) = rand => kind,
         _ if let Some(rock_miopen::ErrorKind::Device(kind)) = nn => kind,
         _ if nn == Some(rock_miopen::ErrorKind::Unsupported) => NotInstalled,
-        _ if error.is::<Unavailable>() => NotInstalled,
+        _ if rand == Some(rock_rand::ErrorKind::Unsupported) => NotInstalled,
+        _ if error.is::<Unavailable>() || error.is::<Unusable>() => NotInstalled,
         (Some(Blas::Unsupported), ..) | (_, Some(Solver::Unsupported), _) => NotInstalled,
         (Some(Blas::Device(kind)), ..) | (_, Some(Solver::Device(kind)), _) => kind,
         (.., Some(rock_kernels::Error::Device(error))) => error.kind(),

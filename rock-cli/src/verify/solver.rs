@@ -7,8 +7,8 @@ use rock_hip::Stream;
 use rock_solver::Solver;
 
 use super::host::{self, Number, Random, distance, download, narrow, symmetric, widen, worst};
+use super::libraries;
 use super::report::Report;
-use super::require;
 
 /// Past a wave and a block of 64.
 const N: usize = 67;
@@ -20,8 +20,7 @@ pub(super) const BY_ENGINE: &str = "pseudo-inverse";
 pub(super) const BY_ROCK: &str = "ldl";
 
 pub(super) fn run(stream: &Stream, report: &mut Report) -> Result<()> {
-    require(&rock_blas_sys::LIBRARY, stream.device())?;
-    require(&rock_solver_sys::LIBRARY, stream.device())?;
+    libraries::rocsolver(stream.device())?;
     let solver = Solver::new(stream)?;
     checks::<f32>(&solver, report);
     checks::<f64>(&solver, report);

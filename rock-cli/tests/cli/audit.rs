@@ -60,6 +60,7 @@ fn json_has_a_version_and_the_same_exit_status() {
     let failure = |at: usize| ["verdict", "check", "path"].map(|key| &report["findings"][at][key]);
     assert_eq!(failure(1), ["failed", "empty_files", "lib\"\n.so"]);
     assert_eq!(failure(2), ["failed", "links", "\u{fffd}"]);
+    assert_eq!(report["findings"][2]["remedy"], "Unpack or install it again.");
 }
 
 #[test]
@@ -67,6 +68,7 @@ fn a_failure_names_every_target_and_survives_a_closed_pipe() {
     let args = ["audit", env!("CARGO_BIN_EXE_rock"), "--gfx", "gfx1100", "--gfx", "gfx803"];
     let run = outcome(&mut rock(&args));
     assert!(run.stdout.contains("rock: no device code for gfx803, gfx1100"), "{run:?}");
+    assert!(run.stdout.contains("`cargo xtask dist --gfx gfx803,gfx1100`"), "{run:?}");
     let run = into_closed_pipe(&args);
     assert_eq!((run.status, &*run.stderr), (1, ""));
 }

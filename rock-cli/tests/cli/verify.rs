@@ -130,9 +130,9 @@ mod with_dist {
 
     #[test]
     #[ignore = "needs a dist"]
-    fn a_sound_device_passes_every_check() {
-        let run = run(&dist(), "--emulate gfx1036", "");
-        let end = "\nverify passed: 89 ok, 0 failed, 3 not run\n";
+    fn a_sound_device_passes_every_check_on_the_real_runtime() {
+        let run = run(&dist(), "--emulate gfx1036 --driver", "");
+        let end = "\nverify passed: 95 ok, 0 failed, 3 not run\n";
         assert!(run.status == 0 && run.stdout.ends_with(end), "{}{}", run.stdout, run.stderr);
         assert_eq!(run.stdout.matches("f32 skinny NN 4096x64x27 ").count(), 2);
         for absent in
@@ -228,10 +228,11 @@ mod with_dist {
             .env("ROCK_CACHE", cache.path());
         let run = outcome(rock.env("ROCK_EMU_FAULT", "wrong=rocblas_gemm"));
         let run = Run(serde_json::from_str(&run.stdout).unwrap());
-        run.assert_blames("rocblas_gemm");
-        assert!(run.checks("not_run")[0].starts_with("memory: all cannot compile probes.hip"));
+        let blamed = [0, 1].map(|at| run.0["diagnosis"][at]["blames"].as_str());
+        assert_eq!(blamed, [Some("install"), Some("rocblas_gemm")], "{:#}", run.0);
+        assert!(run.checks("failed")[0].starts_with("memory: all cannot compile probes.hip"));
         let is_uncompiled = |check: &&String| check.contains("rock-kernels cannot compile nn.hip");
-        assert_eq!(run.checks("not_run").iter().filter(is_uncompiled).count(), 10, "{:#}", run.0);
+        assert_eq!(run.checks("failed").iter().filter(is_uncompiled).count(), 10, "{:#}", run.0);
     }
 
     #[test]
@@ -282,17 +283,51 @@ mod with_dist {
 
     #[test]
     #[ignore = "needs a dist"]
-    fn what_is_not_installed_or_not_built_for_the_device_is_passed_over() {
-        let partial = dist_without("librocsolver");
-        let run = verify_in(partial.path(), "--emulate gfx1036 --only memory,solver", "");
-        assert!(
-            run.0["passed"] == true && run.checks("not_run")[0].contains("cannot load rocSOLVER")
+    fn a_library_that_is_lost_damaged_or_not_built_for_the_device_fails() {
+        let fails = |dist: &Path, arguments: &str, words: &str| {
+            let run = verify_in(dist, &format!("--emulate {arguments}"), "");
+            run.assert_blames("install");
+            assert!(run.checks("failed")[0].contains(words), "{:#}", run.0);
+        };
+        fails(
+            dist_without("librocsolver").path(),
+            "gfx1036 --only memory,solver",
+            "has lost its `solver`",
+        );
+        fails(dist_without("libhiprtc").path(), "gfx1036 --only engine", "hipRTC");
+        fails(
+            &dist(),
+            "gfx1036,gfx803 --driver --device 1 --only gemm,blas",
+            "has code for gfx1036 only",
         );
 
-        let run =
-            verify_in(&dist(), "--emulate gfx1036,gfx803 --device 1 --only gemm,blas,solver", "");
-        assert!(run.0["passed"] == false && run.suites("not_run") == "blas gemm solver");
-        assert!(run.checks("not_run")[0].contains("no device code for gfx803"), "{:#}", run.0);
+        let cut = dist_without("librocblas");
+        let whole = fs::read(dist().join("lib/librocblas.so.4")).unwrap();
+        fs::write(cut.path().join("lib/librocblas.so.4"), &whole[..5_000_000]).unwrap();
+        fails(cut.path(), "gfx1036 --only memory,gemm,solver", "it is cut short");
+    }
+
+    #[test]
+    #[ignore = "needs a dist"]
+    fn rocks_gemm_is_checked_inside_each_routine_that_the_hook_serves() {
+        let run = verify("gemm,hook", "wrong=rock_sgemm");
+        run.assert_blames("rock_gemm");
+        let routines = ["trsm", "solve", "cholesky"].map(|name| format!("hook: f32 {name}"));
+        assert_eq!(run.checks("failed"), routines);
+    }
+
+    #[test]
+    #[ignore = "needs a dist"]
+    fn stale_caches_of_gfx803_are_found_without_the_runtimes_flush_and_cured_with_it() {
+        for (flush, status) in [("0", 1), ("1", 0)] {
+            let mut rock = Command::new(dist().join("bin/rock"));
+            rock.args(["verify", "--emulate=gfx803", "--driver", "--only=memory"]);
+            let run = outcome(
+                rock.envs([("ROCK_EMU_FAULT", "stale=cache"), ("ROCK_GFX8_CACHE_FLUSH", flush)]),
+            );
+            assert_eq!(run.status, status, "{run:?}");
+            assert_eq!(run.stdout.contains("the runtime or the card is at fault"), status == 1);
+        }
     }
 
     #[test]
@@ -307,10 +342,14 @@ mod with_dist {
         drop(file);
         let run =
             verify_in(stock.path(), "--emulate gfx1036 --only gemm,blas,solver", "wrong=gemm");
-        assert!(run.0["passed"] == true && run.suites("passed") == "blas", "{:#}", run.0);
         assert!(
-            run.checks("not_run").iter().all(|it| it.contains("TensileLibrary_lazy_gfx1036.dat"))
+            run.0["diagnosis"][0]["blames"] == "install" && run.suites("passed") == "blas",
+            "{:#}",
+            run.0
         );
-        assert_eq!(run.suites("not_run"), "blas gemm solver");
+        assert!(
+            run.checks("failed").iter().all(|it| it.contains("TensileLibrary_lazy_gfx1036.dat"))
+        );
+        assert_eq!(run.suites("failed"), "blas gemm solver");
     }
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 use super::binary::wanted;
 use super::bundle::{Code, Reach};
 use super::report::{counted, joined};
-use super::{Check, Finding, Verdict};
+use super::{Check, Finding, Verdict, roles};
 use crate::{FormatError, TargetId, TargetSet};
 
 /// Always yields at least one finding.
@@ -38,27 +38,54 @@ pub(super) fn judge(
     let unopened = [Code { name, reach: Reach::Unknown, kernels: None, is_label_only: false }];
     let with_code = bundles.iter().map(|read| read.as_deref().unwrap_or(&unopened));
     let with_code: Vec<_> = with_code.filter(|codes| !codes.is_empty()).collect();
-    let mut verdicts = verdicts(&with_code, targets);
-    verdicts.extend(first_of(&unknown).map(|reason| (Verdict::NotChecked, reason)));
-    verdicts
-        .into_iter()
-        .map(|(verdict, message)| Check::DeviceCode.finds(verdict, path, message))
-        .collect()
+    let mut findings = findings(path, &with_code, targets);
+    findings.extend(first_of(&unknown).map(|reason| Check::DeviceCode.not_checked(path, reason)));
+    findings
 }
 
-fn verdicts(bundles: &[&[Code]], targets: Option<&TargetSet>) -> Vec<(Verdict, String)> {
+fn findings(path: &Path, bundles: &[&[Code]], targets: Option<&TargetSet>) -> Vec<Finding> {
+    let finding =
+        |(verdict, message): (Verdict, String)| Check::DeviceCode.finds(verdict, path, message);
     let all = || bundles.iter().copied().flatten();
     if all().all(|code| code.kernels == Some(0)) {
         let message = format!("no device code{}: it is empty, without one kernel", wanted(targets));
-        return vec![(Verdict::Failed, message)];
+        return vec![Check::DeviceCode.failed(path, message)];
     }
     let mut by_name = BTreeMap::<_, Vec<_>>::new();
     all().for_each(|code| by_name.entry((code.name.len(), &code.name)).or_default().push(code));
     let held = joined(by_name.keys().map(|(_, name)| name));
     match targets {
-        Some(targets) => targets.iter().map(|target| for_target(bundles, target, &held)).collect(),
-        None => by_name.iter().map(|((_, name), codes)| count(codes, name)).collect(),
+        Some(targets) => {
+            let judge =
+                |target| excuse(finding(for_target(bundles, target, &held)), bundles, target);
+            targets.iter().map(judge).collect()
+        }
+        None => by_name.iter().map(|((_, name), codes)| finding(count(codes, name))).collect(),
     }
+}
+
+/// Adds what may make up for a target's missing code.
+fn excuse(mut finding: Finding, bundles: &[&[Code]], target: &TargetId) -> Finding {
+    if finding.verdict != Verdict::Failed {
+        return finding;
+    }
+    let id = |code: &&Code| match code.reach {
+        Reach::Target(id) => Some(id),
+        _ => None,
+    };
+    let taken = |mode: &TargetId| {
+        bundles.iter().map(|codes| id(&mode.choose(*codes, id)?)).collect::<Option<Vec<_>>>()
+    };
+    let taken = modes(target).iter().find_map(taken).unwrap_or_default();
+    let siblings = target.target().siblings();
+    finding.sibling = taken.iter().map(TargetId::target).find(|chip| siblings.contains(chip));
+    if let Some(sibling) = finding.sibling {
+        finding.message += &format!(", and a dist's runtime would run that of {sibling}");
+    } else if roles::has_optional_kernels(&finding.path) {
+        finding.message += ", but these kernels are optional";
+        finding.verdict = Verdict::Warning;
+    }
+    finding
 }
 
 fn for_target(bundles: &[&[Code]], target: &TargetId, held: &str) -> (Verdict, String) {

@@ -22,6 +22,7 @@ mod memory;
 mod parallel;
 mod patches;
 mod polaris;
+mod remedy;
 mod report;
 mod roles;
 mod takeovers;
@@ -91,7 +92,7 @@ fn audit(path: &Path, targets: Option<&TargetSet>, memory: Memory) -> Result<Rep
         return tree::check(&real, targets, memory, is_cache_entry);
     }
     let Some((dist, dist_targets, entry)) = listed(&real) else {
-        return file(path, targets, Role::alone(&real), None, memory);
+        return file(path, targets, Role::alone(&real), None, memory).map(Report::allow_siblings);
     };
     let role = if entry.device_code { Role::DeviceCode } else { Role::in_tree(&real) };
     let changed =

@@ -30,9 +30,27 @@ const SOURCES: [(&str, &[Needed]); 3] = [
 
 const HIP: &[Needed] = &[
     ("clr-comgr-2", ALL, "rock: comgr 2.8 serves"),
+    ("clr-gfx8-cache-flush", ALL, "rock: gfx8 flushes its L2 cache by PM4"),
+    ("clr-hiprtc-generic-targets", ALL, "rock: hipRTC compiles for generic targets"),
+    ("clr-mixed-devices", ALL, "rock: a device without code spoils no other"),
     ("clr-no-opengl-library", ALL, "rock: OpenGL is loaded at run time"),
     ("clr-package-without-hipcc", ALL, "rock: no hipcc is built"),
+    ("clr-printf-string-width", ALL, "rock: a string's size is not its printed width"),
+    ("clr-sibling-code", ALL, "rock: a sibling's code serves where it is valid"),
+    ("clr-unbundle-generic-code", ALL, "rock: generic code is known by its ELF header"),
+    ("rocr-ipc-through-dma-buf", ALL, "rock: processes share memory through dma-buf"),
     ("rocr-targets-of-llvm-19", ALL, "rock: only targets that LLVM 19 knows"),
+];
+
+/// The patches that earlier releases of rock made dists without. To lack one is only a warning.
+const RECENT: &[&str] = &[
+    "clr-gfx8-cache-flush",
+    "clr-hiprtc-generic-targets",
+    "clr-mixed-devices",
+    "clr-printf-string-width",
+    "clr-sibling-code",
+    "clr-unbundle-generic-code",
+    "rocr-ipc-through-dma-buf",
 ];
 
 const BLAS: &[Needed] = &[
@@ -85,6 +103,9 @@ pub(super) fn check_record(root: &Path, manifest: &Manifest) -> Vec<Finding> {
             let lack = format!("{name} was built without the patch {patch}");
             findings.push(match was_left_out(component, patch) {
                 true => Check::Patches.warning(&path, format!("{lack}, as {LEFT_OUT} asked")),
+                false if RECENT.contains(patch) => {
+                    Check::Patches.warning(&path, format!("{lack}, which is newer than the dist"))
+                }
                 false => Check::Patches.failed(&path, format!("{lack}; make the dist again")),
             });
         }

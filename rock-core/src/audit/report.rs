@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::AuditError;
-use crate::TargetSet;
+use crate::{Target, TargetSet};
 
-/// Everything that an audit found. It prints as one line for each finding, then a summary.
+/// Everything that an audit found. It prints as one line for each finding, then the remedies
+/// and a summary.
 #[derive(Clone, Debug)]
 #[must_use = "a report may hold failures"]
 pub struct Report {
@@ -29,6 +30,8 @@ pub struct Finding {
     pub path: PathBuf,
     /// What was found. It is for people to read, and its wording may change.
     pub message: String,
+    /// If a target's own code is what is missing: the sibling whose code a dist's runtime takes.
+    pub sibling: Option<&'static Target>,
 }
 
 /// How a finding bears on the audit. Only [`Failed`](Self::Failed) fails it.
@@ -80,7 +83,8 @@ pub enum Check {
 
 impl Check {
     pub(super) fn finds(self, verdict: Verdict, path: &Path, text: impl fmt::Display) -> Finding {
-        Finding { verdict, check: self, path: path.to_owned(), message: text.to_string() }
+        let (path, message) = (path.to_owned(), text.to_string());
+        Finding { verdict, check: self, path, message, sibling: None }
     }
 
     pub(super) fn passed(self, path: &Path, message: impl fmt::Display) -> Finding {
@@ -110,6 +114,13 @@ impl Report {
         findings.sort_by(|a, b| (a.verdict, &a.path).cmp(&(b.verdict, &b.path)));
         findings.dedup();
         Self { findings, binaries, targets: targets.cloned() }
+    }
+
+    /// For files that come without a runtime, and so may run on a dist's.
+    pub(super) fn allow_siblings(mut self) -> Self {
+        let served = self.findings.iter_mut().filter(|finding| finding.sibling.is_some());
+        served.for_each(|finding| finding.verdict = Verdict::Warning);
+        Self::new(self.findings, self.binaries, self.targets.as_ref())
     }
 
     /// Whether nothing failed.
@@ -147,6 +158,13 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for finding in &self.findings {
             writeln!(f, "{:<12} {finding}", finding.verdict)?;
+        }
+        let mut remedies = Vec::new();
+        for remedy in self.findings.iter().rev().filter_map(|it| it.remedy(self.targets())) {
+            if !remedies.contains(&remedy) {
+                writeln!(f, "{:<12} {remedy}", "remedy")?;
+                remedies.push(remedy);
+            }
         }
         let outcome = if self.passed() { "passed" } else { "failed" };
         write!(f, "audit {outcome}: {}", counted(self.binaries, "binary", "binaries"))?;

@@ -65,6 +65,11 @@ pub fn is_system_library(soname: &str) -> bool {
     !soname.contains('/') && (soname.starts_with("ld-linux") || is_one_of(SYSTEM, soname.as_ref()))
 }
 
+/// MIOpen links kernels of Composable Kernel that exist for some chips only, and has others for all.
+pub(super) fn has_optional_kernels(path: &Path) -> bool {
+    library_name(path) == Some("libMIOpen")
+}
+
 pub(super) fn is_rocm_library(soname: &str) -> bool {
     ROCM_PREFIXES.iter().any(|prefix| soname.starts_with(prefix))
 }

@@ -105,7 +105,9 @@ pub(super) fn check(
         line: line::Evidence::default(),
     };
     entries.iter().for_each(|entry| audit.visit(entry));
-    audit.finish()
+    let is_runtime = |name: &&OsStr| roles::library_name(name.as_ref()) == Some("libamdhip64");
+    let has_runtime = audit.has_manifest || audit.names.keys().any(is_runtime);
+    audit.finish().map(|report| if has_runtime { report } else { report.allow_siblings() })
 }
 
 /// A dist that has lost its manifest fails, and is then audited as any other tree.

@@ -28,7 +28,7 @@ use std::{fmt, iter};
 pub use plain::write;
 
 use crate::format::Cursor;
-use crate::{Feature, FormatError, TargetId, elf};
+use crate::{FormatError, TargetId, elf};
 
 /// The sections that hold bundles: clang's, and the one for rock's own kernels.
 pub const SECTIONS: [&str; 2] = [".hip_fatbin", ".rock_fatbin"];
@@ -161,15 +161,9 @@ impl Unpacked<'_> {
             .map(|slot| Entry { label: &slot.label, data: &self.bytes[slot.range.clone()] })
     }
 
-    /// The entry that a device should run: the chip's own code before generic code, and then the
-    /// one that sets the most features.
+    /// The entry that a device should run, as [`TargetId::choose`] ranks them.
     pub fn best_for(&self, device: &TargetId) -> Option<Entry<'_>> {
-        let fit = |entry: &Entry<'_>| {
-            let code = entry.target_id().filter(|code| device.runs(code))?;
-            let features = Feature::ALL.into_iter().filter_map(|f| code.feature(f)).count();
-            Some((!code.target().is_generic(), features))
-        };
-        self.entries().filter(|entry| fit(entry).is_some()).max_by_key(fit)
+        device.choose(self.entries(), Entry::target_id)
     }
 }
 

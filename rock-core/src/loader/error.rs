@@ -31,11 +31,17 @@ enum Missing {
 pub(super) struct Attempt {
     place: String,
     reason: String,
+    /// A file was there, and would not load.
+    is_broken: bool,
 }
 
 impl Attempt {
     pub(super) fn new(place: impl fmt::Display, reason: impl Into<String>) -> Self {
-        Self { place: place.to_string(), reason: reason.into() }
+        Self { place: place.to_string(), reason: reason.into(), is_broken: false }
+    }
+
+    pub(super) fn broken(place: impl fmt::Display, reason: String) -> Self {
+        Self { is_broken: true, ..Self::new(place, reason) }
     }
 }
 
@@ -54,6 +60,13 @@ impl LoadError {
         Self(Arc::new(Missing::Symbol { library, path: path.to_owned(), symbol }))
     }
 
+    /// Why the first file that was found would not load; `None` if no file was, or a symbol is
+    /// what is missing.
+    pub fn broken_file(&self) -> Option<&str> {
+        let Missing::Library { attempts, .. } = &*self.0 else { return None };
+        attempts.iter().find(|attempt| attempt.is_broken).map(|attempt| &*attempt.reason)
+    }
+
     /// The symbol that is missing, or `None` if the whole library is.
     pub fn symbol(&self) -> Option<&'static CStr> {
         match *self.0 {
@@ -68,7 +81,7 @@ impl fmt::Display for LoadError {
         match &*self.0 {
             Missing::Library { name, sonames, attempts, remedy } => {
                 writeln!(f, "cannot load {name} ({}). Looked in:", sonames.join(", "))?;
-                for Attempt { place, reason } in attempts {
+                for Attempt { place, reason, .. } in attempts {
                     writeln!(f, "  {place}: {reason}")?;
                 }
                 f.write_str(remedy)

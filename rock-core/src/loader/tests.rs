@@ -255,14 +255,20 @@ fn a_library_that_is_cut_short_anywhere_is_an_error_and_no_signal() {
     let mut named = 0;
     for length in (0..whole.len()).step_by(500) {
         let soname = format!("libcut{length}.so.1");
-        fs::write(tree.write(&format!("opt/rocm/lib/{soname}"), ""), &whole[..length]).unwrap();
+        let file = tree.write(&format!("opt/rocm/lib/{soname}"), "");
+        fs::write(&file, &whole[..length]).unwrap();
         match declare(&[&soname]).search(&tree.host(&[])) {
             // Only what is never mapped is gone.
-            Ok(opened) => assert!(opened.address(c"present").is_some()),
-            Err(error) => named += usize::from(error.to_string().contains("it is cut short")),
+            Ok(opened) => assert!(opened.address(c"present").is_some() && damage(&file).is_none()),
+            Err(error) => {
+                named += usize::from(error.broken_file().unwrap().contains("it is cut short"));
+                assert!(damage(&file).is_some(), "{length}");
+            }
         }
     }
     assert!(named > 0);
+    let absent = declare(&["libabsent.so.1"]).search(&tree.host(&[])).unwrap_err();
+    assert_eq!(absent.broken_file(), None);
 }
 
 #[test]

@@ -2,12 +2,15 @@
 
 use std::fs::{Metadata, OpenOptions};
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::{fmt, io};
 
 use super::Machine;
 use crate::kfd::{self, TopologyError};
 
 const KFD: &str = "/dev/kfd";
+/// What opening a device gives when a container's or a service's rules deny it.
+const EPERM: i32 = 1;
 
 /// What keeps a process from every AMD GPU. It prints as the problem, then the remedy.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,6 +36,8 @@ pub enum ObstacleKind {
     OnlyCpus,
     /// The kernel is too old to name the GPU's target.
     OldKernel,
+    /// The machine is Windows's WSL, which has no amdgpu driver.
+    Wsl,
 }
 
 impl fmt::Display for Obstacle {
@@ -57,10 +62,29 @@ impl Machine {
             || ["container", "KUBERNETES_SERVICE_HOST"].into_iter().any(is_set)
     }
 
+    /// Whether it is Windows's WSL, or a container in that.
+    fn is_wsl(&self) -> bool {
+        let kernel = self.text("/proc/sys/kernel/osrelease").unwrap_or_default();
+        self.has("/dev/dxg") || kernel.to_lowercase().contains("microsoft")
+    }
+
     /// The first thing that keeps this process from all of the machine's AMD GPUs, if any does.
     pub fn obstacle(&self) -> Option<Obstacle> {
+        if !self.has(KFD) && self.is_wsl() {
+            return Some(Obstacle {
+                kind: ObstacleKind::Wsl,
+                problem: format!("this is WSL, which offers GPUs through /dev/dxg and has no {KFD}"),
+                remedy: "A dist's runtime needs Linux's amdgpu driver, so boot Linux itself. Or \
+                         install AMD's ROCm for WSL, if it lists the card, and set ROCM_PATH to it; \
+                         `rock verify` then tells whether it works."
+                    .to_owned(),
+            });
+        }
         self.device_obstacle(KFD).or_else(|| match kfd::gpus_of(self) {
             Ok(gpus) => {
+                if let Some(gpu) = gpus.iter().find(|gpu| self.stops_the_runtime(gpu)) {
+                    return self.gpu_obstacle(gpu);
+                }
                 let each: Option<Vec<_>> = gpus.iter().map(|gpu| self.gpu_obstacle(gpu)).collect();
                 each?.into_iter().next()
             }
@@ -68,9 +92,18 @@ impl Machine {
         })
     }
 
+    /// ROCr passes over a GPU whose render node is absent or is denied by a container's rules. Any
+    /// other failure to open one, such as for its mode, keeps it from every GPU.
+    fn stops_the_runtime(&self, gpu: &kfd::Gpu) -> bool {
+        let error = render_node(gpu).and_then(|node| self.try_device(&node).err());
+        error.is_some_and(|it| {
+            it.kind() != io::ErrorKind::NotFound && it.raw_os_error() != Some(EPERM)
+        })
+    }
+
     /// What keeps this process from the render node of one GPU, which the runtime opens too.
     pub fn gpu_obstacle(&self, gpu: &kfd::Gpu) -> Option<Obstacle> {
-        self.device_obstacle(&format!("/dev/dri/renderD{}", gpu.render_minor?))
+        self.device_obstacle(&render_node(gpu)?)
     }
 
     fn device_obstacle(&self, device: &str) -> Option<Obstacle> {
@@ -168,6 +201,21 @@ impl Machine {
         }
     }
 
+    /// Whether this process's user may make files in a folder.
+    #[doc(hidden)]
+    pub fn try_folder(&self, folder: &Path) -> io::Result<()> {
+        let folder = self.locate(folder)?;
+        if self.root.is_none() {
+            let probe = folder.join(format!(".rock-{}", std::process::id()));
+            return std::fs::create_dir(&probe).and_then(|()| std::fs::remove_dir(&probe));
+        }
+        match folder.metadata()? {
+            found if !found.is_dir() => Err(io::ErrorKind::NotADirectory.into()),
+            found if !may_read_and_write(&found) => Err(io::ErrorKind::PermissionDenied.into()),
+            _ => Ok(()),
+        }
+    }
+
     fn group_of(&self, device: &str) -> Option<u32> {
         Some(self.locate(device).ok()?.metadata().ok()?.gid())
     }
@@ -181,6 +229,10 @@ impl Machine {
             (fields.nth(1)?.parse() == Ok(gid) && is_plain(name)).then(|| name.to_owned())
         })
     }
+}
+
+fn render_node(gpu: &kfd::Gpu) -> Option<String> {
+    Some(format!("/dev/dri/renderD{}", gpu.render_minor?))
 }
 
 /// What the mode grants this process's user and groups. Root's privilege is left out, because the

@@ -8,8 +8,11 @@ pub(super) fn series(chip: &Target) -> String {
 }
 
 /// The canonical name of every family that the chip belongs to.
+///
+/// A chip that is in no product, as the MI300's prototypes are, belongs to none: ROCm 7 dropped them.
 pub(super) fn of(chip: &Target) -> Vec<String> {
-    let Some(class) = chip.class() else { return Vec::new() };
+    let class = chip.class().filter(|_| !chip.products().is_empty());
+    let Some(class) = class else { return Vec::new() };
     let series = series(chip);
     vec![
         format!("{series}-all"),

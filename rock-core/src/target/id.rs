@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Target, TargetError, suggest};
+use super::{Fit, Target, TargetError, suggest};
 
 /// The longest text that is read as one name.
 const NAME_LIMIT: usize = 64;
@@ -76,11 +76,43 @@ impl TargetId {
     /// Whether every device that this ID describes runs code compiled for `code`.
     ///
     /// The code must be for the same chip or its generic target, and every feature that the code
-    /// sets must be set alike here.
+    /// sets must be set alike here. Every runtime loads such code; [`fit`](Self::fit) also admits
+    /// a sibling's.
     pub fn runs(&self, code: &TargetId) -> bool {
-        (self.target == code.target || self.target.generic() == Some(code.target))
-            && (self.settings.iter().zip(code.settings))
-                .all(|(&have, need)| need.is_none() || need == have)
+        self.fit(code).is_some_and(|fit| fit != Fit::Sibling)
+    }
+
+    /// How code compiled for `code` suits every device that this ID describes, if it is valid there.
+    pub fn fit(&self, code: &TargetId) -> Option<Fit> {
+        let mut settings = self.settings.iter().zip(code.settings);
+        let agree = settings.all(|(&have, need)| need.is_none() || need == have);
+        self.target.fit(code.target).ok().filter(|_| agree)
+    }
+
+    /// The item whose code this device should run: the chip's own, else generic code, else the
+    /// best [sibling's](Target::siblings). Of one target's, that which sets the most features wins.
+    ///
+    /// ```
+    /// use rock_core::TargetId;
+    ///
+    /// let device: TargetId = "gfx1036".parse()?;
+    /// let names = ["gfx1100", "gfx1030", "gfx10-3-generic"];
+    /// assert_eq!(device.choose(names, |name| name.parse().ok()), Some("gfx10-3-generic"));
+    /// # Ok::<(), rock_core::TargetError>(())
+    /// ```
+    pub fn choose<T>(
+        &self,
+        items: impl IntoIterator<Item = T>,
+        code_of: impl Fn(&T) -> Option<TargetId>,
+    ) -> Option<T> {
+        let siblings = self.target.siblings();
+        let ranked = items.into_iter().filter_map(|item| {
+            let code = code_of(&item)?;
+            let place = siblings.iter().position(|&sibling| sibling == code.target);
+            let open = code.settings.iter().filter(|setting| setting.is_none()).count();
+            Some(((self.fit(&code)?, place, open), item))
+        });
+        ranked.min_by_key(|(rank, _)| *rank).map(|(_, item)| item)
     }
 
     /// Reads the features after a target's name as loosely as people type them.

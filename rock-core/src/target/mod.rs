@@ -4,6 +4,7 @@ mod error;
 mod family;
 mod id;
 mod set;
+mod sibling;
 mod suggest;
 mod table;
 
@@ -14,6 +15,7 @@ use std::hash::{Hash, Hasher};
 pub use error::TargetError;
 pub use id::{Feature, TargetId};
 pub use set::TargetSet;
+pub use sibling::{Fit, Mismatch};
 
 /// A processor that LLVM compiles for, such as `gfx1036`: one row of the table of targets.
 ///
@@ -50,7 +52,7 @@ pub enum Generation {
     Cdna1,
     /// gfx90a.
     Cdna2,
-    /// gfx942.
+    /// gfx940, gfx941 and gfx942.
     Cdna3,
     /// gfx950.
     Cdna4,
@@ -107,6 +109,11 @@ impl Target {
         table::rows().find(|row| row.elf_machine == machine)
     }
 
+    /// The chip of this [version](Self::version), as `HSA_OVERRIDE_GFX_VERSION` names one.
+    pub fn with_version(version: (u32, u32, u32)) -> Option<&'static Target> {
+        Target::all().iter().find(|chip| chip.version() == Some(version))
+    }
+
     /// LLVM's name for it, in lower case.
     pub fn name(&self) -> &'static str {
         self.name
@@ -156,6 +163,11 @@ impl Target {
     /// The kind of product it is. A generic target has none.
     pub fn class(&self) -> Option<GpuClass> {
         self.class
+    }
+
+    /// Whether Linux offers it the global wave sync that cooperative launches need.
+    pub fn has_cooperative_launch(&self) -> bool {
+        !matches!(self.generation, Generation::Gcn3 | Generation::Rdna1)
     }
 
     /// Whether it is part of a CPU.

@@ -140,6 +140,11 @@ fn chip(word: &str, spec: &str) -> Result<TargetId, TargetError> {
 }
 
 fn native(root: &Path) -> Result<Vec<TargetId>, TargetError> {
+    // The HIP-level emulator has no topology.
+    let emulated = std::env::var("ROCK_EMULATE").ok().filter(|it| !it.is_empty() && root == "/");
+    if let Some(list) = emulated {
+        return list.split(',').map(|name| Ok(name.parse::<TargetId>()?.target().into())).collect();
+    }
     let gpus = kfd::gpus(root).map_err(|reason| TargetError::NoGpu { reason })?;
     let id = |gpu: &kfd::Gpu| {
         gpu.target()

@@ -12,13 +12,15 @@ const XNACK: &[Feature] = &[Feature::Xnack];
 const BOTH: &[Feature] = &[Feature::Sramecc, Feature::Xnack];
 
 #[rustfmt::skip]
-pub(super) static CHIPS: [Target; 29] = [
+pub(super) static CHIPS: [Target; 31] = [
     chip("gfx803",  0x2a, Gcn3,    Discrete,   NONE,  None,    &["Radeon RX 580", "Radeon RX 570", "Radeon RX 480", "Radeon R9 Fury"]),
     chip("gfx900",  0x2c, Gcn5,    Discrete,   XNACK, GFX9,    &["Radeon RX Vega 64", "Radeon RX Vega 56", "Instinct MI25"]),
     chip("gfx906",  0x2f, Gcn5,    Discrete,   BOTH,  GFX9,    &["Radeon VII", "Instinct MI50", "Instinct MI60"]),
     chip("gfx908",  0x30, Cdna1,   DataCenter, BOTH,  None,    &["Instinct MI100"]),
     chip("gfx90a",  0x3f, Cdna2,   DataCenter, BOTH,  None,    &["Instinct MI210", "Instinct MI250X"]),
     chip("gfx90c",  0x32, Gcn5,    Integrated, XNACK, GFX9,    &["Ryzen 4000 (Renoir)", "Ryzen 5000 (Cezanne)"]),
+    chip("gfx940",  0x40, Cdna3,   DataCenter, BOTH,  GFX9_4,  &[]),
+    chip("gfx941",  0x4b, Cdna3,   DataCenter, BOTH,  GFX9_4,  &[]),
     chip("gfx942",  0x4c, Cdna3,   DataCenter, BOTH,  GFX9_4,  &["Instinct MI300X", "Instinct MI300A", "Instinct MI325X"]),
     chip("gfx950",  0x4f, Cdna4,   DataCenter, BOTH,  GFX9_4,  &["Instinct MI350X", "Instinct MI355X"]),
     chip("gfx1010", 0x33, Rdna1,   Discrete,   XNACK, GFX10_1, &["Radeon RX 5700 XT", "Radeon RX 5600 XT"]),

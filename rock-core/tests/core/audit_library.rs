@@ -76,11 +76,19 @@ fn kernels_for_one_target_do_not_excuse_another_without() {
 
 #[test]
 fn code_for_another_target_fails_even_in_one_bundle_of_many() {
-    let (right, wrong) = (bundle(&["gfx1036"], 1), bundle(&["gfx1030"], 1));
+    let (right, wrong) = (bundle(&["gfx1036"], 1), bundle(&["gfx1100"], 1));
     let report = audit_bundles(std::slice::from_ref(&wrong), "gfx1036");
-    assert_worst(&report, Failed, &["no device code for gfx1036; it holds gfx1030"]);
+    assert_worst(&report, Failed, &["no device code for gfx1036; it holds gfx1100"]);
     let report = audit_bundles(&[right.clone(), wrong, right], "gfx1036");
     assert_worst(&report, Failed, &["gfx1036 in 1 of its 3 bundles"]);
+}
+
+#[test]
+fn a_valid_siblings_code_is_a_warning_and_any_others_a_failure() {
+    let report = audit_bundles(&[bundle(&["gfx1030"], 1), bundle(&["gfx1036"], 1)], "gfx1036");
+    assert_worst(&report, Warning, &["a dist's runtime would run that of gfx1030"]);
+    let report = audit_bundles(&[bundle(&["gfx1100"], 1)], "gfx1103");
+    assert_worst(&report, Failed, &["no device code for gfx1103"]);
 }
 
 #[test]

@@ -34,6 +34,14 @@ fn real(name: &str) -> (Component, Vec<String>) {
     (component, targets)
 }
 
+/// HIP's patches that every dist has. One that lacks a later patch must still pass.
+const IN_THE_FIRST_RELEASE: [&str; 4] = [
+    "clr-comgr-2",
+    "clr-no-opengl-library",
+    "clr-package-without-hipcc",
+    "rocr-targets-of-llvm-19",
+];
+
 /// If this fails after a patch was added or changed, mend the tables in `audit/patches.rs`.
 #[test]
 fn each_of_this_repositorys_patches_is_required_for_its_targets_and_no_other_is() {
@@ -53,9 +61,11 @@ fn each_of_this_repositorys_patches_is_required_for_its_targets_and_no_other_is(
             let mut component = whole.clone();
             let name = component.patches.remove(index).name;
             let needy = if spec == "all" { "gfx1036" } else { spec };
-            assert_only(&audit(&component, needy), Check::Patches, Failed, &[&name]);
+            let is_old = whole.name != "hip" || IN_THE_FIRST_RELEASE.contains(&&*name);
+            let verdict = if is_old { Failed } else { Warning };
+            assert_only(&audit(&component, needy), Check::Patches, verdict, &[&name]);
             let is_for_rdna = spec == "all" || spec.contains("gfx1036");
-            assert_eq!(audit(&component, "gfx1036").passed(), !is_for_rdna, "{name}");
+            assert_eq!(audit(&component, "gfx1036").passed(), !(is_for_rdna && is_old), "{name}");
 
             component.options.insert("--without-patch".to_owned(), name.clone());
             assert_only(&audit(&component, needy), Check::Patches, Warning, &[&name]);

@@ -154,12 +154,22 @@ fn in_a_container_each_remedy_is_the_missing_flags() {
 }
 
 #[test]
-fn one_usable_render_node_is_enough() {
+fn an_absent_render_node_loses_one_gpu_and_a_forbidden_one_all() {
     let tree = Tree::new();
-    tree.with_cpu().with_gpu(1, 100306).with_gpu(2, 110000).forbid("/dev/dri/renderD128");
+    tree.with_cpu().with_gpu(1, 100306).with_gpu(2, 110000).with_gpu(3, 110000);
+    fs::remove_file(tree.machine(&[]).locate("/dev/dri/renderD128").unwrap()).unwrap();
     assert_eq!(tree.machine(&[]).obstacle(), None);
-    let obstacle = tree.forbid("/dev/dri/renderD129").obstacle();
-    assert!(obstacle.problem.starts_with("/dev/dri/renderD128 exists, but"), "{obstacle}");
+    let obstacle = tree.forbid("/dev/dri/renderD130").obstacle();
+    assert!(obstacle.problem.starts_with("/dev/dri/renderD130 exists, but"), "{obstacle}");
+}
+
+#[test]
+fn wsl_is_not_told_to_load_a_driver_that_it_cannot_have() {
+    for (mark, text) in [("/dev/dxg", ""), ("/proc/sys/kernel/osrelease", "6.6-microsoft-WSL2")] {
+        let tree = Tree::new();
+        let obstacle = tree.write(mark, text).write("/.dockerenv", "").obstacle();
+        assert!(obstacle.kind == ObstacleKind::Wsl && obstacle.remedy.contains("ROCm for WSL"));
+    }
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod inspect;
 mod limits;
 mod machine;
 mod manifest;
+mod siblings;
 mod targets;
 mod tensile;
 mod with_toolchain;

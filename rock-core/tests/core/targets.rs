@@ -37,7 +37,7 @@ fn machine(versions: &[u32]) -> TempDir {
 fn the_table_is_sorted_by_version_and_its_keys_are_unique() {
     let all = Target::all();
     assert!(all.windows(2).all(|pair| pair[0] < pair[1] && pair[0].version() < pair[1].version()));
-    assert_eq!(all.iter().map(Target::elf_machine).collect::<HashSet<_>>().len(), 29);
+    assert_eq!(all.iter().map(Target::elf_machine).collect::<HashSet<_>>().len(), 31);
     assert_eq!(id("gfx90a").target().version(), Some((9, 0, 10)));
     assert_eq!(id("gfx1036").target().version(), Some((10, 3, 6)));
     assert_eq!(id("gfx11-generic").target().version(), None);
@@ -70,6 +70,7 @@ fn families_expand_to_their_members() {
     assert_eq!(resolve("gfx94X-dcgpu gfx950-dcgpu"), "gfx942,gfx950");
     assert_eq!(resolve("dcgpu-all"), "gfx908,gfx90a,gfx942,gfx950,gfx1250");
     assert_eq!(resolve("dgpu-all igpu-all dcgpu-all"), resolve("all"));
+    assert_eq!(resolve("gfx940;gfx941;gfx94X"), "gfx940,gfx941,gfx942");
 }
 
 #[test]
@@ -179,7 +180,7 @@ proptest! {
 
     #[test]
     fn a_set_survives_printing_and_its_slug_is_a_safe_file_name(
-        chips in subsequence(chips(), 1..=29).prop_shuffle(),
+        chips in subsequence(chips(), 1..=31).prop_shuffle(),
         settings: [Option<bool>; 2],
     ) {
         let names: Vec<_> = chips.iter().map(|chip| any_id(chip, settings).to_string()).collect();

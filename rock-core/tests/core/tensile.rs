@@ -70,6 +70,34 @@ fn every_layout_serves_its_own_target_only() {
 }
 
 #[test]
+fn a_fallback_may_have_a_table_for_each_target() {
+    let own = format!("{FALLBACK}_gfx90a");
+    for (folder, named) in [("library", FALLBACK), ("library", &own), ("library/gfx90a", &own)] {
+        let (tree, folder) = (stock(), format!("/usr/lib/rocblas/{folder}"));
+        let names = fill(&tree, &folder, ".dat");
+        let path = |name: &str| tree.path(&format!("{folder}/{name}"));
+        fs::write(path(&names[0]), rmp_serde::to_vec(&[OWN, named]).unwrap()).unwrap();
+        fs::rename(path(&names[4]), path(&format!("{own}.dat"))).unwrap();
+        assert_eq!(status(&tree, &[], "gfx90a"), Status::Ready(folder.clone().into()));
+        fs::remove_file(path(&names[5])).unwrap();
+        assert_eq!(lacking(status(&tree, &[], "gfx90a")), [format!("{own}.hsaco")]);
+    }
+}
+
+#[test]
+fn the_folder_of_the_devices_xnack_mode_comes_first() {
+    let tree = stock();
+    let folder = |name: &str| format!("/usr/lib/rocblas/library/{name}");
+    let ready = |name| Status::Ready(folder(name).into());
+    fill(&tree, &folder("gfx90a-xnack+"), ".dat");
+    assert_eq!(status(&tree, &[], "gfx90a"), ready("gfx90a-xnack+"));
+    assert!(!status(&tree, &[], "gfx90a:xnack-").is_safe());
+    fill(&tree, &folder("gfx90a"), ".dat");
+    assert_eq!(status(&tree, &[], "gfx90a:sramecc+:xnack+"), ready("gfx90a-xnack+"));
+    assert_eq!(status(&tree, &[], "gfx90a:sramecc+:xnack-"), ready("gfx90a"));
+}
+
+#[test]
 fn one_index_for_all_targets_serves_those_that_have_code() {
     let tree = stock();
     tree.write("/usr/lib/rocblas/library/TensileLibrary.dat", "");

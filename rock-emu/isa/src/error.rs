@@ -59,7 +59,8 @@ impl Error {
 /// Where a kernel was stopped, and why.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error(
-    "kernel `{kernel}`: {kind}\n  at {offset:#x}: {instruction}\n  in workgroup {workgroup:?}, wave {wave}"
+    "kernel `{kernel}`: {kind}\n  at {offset:#x}: {instruction}{}\n  in workgroup {workgroup:?}, wave {wave}",
+    origin(.lines)
 )]
 #[non_exhaustive]
 pub struct Fault {
@@ -69,6 +70,9 @@ pub struct Fault {
     pub instruction: String,
     /// The instruction's address in the code object, as `llvm-objdump -d` shows it.
     pub offset: u64,
+    /// With debug information, the instruction's `file:line`, and then that of each call that it
+    /// was inlined into.
+    pub lines: Vec<String>,
     /// The workgroup's position in the grid.
     pub workgroup: [u32; 3],
     /// The wave's position in its workgroup.
@@ -150,6 +154,11 @@ pub enum FaultKind {
         /// The target.
         address: u64,
     },
+}
+
+fn origin(lines: &[String]) -> String {
+    let prefixes = std::iter::once("from").chain(std::iter::repeat("inlined at"));
+    prefixes.zip(lines).map(|(prefix, line)| format!("\n  {prefix} {line}")).collect()
 }
 
 fn verb(write: bool) -> &'static str {

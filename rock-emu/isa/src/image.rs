@@ -13,6 +13,7 @@ use object::{
     ObjectSymbolTable, RelocationFlags, RelocationTarget, SectionKind, SymbolKind,
 };
 
+use crate::debug_info::DebugInfo;
 use crate::{AddressSpace, Error, Global, Window};
 
 /// The most memory that a code object's segments may span.
@@ -39,6 +40,7 @@ pub(crate) struct Image {
     /// The executable sections, as addresses in the code object.
     pub code: Vec<Range<u64>>,
     pub variables: HashMap<String, Global>,
+    pub debug_info: DebugInfo,
 }
 
 /// The memory of a code object that was loaded here, registered for as long as it lives.
@@ -104,7 +106,8 @@ impl Image {
         let owner = Arc::new(Registered { memory, base, space: space.clone() });
         // SAFETY: the memory lives until `drop`, which retires it first.
         unsafe { space.register(base, size, "the code object's variables") }?;
-        Ok(Self { _owner: owner, base, host: base, size, code, variables })
+        let debug_info = DebugInfo::copy_from(&elf);
+        Ok(Self { _owner: owner, base, host: base, size, code, variables, debug_info })
     }
 
     /// Takes all of `window` from `base` on as code.
@@ -119,7 +122,8 @@ impl Image {
     ) -> Self {
         let (host, size) = (window.host_address(base), window.range.end - base);
         let code = std::iter::once(0..size).collect();
-        Self { _owner: owner, base, host, size, code, variables: HashMap::new() }
+        let (variables, debug_info) = Default::default();
+        Self { _owner: owner, base, host, size, code, variables, debug_info }
     }
 
     /// `N` bytes at an address of the code object. Those past the image's end read as zero.

@@ -34,6 +34,7 @@ pub struct Launch {
     pub(crate) reversed: bool,
     pub(crate) interrupt: Option<Interrupt>,
     pub(crate) cancelled: Option<Arc<AtomicBool>>,
+    supplied: Vec<(&'static str, u64)>,
     statistics: bool,
     vector_bits: u32,
     work_items: [u64; 3],
@@ -53,6 +54,7 @@ impl Launch {
             reversed: false,
             interrupt: None,
             cancelled: None,
+            supplied: Vec::new(),
             vector_bits: u32::MAX,
             work_items: [0, 1, 2].map(|axis| u64::from(grid[axis]) * u64::from(block[axis])),
             threads: None,
@@ -98,6 +100,12 @@ impl Launch {
     /// Calls `handler` on a wave's own thread, with its `m0`, when it interrupts the host.
     pub fn on_interrupt(self, handler: impl Fn(u32) + Send + Sync + 'static) -> Self {
         Self { interrupt: Some(Interrupt(Arc::new(handler))), ..self }
+    }
+
+    /// Gives the hidden argument of this `kind`, such as `hidden_hostcall_buffer`, a value.
+    pub fn hidden_argument(mut self, kind: &'static str, value: u64) -> Self {
+        self.supplied.push((kind, value));
+        self
     }
 
     /// Stops the kernel once `flag` is set. Until then it may wait for the host without limit.
@@ -167,6 +175,9 @@ impl Launch {
 
     /// The value of an argument that the runtime supplies. Those that are not named here are zero.
     fn hidden(&self, kind: &str, apertures: Apertures) -> u64 {
+        if let Some(&(_, value)) = self.supplied.iter().find(|it| it.0 == kind) {
+            return value;
+        }
         let (name, axis) = match kind.rsplit_once('_') {
             Some((name, "x")) => (name, 0),
             Some((name, "y")) => (name, 1),
@@ -196,7 +207,10 @@ pub(crate) struct Segment {
 }
 
 const QUEUE: usize = 64;
-const ARGUMENTS: usize = 320;
+/// What CLR calls `MGSyncInfo`: the counter with which gfx11 and later synchronise a grid, and at
+/// offset 40 the number of workgroups.
+const GRID_INFO: usize = 320;
+const ARGUMENTS: usize = 384;
 
 impl Segment {
     pub(crate) fn new(
@@ -226,10 +240,14 @@ impl Segment {
         put(40, 8, segment.arguments());
         put(QUEUE + 64, 4, apertures.shared.into());
         put(QUEUE + 68, 4, apertures.private.into());
+        put(GRID_INFO + 40, 4, launch.workgroups());
 
         for argument in kernel.arguments.iter().filter(|argument| argument.is_hidden()) {
             let value = match argument.kind.as_str() {
                 "hidden_queue_ptr" => segment.queue(),
+                "hidden_multigrid_sync_arg" if launch.cooperative => {
+                    segment.packet() + GRID_INFO as u64
+                }
                 kind => launch.hidden(kind, apertures),
             };
             put(ARGUMENTS + argument.offset as usize, argument.size as usize, value);

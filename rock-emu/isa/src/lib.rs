@@ -30,17 +30,21 @@
 //! runs the steps, a wave at a time, and spreads workgroups over threads.
 
 mod address_space;
+mod debug_info;
 mod decode;
 mod descriptor;
 mod error;
+mod float_mode;
 mod image;
 mod launch;
 mod machine;
 mod memory;
+mod options;
 mod placed;
 mod program;
 mod semantics;
 mod statistics;
+mod thread_exit;
 
 pub use address_space::{AddressSpace, Allocation, BadAccess};
 pub use decode::chip::Apertures;
@@ -48,9 +52,10 @@ pub use decode::disassembler::Disassembler;
 pub use error::{Error, Fault, FaultKind};
 pub use launch::Launch;
 pub use memory::{Memory, Window};
+pub use options::{Options, Variables};
 pub use placed::{Packet, PlacedKernel};
 pub use program::{Argument, Coverage, Global, Kernel, Program};
-pub use statistics::Statistics;
+pub use statistics::{Statistics, Tally};
 
 /// What registers, LDS and scratch hold until they are written: a NaN in every float format, and
 /// an unlikely index.

@@ -154,6 +154,11 @@ impl Kernel {
         &self.arguments
     }
 
+    /// Whether it takes a hidden argument of this `kind`, such as `hidden_hostcall_buffer`.
+    pub fn has_hidden_argument(&self, kind: &str) -> bool {
+        self.metadata.arguments.iter().any(|argument| argument.kind == kind)
+    }
+
     /// 32 or 64.
     pub fn wave_size(&self) -> u32 {
         self.descriptor.wave_size()
@@ -177,6 +182,11 @@ impl Kernel {
     /// The most work-items that a workgroup may have.
     pub fn max_block_size(&self) -> u32 {
         self.metadata.max_workgroup_size.min(MAX_BLOCK_SIZE)
+    }
+
+    /// Whether it was compiled for grids with no partial workgroup.
+    pub fn needs_whole_workgroups(&self) -> bool {
+        self.metadata.needs_whole_workgroups
     }
 
     /// Runs the kernel to its end, or to its first fault.

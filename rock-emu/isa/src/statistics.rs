@@ -45,3 +45,23 @@ impl fmt::Display for Statistics {
         rows.iter().try_for_each(|(mnemonic, count)| write!(f, "\n{count:>14}  {mnemonic}"))
     }
 }
+
+/// The launches and statistics of a whole program, by kernel.
+#[derive(Debug, Default)]
+pub struct Tally(BTreeMap<String, (u64, Statistics)>);
+
+impl Tally {
+    /// Counts one launch.
+    pub fn add(&mut self, kernel: &str, statistics: &Statistics) {
+        let (launches, sum) = self.0.entry(kernel.to_owned()).or_default();
+        *launches += 1;
+        sum.merge(statistics);
+    }
+
+    /// A paragraph on each kernel.
+    pub fn reports(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(|(name, (launches, sum))| {
+            format!("statistics of {name}, over {launches} launch(es):\n{sum}")
+        })
+    }
+}

@@ -30,7 +30,7 @@ fn damaged(error: impl Display) -> Error {
     Error::new(Status::hipErrorInvalidImage, format!("cannot read a module's image: {error}"))
 }
 
-/// Like hardware, a device refuses code for another target even if it knows all the instructions.
+/// Like a dist's runtime, a device takes its own code, generic code or a valid sibling's.
 pub(super) fn code_for<'a>(image: &'a [u8], device: &TargetId) -> Result<Cow<'a, [u8]>> {
     let targets = if fatbin::is_bundle(image) {
         let bundle = Bundle::parse(image).and_then(|it| it.unpack()).map_err(damaged)?;
@@ -40,7 +40,7 @@ pub(super) fn code_for<'a>(image: &'a [u8], device: &TargetId) -> Result<Cow<'a,
         bundle.entries().filter_map(|entry| entry.target_name()).collect::<Vec<_>>().join(", ")
     } else {
         let target = CodeObject::parse(image).and_then(|it| it.target_id()).map_err(damaged)?;
-        if device.runs(&target) {
+        if device.fit(&target).is_some() {
             return Ok(image.into());
         }
         target.to_string()

@@ -159,8 +159,12 @@ impl Code {
             return self.functions.get(handle).map(|_| handle).or(Err(unknown));
         };
         let found = self.function(runtime, module, device, &name);
-        found
-            .map_err(|error| if error.status == Status::hipErrorNotFound { unknown } else { error })
+        found.map_err(|mut error| {
+            if matches!(error.status, Status::hipErrorNotFound | Status::hipErrorNoBinaryForGpu) {
+                error.status = unknown.status;
+            }
+            error
+        })
     }
 
     /// The address and size of a variable.

@@ -123,6 +123,10 @@ impl<T> In<T> {
 pub(super) struct Text(*const c_char);
 
 impl Text {
+    pub(super) fn as_ptr(&self) -> *const c_char {
+        self.0
+    }
+
     /// The string, which must not be empty.
     pub(super) fn get(&self) -> Result<&CStr> {
         // SAFETY: the caller passed a C string.

@@ -125,9 +125,9 @@ fn no_function() -> Status {
     call(|_| Err(Status::hipErrorInvalidDeviceFunction.into()))
 }
 
-/// Any two devices may be peers.
 fn are_peers(caller: &Caller<'_>, device: c_int, peer: c_int) -> Result<bool> {
-    Ok(caller.runtime.ordinal(device)? != caller.runtime.ordinal(peer)?)
+    let pair = [caller.runtime.ordinal(device)?, caller.runtime.ordinal(peer)?];
+    Ok(pair[0] != pair[1] && pair.iter().all(|&it| caller.runtime.settings.options.can_be_peer(it)))
 }
 
 #[unsafe(no_mangle)]
@@ -143,10 +143,11 @@ extern "C" fn hipDeviceGetP2PAttribute(
     peer: c_int,
 ) -> Status {
     call(|caller| {
-        ensure(are_peers(caller, device, peer)?, Status::hipErrorInvalidDevice)?;
+        let is_peer = are_peers(caller, device, peer)?;
+        ensure(device != peer, Status::hipErrorInvalidDevice)?;
         value.set(match attribute {
-            PeerAttribute::hipDevP2PAttrAccessSupported
-            | PeerAttribute::hipDevP2PAttrNativeAtomicSupported => 1,
+            PeerAttribute::hipDevP2PAttrAccessSupported => is_peer.into(),
+            PeerAttribute::hipDevP2PAttrNativeAtomicSupported => 1,
             PeerAttribute::hipDevP2PAttrPerformanceRank
             | PeerAttribute::hipDevP2PAttrHipArrayAccessSupported => 0,
             _ => return valid(false),

@@ -223,6 +223,14 @@ extern "C" fn hipExtModuleLaunchKernel(
     })
 }
 
+/// The same function as C++ names it, which programs built with older headers import.
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+extern "C" fn _Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j()
+ {
+    std::arch::naked_asm!("jmp {}@PLT", sym hipExtModuleLaunchKernel);
+}
+
 /// What stands between `<<<` and `>>>`, on its way from the call site to the kernel's stub.
 struct Configuration {
     grid: dim3,

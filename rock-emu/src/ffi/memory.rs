@@ -156,7 +156,7 @@ extern "C" fn hipHostUnregister(address: Address) -> Status {
 extern "C" fn hipMemGetInfo(free: Out<usize>, total: Out<usize>) -> Status {
     call(|caller| {
         free.set_if_wanted(caller.runtime.memory().available(caller.device()));
-        total.set_if_wanted(caller.runtime.settings.memory);
+        total.set_if_wanted(caller.runtime.settings.options.memory);
         Ok(())
     })
 }

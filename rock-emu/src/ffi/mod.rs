@@ -17,6 +17,7 @@ mod memory;
 mod module;
 mod node;
 mod occupancy;
+mod opening;
 mod per_thread;
 mod pointer;
 mod pool;
@@ -25,6 +26,7 @@ mod properties;
 mod rtc;
 mod status;
 mod stream;
+mod unsupported;
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};

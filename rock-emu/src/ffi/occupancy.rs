@@ -131,7 +131,8 @@ extern "C" fn hipOccupancyMaxPotentialBlockSize(
     call(|caller| {
         let function = caller.function_at(function, caller.device())?;
         let limit = if limit > 0 { limit as u32 } else { MAX_BLOCK_SIZE };
-        let limit = limit.min(function.kernel.max_block_size());
+        // Like HIP, this overlooks the kernel's launch bounds.
+        let limit = limit.min(MAX_BLOCK_SIZE);
         let best =
             caller.runtime.devices[function.device].best_launch(function.footprint(lds), limit);
         block.set(best.0 as c_int).and(grid.set(best.1 as c_int))

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use rock_emu_isa::Disassembler;
+use rock_emu_isa::{Disassembler, Variables};
 
 use super::argument::{Address, Out, Text};
 use super::{call, conclude};
@@ -21,8 +21,7 @@ const VERSION: c_int = 60_443_484;
 pub(super) fn runtime() -> &'static Arc<Runtime> {
     static RUNTIME: OnceLock<Arc<Runtime>> = OnceLock::new();
     RUNTIME.get_or_init(|| {
-        let variable = |name: &str| Some(std::env::var_os(name)?.to_string_lossy().into_owned());
-        let settings = Settings::read(variable).unwrap_or_else(|message| {
+        let settings = Settings::read(&Variables::of_process()).unwrap_or_else(|message| {
             print(format_args!("there are no devices: {message}"));
             Settings::default()
         });
@@ -43,7 +42,7 @@ extern "C" fn at_exit() {
     });
 }
 
-fn own_file() -> Option<&'static CStr> {
+pub(super) fn own_file() -> Option<&'static CStr> {
     let mut info = MaybeUninit::<libc::Dl_info>::uninit();
     // SAFETY: on success `info` is filled, with a name that lives as long as this library.
     unsafe {

@@ -85,7 +85,7 @@ fn properties(caller: &Caller<'_>, ordinal: c_int) -> Result<Properties> {
         sharedMemPerMultiprocessor: lds,
         maxSharedMemoryPerMultiProcessor: lds,
 
-        totalGlobalMem: caller.runtime.settings.memory,
+        totalGlobalMem: caller.runtime.settings.options.memory,
         totalConstMem: c_int::MAX as usize,
         memPitch: c_int::MAX as usize,
         textureAlignment: PITCH_ALIGNMENT,
@@ -101,7 +101,7 @@ fn properties(caller: &Caller<'_>, ordinal: c_int) -> Result<Properties> {
         canUseHostPointerForRegisteredMem: 1,
         concurrentKernels: 1,
         concurrentManagedAccess: 1,
-        cooperativeLaunch: 1,
+        cooperativeLaunch: target.has_cooperative_launch().into(),
         deviceOverlap: 1,
         globalL1CacheSupported: 1,
         hostNativeAtomicSupported: 1,
@@ -272,8 +272,12 @@ extern "C" fn hipDeviceGetUuid(uuid: Out<hipUUID>, device: c_int) -> Status {
 
 #[unsafe(no_mangle)]
 extern "C" fn hipDeviceGetName(text: Out<c_char>, capacity: c_int, device: c_int) -> Status {
-    // SAFETY: `capacity` is the caller's.
-    call(|caller| unsafe { text.set_text(&name(caller, device)?, capacity) })
+    call(|caller| {
+        let mut name = name(caller, device)?;
+        name.truncate(usize::try_from(capacity.saturating_sub(1)).unwrap_or(0));
+        // SAFETY: `capacity` is the caller's.
+        unsafe { text.set_text(&name, capacity) }
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -14,7 +14,9 @@ impl Memory {
         let why = match self.locate(address, 0) {
             Err(why) => why,
             Ok(None) => "was not allocated by HIP".to_owned(),
-            Ok(Some(region)) if region.block.is_none() => format!("is in {region}"),
+            Ok(Some(region)) if region.block.is_none() || region.kind == Kind::Heap => {
+                format!("is in {region}")
+            }
             Ok(Some(region)) if region.start != address => format!("is in the middle of {region}"),
             Ok(Some(region)) if region.doomed => format!("was already freed on a stream: {region}"),
             Ok(Some(_)) => {

@@ -2,6 +2,7 @@
 
 mod arena;
 mod calls;
+mod heap;
 mod pool;
 mod transfer;
 
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use rock_emu_isa::{AddressSpace, Global, Program};
 
 use self::arena::{Arena, Block};
+pub(crate) use self::heap::Heap;
 pub(crate) use self::pool::Pool;
 pub(crate) use self::transfer::{Blocking, Surface, Transfer};
 use crate::error::{Error, Result, Status, ensure};
@@ -26,6 +28,8 @@ pub(crate) enum Kind {
     Graph,
     /// A `__device__` variable, which lies in its module's image.
     Global,
+    /// What a kernel's `malloc` took from the host.
+    Heap,
     Pinned,
     Managed,
     /// The program's own memory.
@@ -43,6 +47,7 @@ impl Kind {
             Self::Pooled(_) => "stream-ordered memory",
             Self::Graph => "graph memory",
             Self::Global => "a device variable",
+            Self::Heap => "memory of device malloc",
             Self::Pinned => "pinned memory",
             Self::Managed => "managed memory",
             Self::Registered => "registered memory",
@@ -155,6 +160,11 @@ impl Memory {
             .map_or_else(String::new, |it| format!("; the nearest is {it}"))
     }
 
+    fn arena(&mut self) -> Result<&Arc<Arena>> {
+        self.arena = self.arena.take().or_else(Arena::reserve);
+        Ok(self.arena.as_ref().ok_or(Status::hipErrorOutOfMemory)?)
+    }
+
     /// Makes a poisoned allocation of at least one byte.
     pub(crate) fn allocate(
         &mut self,
@@ -165,9 +175,7 @@ impl Memory {
     ) -> Result<Region> {
         let fits = kind.is_on_host() || size <= self.available(device);
         ensure(fits && self.pool_has_room(kind, size), Status::hipErrorOutOfMemory)?;
-        self.arena = self.arena.take().or_else(Arena::reserve);
-        let block = self.arena.as_ref().and_then(|arena| arena.allocate(size));
-        let block = block.ok_or(Status::hipErrorOutOfMemory)?;
+        let block = self.arena()?.allocate(size).ok_or(Status::hipErrorOutOfMemory)?;
         let region = self.describe(kind, device, block.start, size);
         let region = Region { flags, block: Some(Arc::new(block)), ..region };
         self.admit(region.clone())?;

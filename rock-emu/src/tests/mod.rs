@@ -7,7 +7,7 @@ mod streams;
 
 use std::sync::Arc;
 
-use rock_emu_isa::Disassembler;
+use rock_emu_isa::{Disassembler, Options};
 
 use crate::error::{Result, Status};
 use crate::graph::Action;
@@ -25,7 +25,10 @@ const NULL: Handle<Stream> = Handle::NULL;
 fn runtime() -> Arc<Runtime> {
     let targets = ["gfx1036", "gfx803"].map(|name| name.parse().unwrap()).into();
     Runtime::new(
-        Settings { targets, memory: MEMORY, ..Settings::default() },
+        Settings {
+            options: Options { targets, memory: MEMORY, ..Options::default() },
+            faults: Vec::new(),
+        },
         Disassembler::search([]),
     )
 }

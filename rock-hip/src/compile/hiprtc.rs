@@ -96,7 +96,7 @@ fn check(status: Status) -> Result<()> {
         hiprtcResult::HIPRTC_SUCCESS => Ok(()),
         status => {
             let message = format!("hipRTC failed with {}", name_of(status)?.to_string_lossy());
-            Err(Error::new(ErrorKind::Runtime, message))
+            Err(Error::new(ErrorKind::Compile, message))
         }
     }
 }

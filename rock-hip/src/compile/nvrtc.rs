@@ -68,7 +68,7 @@ fn check(status: Status) -> Result<()> {
         0 => Ok(()),
         status => {
             let message = format!("NVRTC failed with {}", name_of(status)?.to_string_lossy());
-            Err(Error::new(ErrorKind::Runtime, message))
+            Err(Error::new(ErrorKind::Compile, message))
         }
     }
 }

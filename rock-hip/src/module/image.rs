@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use rock_core::code_object::{CodeObject, Kernel};
+use rock_core::code_object::{self, CodeObject, Kernel};
 use rock_core::fatbin::{self, Bundle};
 
 use crate::{Device, Error, ErrorKind, Platform, Result};
@@ -11,9 +11,18 @@ use crate::{Device, Error, ErrorKind, Platform, Result};
 /// The size of each parameter, by kernel.
 pub(super) type Signatures = HashMap<String, Arc<[usize]>>;
 
-/// What to give the runtime. A bundle is opened here, because older runtimes cannot read a
-/// compressed one, and none says which targets it found.
+/// What to give the runtime.
 pub(super) fn code_for(device: Device, image: &[u8]) -> Result<Vec<u8>> {
+    let mut code = unbundle(device, image)?;
+    if let Some(target) = device.arch().target_id() {
+        code_object::adopt(&mut code, &target);
+    }
+    Ok(code)
+}
+
+/// A bundle is opened here, because older runtimes cannot read a compressed one, and none says
+/// which targets it found.
+fn unbundle(device: Device, image: &[u8]) -> Result<Vec<u8>> {
     let opened = fatbin::is_bundle(image).then(|| Bundle::parse(image)?.unpack());
     let Some(Ok(bundle)) = opened else { return Ok(image.to_vec()) };
     let target = device.arch().target_id();

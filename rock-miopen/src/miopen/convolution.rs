@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use rock_core::tensile;
-use rock_hip::Device;
+use rock_hip::{Device, library};
 use rock_kernels::DataType;
 use rock_kernels::nn::{self, Activation, Operands, Operation, Problem};
 use rock_miopen_sys::{self as sys, miopenConvSolution_t as Solution, miopenStatus_t as Status};
@@ -58,9 +58,12 @@ pub(super) fn methods(
     Ok(methods)
 }
 
+library::submit!(library::WithKernels(&rock_blas_sys::LIBRARY));
+
 /// How the rocBLAS that MIOpen brought into the process multiplies matrices.
 fn products(device: Device) -> Products {
-    let library = rock_blas_sys::LIBRARY.loaded();
+    let launches = |_: &_| matches!(library::obstacle(&rock_blas_sys::LIBRARY, device), Ok(None));
+    let library = rock_blas_sys::LIBRARY.loaded().filter(launches);
     match library.map(|library| tensile::status(library, &device.arch().to_string())) {
         Some(Ok(tensile::Status::Unused)) => Products::Plain,
         Some(Ok(tensile::Status::Ready(_))) => Products::Tensile,

@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::thread;
 use std::time::Duration;
 
+use rock_core::retry::{self, Delay, Waits};
 use ureq::BodyReader;
 
 use super::{Registry, header};
@@ -14,48 +15,52 @@ use crate::{ErrorKind, Result};
 const FRUITLESS_TRIES: u32 = 5;
 /// The wait after the first of them, which then doubles.
 const FIRST_WAIT: Duration = Duration::from_millis(250);
-/// A registry that asks for a longer wait has a quota that will not return in time.
-const WAIT_LIMIT: Duration = Duration::from_secs(60);
 
 /// Why an attempt failed.
 pub(super) enum Miss {
-    /// Another may succeed, perhaps after the wait that the server asked for.
-    Passing {
-        why: String,
-        wait: Option<Duration>,
-    },
+    /// Another may succeed.
+    Passing(String),
+    /// The server says when to make another.
+    Busy(String, Delay),
     Final(ErrorKind, String),
 }
 
 impl Miss {
     pub(super) fn passing(why: impl ToString) -> Self {
-        Self::Passing { why: why.to_string(), wait: None }
+        Self::Passing(why.to_string())
     }
 }
 
 #[derive(Default)]
 pub(super) struct Patience {
     failures: u32,
+    waits: Waits,
 }
 
 impl Patience {
-    /// Waits until it is time for another attempt, or gives up.
-    pub(super) fn bear(&mut self, miss: Miss, subject: impl Fn() -> String) -> Result<()> {
-        self.failures += 1;
-        let (kind, why) = match miss {
-            Miss::Final(kind, why) => (kind, why),
-            Miss::Passing { why, wait: Some(wait) } if wait > WAIT_LIMIT => {
-                (ErrorKind::Transfer, format!("{why}; try again in {} s", wait.as_secs()))
+    /// Waits until it is time for another attempt at `path`, or gives up.
+    pub(super) fn bear(&mut self, miss: Miss, registry: &Registry, path: &str) -> Result<()> {
+        let fail = |kind: ErrorKind, why| kind.because(format!("{}: {why}", registry.failed(path)));
+        let time = match miss {
+            Miss::Final(kind, why) => return Err(fail(kind, why)),
+            Miss::Passing(why) => {
+                self.failures += 1;
+                if self.failures == FRUITLESS_TRIES {
+                    let why = format!("{why}; tried {FRUITLESS_TRIES} times");
+                    return Err(fail(ErrorKind::Transfer, why));
+                }
+                FIRST_WAIT * (1 << (self.failures - 1))
             }
-            Miss::Passing { why, .. } if self.failures == FRUITLESS_TRIES => {
-                (ErrorKind::Transfer, format!("{why}; tried {FRUITLESS_TRIES} times"))
-            }
-            Miss::Passing { wait, .. } => {
-                thread::sleep(wait.unwrap_or(FIRST_WAIT * (1 << (self.failures - 1))));
-                return Ok(());
+            Miss::Busy(why, delay) => {
+                let granted = self.waits.grant(delay);
+                let time =
+                    granted.map_err(|end| fail(ErrorKind::Transfer, format!("{why}; {end}")))?;
+                (registry.on_wait)(&retry::notice(&why.replace(char::is_control, " "), time));
+                time
             }
         };
-        Err(kind.because(format!("{}: {why}", subject())))
+        thread::sleep(time);
+        Ok(())
     }
 }
 
@@ -125,7 +130,7 @@ impl Read for Download<'_> {
         loop {
             match self.attempt(buffer) {
                 Ok(count) => return Ok(count),
-                Err(miss) => patience.bear(miss, || self.registry.failed(&self.path))?,
+                Err(miss) => patience.bear(miss, self.registry, &self.path)?,
             }
         }
     }

@@ -8,6 +8,7 @@ use std::io::Read;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use rock_core::retry::Delay;
 use serde::Deserialize;
 use ureq::http::Response;
 use ureq::tls::{RootCerts, TlsConfig};
@@ -30,10 +31,11 @@ pub(crate) struct Registry {
     origin: Origin,
     repository: String,
     token: Mutex<Option<String>>,
+    on_wait: fn(&str),
 }
 
 impl Registry {
-    pub(crate) fn new(origin: &Origin, repository: &str) -> Self {
+    pub(crate) fn new(origin: &Origin, repository: &str, on_wait: fn(&str)) -> Self {
         #[allow(
             deprecated,
             reason = "ring lacks post-quantum secrecy, which public, pinned images do not need"
@@ -57,6 +59,7 @@ impl Registry {
             origin: origin.clone(),
             repository: repository.to_owned(),
             token: Mutex::new(None),
+            on_wait,
         }
     }
 
@@ -67,7 +70,7 @@ impl Registry {
         loop {
             match self.get(&path, 0).and_then(|response| body(response, limit)) {
                 Ok(bytes) => return Ok(bytes),
-                Err(miss) => patience.bear(miss, || self.failed(&path))?,
+                Err(miss) => patience.bear(miss, self, &path)?,
             }
         }
     }
@@ -169,7 +172,7 @@ fn successful(response: Response<Body>) -> Result<Response<Body>, Miss> {
     if matches!(status.as_u16(), 200 | 206) {
         return Ok(response);
     }
-    let wait = header(&response, "retry-after").and_then(|seconds| seconds.parse().ok());
+    let delay = Delay::asked(status.as_u16(), |name| header(&response, name));
     let answer = body(response, ANSWER_LIMIT).unwrap_or_default();
     let answer: serde_json::Value = serde_json::from_slice(&answer).unwrap_or_default();
     let why = match answer["errors"][0]["message"].as_str() {
@@ -177,7 +180,8 @@ fn successful(response: Response<Body>) -> Result<Response<Body>, Miss> {
         None => format!("HTTP {status}"),
     };
     Err(match status.as_u16() {
-        408 | 429 | 500..=599 => Miss::Passing { why, wait: wait.map(Duration::from_secs) },
+        _ if let Some(delay) = delay => Miss::Busy(why, delay),
+        408 | 500..=599 => Miss::Passing(why),
         404 => {
             Miss::Final(ErrorKind::NotFound, format!("{why}; check the image's name and digest"))
         }

@@ -1,9 +1,11 @@
 //! Registries: tokens, redirects, retries and cuts.
 
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use rock_oci::ErrorKind::{Corrupt, Denied, NotFound, Transfer, Unpinned};
-use rock_oci::Result;
+use rock_oci::{Image, Result};
 use serde_json::Value;
 
 use crate::fixture::{Layout, Tar, digest, noise, sha256};
@@ -128,9 +130,33 @@ fn a_busy_registry_is_asked_again_unless_its_quota_is_spent() {
     published.pull(&busy).unwrap();
 
     let down = Server::start(|_| Reply::new(503, "").header("Retry-After", "0"));
-    assert_fails(published.pull(&down), Transfer, "503 Service Unavailable; tried 5 times");
+    assert_fails(published.pull(&down), Transfer, "Unavailable; the server is still busy after 8");
+    assert_eq!(down.requests().len(), 9);
     let spent = Server::start(|_| Reply::new(429, "").header("Retry-After", "21600"));
     assert_fails(published.pull(&spent), Transfer, "try again in 21600 s");
+}
+
+#[test]
+fn a_wait_in_seconds_or_until_a_date_is_announced_and_kept() {
+    static LINES: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let published = Published::new();
+    let busy = published.serve(|folder, request| match request.number {
+        0 => Reply::new(429, "").header("Retry-After", "1"),
+        2 => Reply::new(503, "")
+            .header("Date", "Mon, 01 Jan 2001 12:00:00 GMT")
+            .header("Retry-After", "Mon, 01 Jan 2001 12:00:02 GMT"),
+        _ => Reply::stored(folder, request),
+    });
+    let name = format!("{}/rocm/dev@{}", busy.host, digest(&published.image));
+    let start = Instant::now();
+    Image::open_with(&name.parse().unwrap(), |line| LINES.lock().unwrap().push(line.into()))
+        .unwrap();
+    assert!(start.elapsed() >= Duration::from_secs(3));
+    let expected = [
+        "HTTP 429 Too Many Requests; waiting 1 s, as the server asks",
+        "HTTP 503 Service Unavailable; waiting 2 s, as the server asks",
+    ];
+    assert_eq!(*LINES.lock().unwrap(), expected);
 }
 
 #[test]

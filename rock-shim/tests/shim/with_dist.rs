@@ -100,6 +100,15 @@ fn ex_launches_nothing_for_a_question_and_forwards_what_it_cannot_know() {
 
 #[test]
 #[ignore = "needs a dist"]
+fn a_product_that_wants_subnormal_f16_is_forwarded_only_where_they_would_be_flushed() {
+    let call = Gemm { ex_flags: 0x4, ..Gemm::small().ex([F16, F16, F32]) };
+    check(&Program::on_stand_ins(), &[(call.clone(), SERVED)]);
+    let log = check(&Program::on_stand_ins().variable("TARGET", "gfx90a"), &[(call, "status 77")]);
+    assert!(log.contains("fp16_alt_impl"), "{log}");
+}
+
+#[test]
+#[ignore = "needs a dist"]
 fn rock_shim_chooses_the_calls_and_an_unknown_word_is_reported() {
     let cases = [
         (Gemm::small().ex([F32; 3]), SERVED),

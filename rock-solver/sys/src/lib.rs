@@ -22,8 +22,9 @@ pub use generated::*;
 
 /// rocSOLVER, `librocsolver`.
 pub static LIBRARY: Library = {
+    let sonames = &["librocsolver.so.1", "librocsolver.so.0", "librocsolver.so"];
     // SAFETY: rocSOLVER is made to be loaded; its initialisers only register its device code.
-    unsafe { Library::new("rocSOLVER", &["librocsolver.so.0", "librocsolver.so"]) }
+    unsafe { Library::new("rocSOLVER", sonames) }
         .built_in(option_env!("ROCK_BUILT_PREFIX"))
         .belongs_to(&rock_blas_sys::LIBRARY)
 };

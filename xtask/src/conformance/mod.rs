@@ -1,14 +1,19 @@
 //! `cargo xtask conformance`: upstream's own tests, or ours, run on our libraries on the emulator.
 //!
-//! A component takes part by having a `conformance.toml` in its `rock-NAME` folder.
+//! A component takes part by having a `conformance.toml` in its `rock-NAME` folder. A suite that
+//! belongs to no one component is a function, listed in [`NAMED`].
 
+mod apps;
 mod borrowed;
 pub(crate) mod control;
 mod door;
+mod driver;
 mod gtest;
 mod own;
+mod process;
 mod report;
 mod sample;
+mod stock;
 mod suite;
 
 use std::fs;
@@ -21,7 +26,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use rock_build::{Line, Recipe, Settings};
+use rock_build::{Builder, Line, Recipe, Settings};
 use rock_core::{TargetSet, manifest};
 
 use self::door::Door;
@@ -37,9 +42,16 @@ use crate::{Usage, dist};
 const BATCH: usize = 100;
 const PATIENCE: Duration = Duration::from_secs(15 * 60);
 
+/// The suites that belong to no one component. Each runs only when it is named.
+const NAMED: &[(&str, Run)] =
+    &[("apps", apps::run), ("driver", driver::run), ("stock", stock::run)];
+
+/// Runs a suite's cases, and adds their verdicts to the report.
+type Run = fn(&Session<'_>, &mut Report) -> Result<()>;
+
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// The component to test [default: every one that has a suite]
+    /// The component or suite to run [default: every component that has a suite]
     component: Option<String>,
     /// The targets to build for and emulate, one after another
     #[arg(long, env = "ROCK_GFX", default_value = "gfx1036", value_name = "SPEC")]
@@ -64,7 +76,53 @@ pub(crate) struct Arguments {
     dist: Option<PathBuf>,
 }
 
+/// What every suite is given.
+struct Session<'a> {
+    workspace: &'a Workspace,
+    arguments: &'a Arguments,
+    display: Display,
+    builder: Builder,
+    /// `target/conformance`, which exists. It takes the logs.
+    folder: PathBuf,
+}
+
+impl Session<'_> {
+    /// The dist that `--dist` names, or else a new one.
+    fn dist(&self, wanted: &dist::Arguments) -> Result<PathBuf> {
+        match &self.arguments.dist {
+            Some(dist) => Ok(existing_dist(dist)?),
+            None => dist::run(self.workspace, wanted),
+        }
+    }
+}
+
 pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
+    let folder = workspace.target.join("conformance");
+    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    let display = Display::default();
+    let builder = display.builder(Settings::from_env()?);
+    let session = Session { workspace, arguments, display, builder, folder };
+
+    let asked = arguments.component.as_deref().unwrap_or_default();
+    let named = NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(asked));
+    let mut report = Report::default();
+    let outcome = named.map_or(run_components as Run, |(_, run)| *run)(&session, &mut report);
+    session.display.clear();
+    outcome?;
+
+    let Report { text, passed, failed, skipped } = report;
+    // The exit status still tells the result to a caller that has stopped reading.
+    let _ =
+        writeln!(std::io::stdout(), "{text}{passed} passed, {failed} failed, {skipped} skipped");
+    let filter = arguments.filter.as_deref().unwrap_or("*");
+    ensure!(passed + failed > 0, "no case was run; the filter was `{filter}`");
+    ensure!(failed == 0, "some cases failed; their output is in {}", session.folder.display());
+    Ok(())
+}
+
+/// The suite of the named component, or those of all.
+fn run_components(session: &Session<'_>, report: &mut Report) -> Result<()> {
+    let Session { workspace, arguments, display, builder, folder } = session;
     let (mut suites, mut own) = (Vec::new(), Vec::new());
     let is_for_upstreams =
         arguments.set.is_some() || arguments.sample.is_some() || !arguments.door.is_empty();
@@ -81,7 +139,6 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     }
     let asked = TargetSet::resolve(&arguments.gfx).map_err(|error| Usage(error.to_string()))?;
     let targets = Line::current().buildable(&asked)?;
-    let folder = workspace.target.join("conformance");
     let mut wanted = dist::Arguments::for_targets(&arguments.gfx);
     if !own.is_empty() {
         // It is not the usual dist, and must not take that one's place.
@@ -93,18 +150,11 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
         wanted.only.extend(arguments.shim.then(|| "shim".to_owned()));
         wanted.only.extend((!suites.is_empty()).then(|| "all".to_owned()));
     }
-    let dist = match &arguments.dist {
-        Some(dist) => existing_dist(dist)?,
-        None => dist::run(workspace, &wanted)?,
-    };
-    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    let dist = session.dist(&wanted)?;
 
-    let display = Display::default();
-    let builder = display.builder(Settings::from_env()?);
-    let mut report = Report::default();
-    let outcome = suites.iter().try_for_each(|(recipe, suite)| {
-        let root = tempfile::tempdir_in(&folder)?;
-        suite.install(&builder, recipe, root.path())?;
+    suites.iter().try_for_each(|(recipe, suite)| {
+        let root = tempfile::tempdir_in(folder)?;
+        suite.install(builder, recipe, root.path())?;
         let doors = if arguments.door.is_empty() { &suite.doors } else { &arguments.door };
         let doors = doors.iter().copied().map(Some).chain(doors.is_empty().then_some(None));
         let mut runs =
@@ -130,14 +180,12 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
             report.add(&title, &cases, &folder.join(format!("{log}.log")))?;
             served.map_or(Ok(()), |served| report.add_served(&title, &cases, served))
         })
-    });
-    display.clear();
-    outcome?;
+    })?;
     for (name, suite) in &own {
         let tests = suite.list(workspace, arguments.filter.as_deref().unwrap_or("*"))?;
-        let loader = suite.borrowed.as_ref().map(|it| it.install(&builder, &dist, &folder));
-        let loader = loader.transpose().inspect_err(|_| display.clear())?;
-        let outcome = targets.iter().try_for_each(|target| {
+        let loader = suite.borrowed.as_ref().map(|it| it.install(builder, &dist, folder));
+        let loader = loader.transpose()?;
+        targets.iter().try_for_each(|target| {
             let title = format!("{name} on {target}");
             let run = |(done, test): (usize, &own::Test)| {
                 display.step(&format!("{title}: {done} of {} cases", tests.len()));
@@ -153,18 +201,8 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
             };
             let cases: Vec<_> = tests.iter().enumerate().map(run).collect::<Result<_>>()?;
             report.add(&title, &cases, &folder.join(format!("{name}-{target}.log")))
-        });
-        display.clear();
-        outcome?;
+        })?;
     }
-
-    let Report { text, passed, failed, skipped } = report;
-    // The exit status still tells the result to a caller that has stopped reading.
-    let _ =
-        writeln!(std::io::stdout(), "{text}{passed} passed, {failed} failed, {skipped} skipped");
-    let filter = arguments.filter.as_deref().unwrap_or("*");
-    ensure!(passed + failed > 0, "no case was run; the filter was `{filter}`");
-    ensure!(failed == 0, "some cases failed; their output is in {}", folder.display());
     Ok(())
 }
 
@@ -181,7 +219,8 @@ fn choose<'a>(
     let file = |it: &Recipe| workspace.root.join(format!("rock-{}/conformance.toml", it.name()));
     let recipes = workspace.components.iter().map(|sys| (&sys.recipe, file(&sys.recipe)));
     let mut suites: Vec<_> = recipes.filter(|(_, file)| file.exists()).collect();
-    let known = suites.iter().map(|(recipe, _)| recipe.name()).collect::<Vec<_>>().join(", ");
+    let components = suites.iter().map(|(recipe, _)| recipe.name());
+    let known = components.chain(NAMED.iter().map(|it| it.0)).collect::<Vec<_>>().join(", ");
     suites.retain(|(recipe, _)| name.is_none_or(|name| name.eq_ignore_ascii_case(recipe.name())));
     match name {
         Some(name) if suites.is_empty() => {

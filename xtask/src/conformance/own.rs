@@ -1,12 +1,14 @@
 //! A `conformance.toml` that lists this workspace's own tests, for a component that CI does not build.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs;
 use std::io::BufReader;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+use std::{iter, thread};
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::Message;
@@ -14,6 +16,7 @@ use serde::Deserialize;
 
 use super::borrowed::Borrowed;
 use super::gtest::{Case, Verdict};
+use super::process;
 use crate::workspace::Workspace;
 
 #[derive(Deserialize)]
@@ -50,15 +53,21 @@ struct Tests {
 /// One test of one of Cargo's test programs.
 pub(super) struct Test {
     package: String,
-    program: PathBuf,
+    pub(super) program: PathBuf,
     path: String,
 }
 
 impl OwnSuite {
     /// Every ignored test of one package that needs a dist, a device or a library.
     pub(super) fn of_package(package: &str) -> Self {
-        let tests = Tests { package: package.to_owned(), filter: "with_".to_owned() };
-        Self { with: Vec::new(), borrowed: None, tests: vec![tests], only_on: Vec::new() }
+        Self::of_packages(&[package.to_owned()], "with_")
+    }
+
+    /// The ignored tests of these packages whose paths hold `filter`.
+    pub(super) fn of_packages(packages: &[String], filter: &str) -> Self {
+        let tests = |package: &String| Tests { package: package.clone(), filter: filter.into() };
+        let tests = packages.iter().map(tests).collect();
+        Self { with: Vec::new(), borrowed: None, tests, only_on: Vec::new() }
     }
 
     /// `None` if the file describes one of upstream's programs instead.
@@ -116,35 +125,58 @@ impl OwnSuite {
 }
 
 impl Test {
-    fn name(&self) -> String {
+    /// The same test, in a copy of its program.
+    pub(super) fn with_program(&self, program: PathBuf) -> Self {
+        Self { package: self.package.clone(), program, path: self.path.clone() }
+    }
+
+    pub(super) fn name(&self) -> String {
         format!("{}.{}", self.package.replace('-', "_"), self.path.replace("::", "."))
     }
 
     /// Runs it in a process of its own, since a fault would fail every later test. `runner` is a
     /// command that starts the program which follows it.
     pub(super) fn run(&self, mut runner: Command, patience: Duration) -> Result<Case> {
-        let log = tempfile::NamedTempFile::new()?;
-        let writer = File::options().append(true).open(&log)?;
         runner.arg(&self.program).args(["--ignored", "--exact", "--nocapture", &self.path]);
-        runner.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-        let (mut child, began) =
-            (runner.spawn().context("cannot start the tests")?, Instant::now());
-        while child.try_wait()?.is_none() && began.elapsed() < patience {
-            thread::sleep(Duration::from_millis(50));
-        }
-        // This fails only if it has ended.
-        let _ = child.kill();
-        let status = child.wait()?;
-        let mut output = String::from_utf8_lossy(&fs::read(&log)?).into_owned();
-        let has_passed = status.success() && output.contains("test result: ok. 1 passed");
-        output += &format!("{status}, after {:.1?}\n", began.elapsed());
+        let run = process::finish(&mut runner, patience)?;
+        let has_passed = run.succeeded() && run.stdout.contains("test result: ok. 1 passed");
+        let output = run.to_string();
         let verdict = if has_passed { Verdict::Passed } else { Verdict::Failed };
         Ok(Case { name: self.name(), verdict, output })
     }
 }
 
+/// At most `each` tests of each test program, at even distances.
+pub(super) fn sample(tests: Vec<&Test>, each: Option<NonZeroUsize>) -> Vec<&Test> {
+    let each = each.map_or(usize::MAX, NonZeroUsize::get);
+    let groups = tests.chunk_by(|a, b| a.program == b.program);
+    groups.flat_map(|group| group.iter().step_by(group.len().div_ceil(each))).copied().collect()
+}
+
+/// Runs as many tests at once as there are cores. `progress` is told how many have started.
+pub(super) fn run_all(
+    tests: &[&Test],
+    run: &(dyn Fn(&Test) -> Result<Case> + Sync),
+    progress: &(dyn Fn(usize) + Sync),
+) -> Result<Vec<Case>> {
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let taken = iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let taken = taken.take_while(|&at| at < tests.len()).inspect(|&at| progress(at));
+        taken.map(|at| run(tests[at])).collect::<Vec<_>>()
+    };
+    let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let mut cases = thread::scope(|scope| {
+        let threads: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
+        let joined = threads.into_iter().map(|thread| thread.join().expect("no runner panics"));
+        joined.flatten().collect::<Result<Vec<_>>>()
+    })?;
+    cases.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(cases)
+}
+
 /// A filter is patterns joined by `:`, and then optionally `-` and the patterns to leave out.
-fn is_chosen(filter: &str, name: &str) -> bool {
+pub(super) fn is_chosen(filter: &str, name: &str) -> bool {
     let (wanted, unwanted) = filter.split_once('-').unwrap_or((filter, ""));
     let any =
         |patterns: &str| patterns.split(':').any(|it| matches(it.as_bytes(), name.as_bytes()));

@@ -50,12 +50,15 @@ impl Base {
             ))
             .into());
         }
-        let image = Image::open(&reference).map_err(|error| match error.kind() {
-            ErrorKind::Transfer | ErrorKind::Corrupt => {
-                anyhow::Error::from(error).context("--base")
-            }
-            _ => usage(error).into(),
-        })?;
+        let image =
+            Image::open_with(&reference, |line| eprintln!("{line}")).map_err(
+                |error| match error.kind() {
+                    ErrorKind::Transfer | ErrorKind::Corrupt => {
+                        anyhow::Error::from(error).context("--base")
+                    }
+                    _ => usage(error).into(),
+                },
+            )?;
         Ok(Self { reference, image })
     }
 

@@ -23,10 +23,11 @@ use crate::workspace::Workspace;
 /// The one target for which the tests build upstream's libraries.
 const TARGET: &str = "gfx1036";
 
-/// The emulated devices, and whose `with_gpu` tests run on each. Upstream's libraries have code
-/// only for [`TARGET`]; our own kernels are compiled for any device.
-const EMULATED: [(&str, &str); 2] = [
+/// What follows `rock run --emulate`, and whose `with_gpu` tests run there. Upstream's libraries have
+/// code only for [`TARGET`]; our own kernels are compiled for any device.
+const EMULATED: [(&str, &str); 3] = [
     (TARGET, "--workspace"),
+    ("gfx1036 --driver", "--package rock-hip --package rock-blas --package rock-solver"),
     ("gfx803", "--package rock-hip --package rock-kernels --package rock-miopen --package resnet"),
 ];
 
@@ -37,6 +38,8 @@ const UNSET: &[&str] = &[
     "ROCK_GFX",
     "ROCK_LOG",
     "ROCK_SHIM",
+    "ROCK_EMULATE",
+    "ROCK_EMU_BAR",
     "ROCK_EMU_FAULT",
     "ROCM_PATH",
     "HIP_PATH",

@@ -1,5 +1,6 @@
 //! `rock doctor`, on trees that stand for machines.
 
+mod hazards;
 mod tree;
 
 use std::fs::{self, Permissions};
@@ -30,7 +31,7 @@ fn without_rocm_it_names_the_gpus_and_ends_with_their_dist_command() {
     assert!(run.stdout.contains("node 1: gfx1036 (RDNA 2, integrated"), "{run:?}");
     assert!(run.status == 0 && run.stdout.ends_with(" cargo xtask dist --gfx gfx90a,gfx1036\n"));
     let diagnosis = tree.diagnose(&[]);
-    let gpu = json!({ "node": 2, "target": "gfx90a", "integrated": false });
+    let gpu = json!({ "node": 2, "device": 1, "target": "gfx90a", "integrated": false });
     assert_eq!(diagnosis.assert_problems(&[NO_ROCM]).0["gpus"][1], gpu);
 }
 
@@ -217,7 +218,7 @@ fn an_override_is_judged_by_what_it_does_to_the_card() {
     with("10.1.3").assert_problems(&[&["not_checked"], &["warning", "gfx1013, which rock"]]);
     with("10.3.6").assert_problems(&[]);
     with("11.0.0")
-        .assert_problems(&[&lacking("asks for gfx1100"), &["failed", "instructions differ"]]);
+        .assert_problems(&[&lacking("asks for gfx1100"), &["failed", "gfx1100 is RDNA 3"]]);
     for malformed in ["", "10.3", "gfx1030", "10.3.0\r", "\"10.3.0\"", "64.0.0"] {
         with(malformed).assert_problems(&[&["failed", "HIP will not start"]]);
     }
@@ -311,17 +312,12 @@ mod with_dist {
         let real =
             std::path::PathBuf::from(std::env::var("ROCM_PATH").expect("ROCM_PATH is unset"));
         let tree = Tree::with_gpus(&[100306, 110000]);
-        for file in super::Manifest::read(&real).unwrap().files {
-            tree.write(&format!("/dist/{}", file.path.display()), "");
-        }
-        for file in [
-            "lib/libamdhip64.so.6",
-            "lib/librocblas.so.4",
-            "lib/librocsolver.so.0",
-            "share/rock/manifest.json",
-        ] {
-            std::fs::copy(real.join(file), tree.path(&format!("/dist/{file}"))).unwrap();
-        }
+        let mut copy = std::process::Command::new("cp");
+        assert!(copy.arg("-a").arg(real).arg(tree.path("/dist")).status().unwrap().success());
+        let overridden =
+            [super::DIST, ("HSA_OVERRIDE_GFX_VERSION_1", "10.3.0"), ("HIP_VISIBLE_DEVICES", "0")];
+        let findings = tree.diagnose(&overridden).0["findings"].to_string();
+        assert!(findings.contains("a valid sibling") && !findings.contains("failed"), "{findings}");
         let diagnosis = tree.diagnose(&[super::DIST]);
         diagnosis.assert_problems(&[&["warning", "no device code for gfx1100; it holds gfx1036"]]);
         let install = &diagnosis.0["installs"][0];

@@ -52,7 +52,7 @@ impl Tree {
     /// A HIP runtime of this version, behind its soname.
     pub(crate) fn hip(&self, folder: &str, version: &str) -> &Self {
         let file = format!("libamdhip64.so.{version}");
-        self.write(&format!("{folder}/{file}"), "never loaded");
+        self.write(&format!("{folder}/{file}"), code_object(&"gfx803".parse().unwrap()));
         self.link(&format!("{folder}/libamdhip64.so.{}", &version[..1]), &file)
     }
 

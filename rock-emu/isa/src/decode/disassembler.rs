@@ -57,14 +57,23 @@ impl Disassembler {
         Self(Arc::new(Search { folders, found: OnceLock::new() }))
     }
 
+    /// Opens the library now, for a thread that must not wait for the dynamic loader later. A failure
+    /// is reported when a kernel runs.
+    pub fn prepare(&self) {
+        self.comgr();
+    }
+
+    fn comgr(&self) -> &Result<Comgr, Error> {
+        self.0.found.get_or_init(|| Comgr::find(&self.0.folders))
+    }
+
     /// The text and length of the instruction that `bytes` start with, if they start with one.
     pub(crate) fn decode(
         &self,
         chip: &Chip,
         bytes: &[u8; WINDOW],
     ) -> Result<Option<(String, u64)>, Error> {
-        let comgr = self.0.found.get_or_init(|| Comgr::find(&self.0.folders));
-        comgr.as_ref().map_err(Clone::clone)?.decode(chip, bytes)
+        self.comgr().as_ref().map_err(Clone::clone)?.decode(chip, bytes)
     }
 }
 
@@ -150,7 +159,34 @@ unsafe extern "C" fn read(from: u64, to: *mut c_char, size: u64, exchange: *mut 
 unsafe extern "C" fn print(text: *const c_char, exchange: *mut c_void) {
     // SAFETY: comgr passes a C string, and the pointer that `decode` gave it.
     let (text, exchange) = unsafe { (CStr::from_ptr(text), &mut *exchange.cast::<Exchange<'_>>()) };
-    exchange.text = text.to_string_lossy().trim().to_owned();
+    exchange.text = without_comments(&text.to_string_lossy());
+}
+
+/// Newer LLVMs remark on operands, as in `m0/*Invalid register, operand has ..*/`.
+fn without_comments(mut text: &str) -> String {
+    let mut plain = String::new();
+    while let Some((before, comment)) = text.split_once("/*") {
+        plain += before;
+        text = comment.split_once("*/").map_or("", |(_, after)| after);
+    }
+    (plain + text).trim().to_owned()
 }
 
 extern "C" fn annotate(_address: u64, _exchange: *mut c_void) {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_are_dropped() {
+        let remark = "/*Invalid register, operand has 'SReg_32_XM0' register class*/";
+        for (text, plain) in [
+            (format!("\tv_readfirstlane_b32 m0{remark}, v1"), "v_readfirstlane_b32 m0, v1"),
+            (format!("s_mov_b32 m0{remark}, 1/*invalid immediate*/"), "s_mov_b32 m0, 1"),
+            ("s_nop 0 /* never closed".to_owned(), "s_nop 0"),
+        ] {
+            assert_eq!(without_comments(&text), plain);
+        }
+    }
+}

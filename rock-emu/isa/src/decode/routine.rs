@@ -11,7 +11,7 @@ use super::widening;
 use crate::image::Image;
 use crate::machine::step::{Step, Tier};
 use crate::semantics::{self, control};
-use crate::{Coverage, Error, FaultKind};
+use crate::{Coverage, Error, FaultKind, float_mode};
 
 /// A kernel's body, or a function's.
 #[derive(Debug)]
@@ -80,7 +80,9 @@ impl Code {
         if let Some(position) = entries.get(&(offset, flavor)) {
             return Ok(position.clone());
         }
-        let routine = Arc::new(self.translate(self.reachable(offset)?, flavor));
+        // Constants are parsed and converted with the host's arithmetic too.
+        let decode = || self.reachable(offset).map(|lines| self.translate(lines, flavor));
+        let routine = Arc::new(float_mode::with_default(decode)?);
         let mut after_call = false;
         for line in &routine.lines {
             if after_call || line.offset == offset {

@@ -13,7 +13,8 @@ use super::workgroup::{Progress, Workgroup};
 use crate::decode::emitter::Flavor;
 use crate::decode::routine::{Code, Position};
 use crate::descriptor::Descriptor;
-use crate::{Error, Launch, Memory, Statistics, Window};
+use crate::semantics::grid_barrier::GridBarriers;
+use crate::{Error, Launch, Memory, Statistics, Window, float_mode};
 
 /// A dispatch that ends sooner than this is not worth a second thread.
 const SOLO: Duration = Duration::from_micros(200);
@@ -59,16 +60,22 @@ struct Grid<'a> {
     next: AtomicU64,
     /// Threads that have work and are not known to spin.
     busy: AtomicUsize,
+    barriers: GridBarriers,
     failure: OnceLock<Error>,
     statistics: Mutex<Statistics>,
 }
 
 pub(crate) fn run(dispatch: &Dispatch<'_>) -> Result<Statistics, Error> {
+    float_mode::with_default(|| spread(dispatch))
+}
+
+fn spread(dispatch: &Dispatch<'_>) -> Result<Statistics, Error> {
     let grid = Grid {
         dispatch,
         total: dispatch.launch.workgroups(),
         next: AtomicU64::new(0),
         busy: AtomicUsize::new(0),
+        barriers: GridBarriers::default(),
         failure: OnceLock::new(),
         statistics: Mutex::default(),
     };
@@ -94,7 +101,7 @@ pub(crate) fn run(dispatch: &Dispatch<'_>) -> Result<Statistics, Error> {
 
 impl Grid<'_> {
     fn work(&self, between_rounds: &mut dyn FnMut()) {
-        let mut context = Context::new(self.dispatch);
+        let mut context = Context::new(self.dispatch, &self.barriers);
         if let Err(error) = self.run_workgroups(&mut context, between_rounds) {
             let _ = self.failure.set(error);
         }

@@ -3,9 +3,10 @@
 use super::grid::Dispatch;
 use super::step::{Flow, Step};
 use super::wave::Wave;
+use crate::semantics::grid_barrier::GridBarriers;
 use crate::{Apertures, FaultKind, Launch, Memory, Statistics, Window};
 
-/// Where the buffers for device `printf` and `malloc` are said to be, so their use is recognised.
+/// Where a buffer for `printf` or `malloc` that the launch lacks is said to be, to recognise its use.
 pub(crate) const SERVICE_APERTURE: u32 = 0x3000_0000;
 
 /// The state that one thread's waves share.
@@ -13,6 +14,7 @@ pub(crate) const SERVICE_APERTURE: u32 = 0x3000_0000;
 pub(crate) struct Context<'a> {
     pub launch: &'a Launch,
     pub apertures: Apertures,
+    pub grid_barriers: &'a GridBarriers,
     memory: &'a dyn Memory,
     /// Windows found lately. The first is the launch's own, and is never replaced.
     windows: [Window; 8],
@@ -34,10 +36,11 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub(crate) fn new(dispatch: &Dispatch<'a>) -> Self {
+    pub(crate) fn new(dispatch: &Dispatch<'a>, grid_barriers: &'a GridBarriers) -> Self {
         Self {
             launch: dispatch.launch,
             apertures: dispatch.code.chip.apertures,
+            grid_barriers,
             memory: dispatch.memory,
             windows: std::array::from_fn(|_| dispatch.frame.window.clone()),
             oldest: 0,
@@ -92,8 +95,8 @@ impl<'a> Context<'a> {
         if room >= step.size.into() {
             Ok(host)
         } else if (address >> 32) as u32 == SERVICE_APERTURE {
-            let reason = "the kernel failed an assert, or called printf or malloc, \
-                          which the emulator does not provide";
+            let reason = "the kernel needs a buffer for printf or malloc that the launch lacks; \
+                          -mprintf-kind=buffered needs `rock run --driver`";
             Err(FaultKind::Trap { reason })
         } else {
             let access = self.memory.describe(address, step.size.into());

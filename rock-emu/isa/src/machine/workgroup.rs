@@ -204,6 +204,7 @@ impl Workgroup {
             kernel: dispatch.name.to_owned(),
             instruction: line.text.clone(),
             offset: line.offset,
+            lines: dispatch.code.image.debug_info.lines(line.offset),
             workgroup: self.id,
             wave: wave as u32,
             kind,

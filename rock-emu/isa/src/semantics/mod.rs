@@ -13,6 +13,7 @@ mod conversion;
 mod cross_lane;
 mod float;
 mod float_math;
+pub(crate) mod grid_barrier;
 pub(crate) mod indexing;
 mod integer;
 pub(crate) mod lanes;
@@ -63,6 +64,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
         matrix::define,
         scalar::define,
         control::define,
+        grid_barrier::define,
         mode::define,
         scalar_memory::define,
         memory::define,

@@ -22,6 +22,8 @@ const KEEP_F32_OUTPUTS: u32 = 0x20;
 const KEEP_F16_F64: u32 = 0xc0;
 
 const HW_REG_MODE: u16 = 1;
+/// A fault stops the kernel at once, so no code ever finds one noted here.
+const HW_REG_TRAPSTS: u16 = 3;
 const HW_REG_SH_MEM_BASES: u16 = 15;
 const HW_REG_FLAT_SCR: [u16; 2] = [20, 21];
 const HW_REG_SHADER_CYCLES: u16 = 29;
@@ -71,6 +73,7 @@ fn field_mask(offset: u32, width: u32) -> u32 {
 fn set_register(e: &mut Emitter<'_>, instruction: &Instruction<'_>) -> Outcome {
     match hardware_register(instruction) {
         (HW_REG_MODE, offset, width) => set_field(e, offset, width, instruction.operand(1)?.value),
+        (HW_REG_TRAPSTS, ..) if e.chip.generation < 12 => Ok(()),
         // Scratch is addressed by offset, so its base is not needed.
         (id, ..) if HW_REG_FLAT_SCR.contains(&id) => Ok(()),
         _ => Err(format!("unknown register `{}`", instruction.operand_text(0)?)),
@@ -100,6 +103,7 @@ fn get_register(e: &mut Emitter<'_>, instruction: &Instruction<'_>) -> Outcome {
     let mut source = e.temporary_pair();
     match id {
         HW_REG_MODE => source = sgpr::MODE,
+        HW_REG_TRAPSTS if e.chip.generation < 12 => source = sgpr::ZERO,
         HW_REG_SH_MEM_BASES => {
             let apertures = e.chip.apertures;
             e.push(scalar::set_pair(source, (apertures.shared | apertures.private >> 16).into()));

@@ -11,6 +11,8 @@
 
 constexpr int N = 64;
 static const char* module_file;
+// The HIP-level emulator refuses misuse that the real runtime does not notice.
+static bool is_strict;
 
 __device__ int counter = 5;
 __constant__ int table[4];
@@ -51,16 +53,16 @@ static void properties() {
         hipDeviceProp_tR0000 old;
         OK(hipGetDeviceProperties(&now, device));
         OK(hipGetDevicePropertiesR0000(&old, device));
-        bool polaris = !strcmp(now.gcnArchName, "gfx803");
-        CHECK(polaris || !strcmp(now.gcnArchName, "gfx1036"));
-        CHECK(now.warpSize == (polaris ? 64 : 32) && old.gcnArch == (polaris ? 803 : 1036));
+        int number = atoi(now.gcnArchName + 3);
+        CHECK(now.warpSize == (number < 1000 ? 64 : 32) && old.gcnArch == number);
+        CHECK(now.cooperativeLaunch == (number != 803) && now.integrated == (number == 1036));
         CHECK(!strcmp(now.gcnArchName, old.gcnArchName) && now.totalGlobalMem == old.totalGlobalMem);
         OK(hipDeviceGetAttribute(&value, hipDeviceAttributeMultiprocessorCount, device));
         CHECK(value == now.multiProcessorCount && value > 0);
         char text[16];
         OK(hipDeviceGetPCIBusId(text, sizeof text, device));
         OK(hipDeviceGetByPCIBusId(&value, text));
-        CHECK(value == device && hipDeviceGetName(text, 5, device) != hipSuccess && strlen(text) == 4);
+        CHECK(value == device && hipDeviceGetName(text, 5, device) == hipSuccess && strlen(text) == 4);
     }
     OK(hipRuntimeGetVersion(&value));
     CHECK(value == HIP_VERSION);
@@ -73,14 +75,14 @@ static void properties() {
     int grid, block;
     OK(hipFuncGetAttributes(&attributes, (const void*)use_variables));
     OK(hipOccupancyMaxPotentialBlockSize(&grid, &block, use_variables));
-    CHECK(attributes.maxThreadsPerBlock == 64 && block == 64 && grid > 0);
+    CHECK(attributes.maxThreadsPerBlock == 64 && block == 1024 && grid > 0);
     OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&value, reverse, 64, 32 << 10));
     CHECK(value == 2);
 }
 
 static void errors() {
     void* memory;
-    CHECK(hipMalloc(&memory, size_t(1) << 50) == hipErrorOutOfMemory && !memory);
+    CHECK(hipMalloc(&memory, size_t(1) << 50) == hipErrorOutOfMemory);
     CHECK(hipPeekAtLastError() == hipErrorOutOfMemory && hipGetLastError() == hipErrorOutOfMemory);
     OK(hipGetLastError());
     CHECK(hipStreamCreate(nullptr) == hipErrorInvalidValue);
@@ -100,7 +102,11 @@ static void launches() {
     OK(hipGetLastError());
     OK(hipLaunchKernel((const void*)add, 1, N, arguments, 0, 0));
     amount = 100;
-    OK(hipLaunchCooperativeKernel((const void*)add, 1, N, arguments, 0, 0));
+    int cooperates;
+    OK(hipDeviceGetAttribute(&cooperates, hipDeviceAttributeCooperativeLaunch, 0));
+    hipError_t status = hipLaunchCooperativeKernel((const void*)add, 1, N, arguments, 0, 0);
+    CHECK(status == (cooperates ? hipSuccess : hipErrorLaunchFailure));
+    if (!cooperates) add<<<1, N>>>(data, amount);
     OK(hipConfigureCall(1, 1));
     OK(hipSetupArgument(&data, sizeof data, 0));
     OK(hipSetupArgument(&amount, sizeof amount, sizeof data));
@@ -128,11 +134,12 @@ static void modules() {
     size = sizeof packed;
     void* extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &packed, HIP_LAUNCH_PARAM_BUFFER_SIZE, &size,
                      HIP_LAUNCH_PARAM_END};
-    // This form counts threads, so the second workgroup has only eight.
-    OK(hipExtModuleLaunchKernel(number, 40, 1, 1, 32, 1, 1, 0, 0, nullptr, extra));
-    CHECK(fetch(packed.out + 39) == 1085 && fetch(packed.out + 40) == 1180);
+    // This form counts threads, and the kernel was compiled for whole workgroups.
+    CHECK(hipExtModuleLaunchKernel(number, 40, 1, 1, 32, 1, 1, 0, 0, nullptr, extra) == hipErrorInvalidValue);
+    OK(hipExtModuleLaunchKernel(number, 32, 1, 1, 32, 1, 1, 0, 0, nullptr, extra));
+    CHECK(fetch(packed.out + 31) == 1069 && fetch(packed.out + 32) == 1164);
     OK(hipModuleUnload(module));
-    CHECK(hipModuleLaunchKernel(number, 1, 1, 1, 1, 1, 1, 0, 0, listed, nullptr) == hipErrorInvalidHandle);
+    if (is_strict) CHECK(hipModuleLaunchKernel(number, 1, 1, 1, 1, 1, 1, 0, 0, listed, nullptr) == hipErrorInvalidHandle);
 }
 
 static void compiled() {
@@ -182,14 +189,17 @@ static void memory() {
     OK(hipHostMalloc(&pinned, size));
     OK(hipMallocManaged(&managed, size));
     OK(hipHostRegister(registered, size, 0));
-    CHECK(hipHostRegister(registered + 1, 4, 0) == hipErrorHostMemoryAlreadyRegistered);
+    if (is_strict) CHECK(hipHostRegister(registered + 1, 4, 0) == hipErrorHostMemoryAlreadyRegistered);
     OK(hipMallocAsync(&ordered, size, 0));
     OK(hipMemPoolCreate(&pool, &wanted));
     CHECK(hipMallocFromPoolAsync(&pooled, size + 1, pool, 0) == hipErrorOutOfMemory);
     OK(hipMallocFromPoolAsync(&pooled, size, pool, 0));
 
+    // On a machine with a gfx8 GPU, the real runtime maps registered memory at another address.
+    int* mapped;
+    OK(hipHostGetDevicePointer((void**)&mapped, registered, 0));
     struct { int* data; hipMemoryType type; } kinds[] = {
-        {pinned, hipMemoryTypeHost}, {managed, hipMemoryTypeManaged}, {registered, hipMemoryTypeHost},
+        {pinned, hipMemoryTypeHost}, {managed, hipMemoryTypeManaged}, {mapped, hipMemoryTypeHost},
         {ordered, hipMemoryTypeDevice}, {pooled, hipMemoryTypeDevice}};
     hipPointerAttribute_t found;
     for (auto kind : kinds) {
@@ -209,7 +219,7 @@ static void memory() {
     OK(hipMemPoolGetAttribute(pool, hipMemPoolAttrUsedMemCurrent, &now));
     OK(hipMemPoolGetAttribute(pool, hipMemPoolAttrUsedMemHigh, &most));
     OK(hipMemGetInfo(&available, &all) || hipMemPoolDestroy(pool));
-    CHECK(now == 0 && most == size && available == all);
+    CHECK(now == 0 && most == size && (is_strict ? available == all : available < all));
 }
 
 static void pitched() {
@@ -235,6 +245,9 @@ static void pitched() {
                            .dstHost = plane, .dstPitch = 2, .WidthInBytes = 2, .Height = 2};
     OK(hipMemcpyParam2D(&corner));
     CHECK(!memcmp(plane, "b.d.", 4));
+
+    CHECK(hipMemcpy(host, plane, 4, hipMemcpyDeviceToHost) == hipErrorInvalidValue);
+    CHECK(hipMemcpy2D(host, 5, plane, 2, 2, 2, hipMemcpyDeviceToHost) == hipErrorInvalidValue);
 }
 
 static void streams() {
@@ -311,8 +324,12 @@ static void peers() {
         CHECK(fetch(data[device]) == expected);
     }
     OK(hipMemcpyPeer(data[1] + 1, 1, data[0], 0, sizeof(int)));
-    CHECK(fetch(data[1]) + fetch(data[1] + 1) == 32 + 64);
-    OK(hipDeviceEnablePeerAccess(0, 0));
+    int size = fetch(data[0]), are_peers;
+    CHECK(fetch(data[1] + 1) == size);
+    OK(hipDeviceCanAccessPeer(&are_peers, 1, 0));
+    puts(are_peers ? "peers" : "no peers");
+    CHECK(hipDeviceEnablePeerAccess(0, 0) == (are_peers ? hipSuccess : hipErrorInvalidDevice));
+    if (!are_peers) return;
     CHECK(hipDeviceEnablePeerAccess(0, 0) == hipErrorPeerAccessAlreadyEnabled);
     add<<<1, N>>>(data[0], 7);
     CHECK(fetch(data[0] + 1) == 7);
@@ -324,6 +341,7 @@ int main(int, char** argv) {
         {"variables", variables}, {"memory", memory}, {"pitched", pitched}, {"streams", streams},
         {"graphs", graphs}, {"compiled", compiled}, {"peers", peers}};
     module_file = argv[2];
+    is_strict = !strstr(getenv("LD_PRELOAD"), "driver.so");
     for (auto it : cases) {
         if (!strcmp(it.name, argv[1])) {
             it.run();

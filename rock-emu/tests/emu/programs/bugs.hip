@@ -72,6 +72,11 @@ int main(int, char** argv) {
         OK(hipSetDevice(1));
         increment<<<1, N>>>(data);
         puts(synchronize());
+    } else if (is("array")) {
+        hipArray_t array;
+        hipChannelFormatDesc format = hipCreateChannelDesc<float>();
+        CHECK(format.x == 32 && format.y == 0 && format.f == hipChannelFormatKindFloat);
+        puts(hipGetErrorName(hipMallocArray(&array, &format, 4)));
     } else if (is("lds")) {
         stage<<<1, N, (N - 1) * sizeof(float)>>>(data);
         puts(synchronize());

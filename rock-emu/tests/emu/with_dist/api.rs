@@ -1,25 +1,33 @@
-//! A correct program gets right answers, and the emulator has nothing to say to it.
+//! A correct program gets the same right answers from both front ends.
 
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use super::{compile, outcome, rock_run};
+use super::{FRONT_ENDS, compile, compile_as, on, outcome, rock_run};
 
-static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| compile("api.hip", &["--offload-compress"]));
+static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
+    compile_as("api", "api.hip", &["gfx1036", "gfx803", "gfx1100"], &["--offload-compress"])
+});
 static MODULE: LazyLock<PathBuf> =
     LazyLock::new(|| compile("module.hip", &["--offload-device-only", "-nogpuinc", "-c"]));
+
+#[track_caller]
+fn prints(gpus: &str, case: &str, variables: &[(&str, &str)], expected: &str) {
+    for front_end in FRONT_ENDS {
+        let mut command = on(gpus, front_end, &PROGRAM);
+        let run = outcome(command.arg(case).arg(&*MODULE).envs(variables.iter().copied()));
+        // A case may check that a call is refused.
+        let is_quiet = run.stderr.lines().all(|line| line.starts_with("rock-emu: cannot "));
+        let is_right = run.succeeded && run.stdout == expected && is_quiet;
+        assert!(is_right, "{gpus} {front_end:?}: {run:?}");
+    }
+}
 
 /// Runs a case of `api.hip` with each target as the first device, and the other as the second.
 #[track_caller]
 fn passes(case: &str) {
-    for devices in ["gfx1036,gfx803", "gfx803,gfx1036"] {
-        let mut command = rock_run(&["--emulate", devices], &PROGRAM);
-        let run = outcome(command.arg(case).arg(&*MODULE));
-        assert!(
-            run.succeeded && run.stdout == "done\n" && run.stderr.is_empty(),
-            "{devices}: {run:?}"
-        );
-    }
+    prints("gfx1036,gfx803", case, &[], "done\n");
+    prints("gfx803,gfx1036", case, &[], "done\n");
 }
 
 #[test]
@@ -84,23 +92,28 @@ fn graphs_are_captured_built_updated_and_replayed() {
 
 #[test]
 #[ignore = "needs a dist"]
-fn two_devices_run_their_own_code_and_share_memory_as_peers() {
-    passes("peers");
+fn two_devices_run_their_own_code_and_are_peers_if_discrete_with_large_bars() {
+    prints("gfx1100,gfx1036", "peers", &[], "no peers\ndone\n");
+    prints("gfx803,gfx1100", "peers", &[], "no peers\ndone\n");
+    prints("gfx803,gfx1100", "peers", &[("ROCK_EMU_BAR", "large")], "peers\ndone\n");
+    prints("gfx1100,gfx1100", "peers", &[("ROCK_EMU_BAR", "small")], "no peers\ndone\n");
 }
 
 #[test]
 #[ignore = "needs a dist"]
 fn statistics_count_each_kernels_instructions_on_request() {
-    let mut command = rock_run(&["--emulate", "gfx1036"], &PROGRAM);
-    let run = outcome(command.arg("launches").env("ROCK_EMU_STATS", "1"));
-    for words in ["statistics of _Z7reverse", "s_barrier", "conflict"] {
-        assert!(run.succeeded && run.stderr.contains(words), "{words}: {run:?}");
+    for front_end in FRONT_ENDS {
+        let mut command = on("gfx1036", front_end, &PROGRAM);
+        let run = outcome(command.arg("launches").env("ROCK_EMU_STATS", "1"));
+        for words in ["statistics of _Z7reverse", "s_barrier", "conflict"] {
+            assert!(run.succeeded && run.stderr.contains(words), "{words}: {run:?}");
+        }
     }
 }
 
 #[test]
 #[ignore = "needs a dist"]
 fn a_device_refuses_code_for_another_target() {
-    let run = outcome(rock_run(&["--emulate", "gfx1030"], &PROGRAM).arg("launches"));
-    assert!(!run.succeeded && run.stderr.contains("no code for gfx1030"), "{run:?}");
+    let run = outcome(rock_run(&["--emulate", "gfx1010"], &PROGRAM).arg("launches"));
+    assert!(!run.succeeded && run.stderr.contains("no code for gfx1010"), "{run:?}");
 }

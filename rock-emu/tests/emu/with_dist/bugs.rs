@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use super::{compile, outcome, rock_run};
+use super::{compile, compile_as, outcome, rock_run};
 
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| compile("bugs.hip", &[]));
 
@@ -129,4 +129,20 @@ fn a_loop_that_stores_the_same_value_does_not_hide_a_stuck_barrier() {
 #[ignore = "needs a dist"]
 fn workgroups_that_pass_barriers_while_they_wait_for_a_later_one_let_it_run() {
     shows("await-last", "hipSuccess", &[]);
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn a_function_that_the_emulator_lacks_says_so() {
+    shows("array", "hipErrorNotSupported", &["lacks hipMallocArray", "--driver"]);
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn a_fault_names_its_source_line_if_the_kernel_has_debug_information() {
+    let program = compile_as("bugs-g", "bugs.hip", &["gfx1036"], &["-g"]);
+    let source = include_str!("../programs/bugs.hip");
+    let line = 1 + source.lines().position(|line| line.contains("void increment(")).unwrap();
+    let run = outcome(rock_run(&["--emulate", "gfx1036"], &program).arg("overrun"));
+    assert!(run.stderr.contains(&format!("bugs.hip:{line}")), "{run:?}");
 }

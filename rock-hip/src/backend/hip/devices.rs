@@ -10,6 +10,7 @@ use crate::backend::{Properties, count, text};
 use crate::{Arch, Error, ErrorKind, Limits, Result};
 
 pub(super) fn list() -> Result<Vec<Properties>> {
+    crate::library::before_start();
     let mut devices = 0;
     // SAFETY: the pointer is to a live integer.
     match check("hipGetDeviceCount", unsafe { hipGetDeviceCount(&mut devices) }) {

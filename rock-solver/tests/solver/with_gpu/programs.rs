@@ -31,6 +31,14 @@ fn the_quickstart_prints_its_solution() {
 
 #[test]
 #[ignore = "needs a GPU"]
+fn a_gpu_that_the_libraries_serve_solves_whatever_its_neighbours() {
+    let best = rock_hip::Device::best().unwrap();
+    let said = example("every_gpu");
+    assert!(said.contains(&format!("{}: x = [1.0, 2.0]", best.arch())), "{said}");
+}
+
+#[test]
+#[ignore = "needs a GPU"]
 fn the_fit_finds_its_model() {
     assert!(example("least_squares").contains("rank 7 of 8"));
 }

@@ -185,3 +185,25 @@ fn an_unknown_instruction_is_named_when_reached_and_by_a_scan() {
         assert!(unsupported.keys().eq(["v_cubeid_f32"]), "{unsupported:?}");
     }
 }
+
+#[test]
+#[ignore = "needs the toolchain"]
+fn with_debug_information_a_fault_names_its_line_and_the_calls_around_it() {
+    let source = "INLINE void set(volatile u32 *to) {
+        *to = 1; }
+        KERNEL twice(u32 *first, u32 *second) {
+            set(first);
+            set(second);
+        }";
+    for flag in ["-g", "-gline-tables-only", "-g0"] {
+        let device = Device::with_flags(source, GFX1036, &[flag]);
+        let good = device.buffer("good", &[0u32]);
+        for (arguments, call) in [([0, good.address], 4), ([good.address, 0], 5)] {
+            let fault = device.fault("twice", &launch(1, 1, &arguments));
+            let lines: Vec<_> = fault.lines.iter().filter_map(|it| it.rsplit('/').next()).collect();
+            let expected = if flag == "-g0" { "" } else { &format!("source:2 source:{call}") };
+            assert_eq!(lines.join(" "), expected, "{flag}");
+            assert!(fault.lines.iter().all(|line| fault.to_string().contains(line)));
+        }
+    }
+}

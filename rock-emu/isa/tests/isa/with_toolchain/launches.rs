@@ -96,3 +96,58 @@ fn a_damaged_code_object_is_loaded_or_refused_without_a_panic() {
     }
     assert!((100..2900).contains(&refused), "{refused} were refused");
 }
+
+const ROTATE: &str = r#"
+    extern "C" DEVICE void __ockl_grid_sync();
+    KERNEL rotate(u32 *data, u64 groups) {
+        for (int round = 0; round < 3; round++) {
+            u32 next = data[(GROUP + 1) % groups * 96 + THREAD];
+            __ockl_grid_sync();
+            data[GROUP * 96 + THREAD] = next;
+            __ockl_grid_sync();
+        }
+    }"#;
+
+/// gfx803 retries its GWS barrier in a loop, gfx1036 does not, and gfx1100 counts in memory.
+#[test]
+#[ignore = "needs the toolchain"]
+fn a_grid_synchronises_only_in_a_cooperative_launch() {
+    const GROUPS: u32 = 70;
+    for gpu in [GFX803, GFX1036, GFX1100] {
+        let device = Device::new(ROTATE, gpu);
+        for threads in [1, 2] {
+            let data = device.buffer("data", &Vec::from_iter(0..GROUPS * 96));
+            let launch = launch(GROUPS, 96, &[data.address, GROUPS.into()]).threads(threads);
+            device.fault("rotate", &launch);
+            device.run("rotate", &launch.cooperative(true));
+            let expected = (3 * 96..GROUPS * 96).chain(0..3 * 96);
+            assert!(data.read().iter().copied().eq(expected), "{gpu:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the toolchain"]
+#[cfg(target_arch = "x86_64")]
+fn the_hosts_floating_point_mode_does_not_reach_kernels() {
+    /// Sets SSE's control register, and returns what it held.
+    fn exchange_mode(new: u32) -> u32 {
+        let mut old = 0u32;
+        // SAFETY: both point to words, and the test does no arithmetic of its own meanwhile.
+        unsafe { std::arch::asm!("stmxcsr [{}]", "ldmxcsr [{}]", in(reg) &mut old, in(reg) &new) };
+        old
+    }
+    let source = "KERNEL square(f64 *x) { x[GROUP] *= x[GROUP]; }";
+    let (tiny, above_one) = (2f64.powi(-530), 1.0 + f64::EPSILON);
+    let inputs = [tiny, above_one, f64::MAX, 0.1].repeat(1000);
+    let squares: Vec<_> = inputs.iter().map(|x| x * x).collect();
+    // Flush denormals; round up; trap on everything.
+    for mode in [0x9fc0, 0x5f80, 0] {
+        let device = Device::new(source, GFX1036);
+        let data = device.buffer("data", &inputs);
+        let usual = exchange_mode(mode);
+        let outcome = device.try_run("square", &launch(4000, 1, &[data.address]).threads(2));
+        assert_eq!(exchange_mode(usual), mode, "the caller's mode is restored");
+        assert!(outcome.is_ok() && data.read() == squares, "{mode:#x}");
+    }
+}
