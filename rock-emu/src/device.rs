@@ -1,6 +1,6 @@
 //! What an emulated device is made of, and how many workgroups fit on it.
 
-use rock_core::{Feature, TargetId};
+use rock_core::{Feature, Target, TargetId};
 
 /// The same for every target, so that a library's choice of kernel repeats from host to host.
 pub(crate) const COMPUTE_UNITS: u32 = 16;
@@ -15,7 +15,9 @@ pub(crate) const RESIDENT_THREADS: u32 = 2048;
 pub(crate) struct Device {
     /// Every feature is on or off, as on a real device.
     pub(crate) id: TargetId,
-    /// Major, minor and stepping.
+    /// What it tells programs that it is.
+    pub(crate) reported: TargetId,
+    /// The major, minor and stepping of that.
     pub(crate) version: (u32, u32, u32),
 }
 
@@ -29,11 +31,20 @@ pub(crate) struct Footprint {
 }
 
 impl Device {
-    pub(crate) fn new(mut id: TargetId) -> Self {
-        for (feature, usual) in [(Feature::Sramecc, true), (Feature::Xnack, false)] {
-            id = id.with_feature(feature, id.feature(feature).unwrap_or(usual)).unwrap_or(id);
+    pub(crate) fn new(asked: TargetId, posing: Option<&'static Target>) -> Self {
+        let complete = |mut id: TargetId| {
+            for (feature, usual) in [(Feature::Sramecc, true), (Feature::Xnack, false)] {
+                id =
+                    id.with_feature(feature, asked.feature(feature).unwrap_or(usual)).unwrap_or(id);
+            }
+            id
+        };
+        let reported = complete(posing.map_or(asked, TargetId::from));
+        Self {
+            id: complete(asked),
+            reported,
+            version: reported.target().version().unwrap_or_default(),
         }
-        Self { id, version: id.target().version().unwrap_or_default() }
     }
 
     /// The vector registers in one SIMD, and the unit in which a wave gets them.
@@ -77,7 +88,7 @@ mod tests {
     use super::*;
 
     fn device(name: &str) -> Device {
-        Device::new(name.parse().unwrap())
+        Device::new(name.parse().unwrap(), None)
     }
 
     #[test]

@@ -73,6 +73,9 @@ enum Driver {
 impl Runtime {
     pub(crate) fn new(settings: Settings, disassembler: Disassembler) -> Arc<Self> {
         let count = settings.options.targets.len();
+        let device = |at| {
+            Device::new(settings.options.targets[at], settings.posing.get(at).copied().flatten())
+        };
         let state = State {
             queues: Queues::new(),
             events: Table::new(Status::hipErrorInvalidHandle),
@@ -82,7 +85,7 @@ impl Runtime {
             devices: vec![DeviceState::default(); count],
         };
         Arc::new(Self {
-            devices: settings.options.targets.iter().copied().map(Device::new).collect(),
+            devices: (0..count).map(device).collect(),
             disassembler,
             code: Mutex::new(Code::new()),
             memory: Mutex::new(Memory::new(count, settings.options.memory)),

@@ -1,7 +1,7 @@
 //! What the environment asks of the emulator.
 
-use rock_core::TargetId;
 use rock_core::visible::{self, Candidate};
+use rock_core::{Target, TargetId};
 use rock_emu_isa::{Options, Variables};
 
 use crate::injection::Fault;
@@ -10,6 +10,8 @@ use crate::injection::Fault;
 pub(crate) struct Settings {
     /// Its targets are those of the visible devices, in HIP's order.
     pub(crate) options: Options,
+    /// For each of them, the sibling that `HSA_OVERRIDE_GFX_VERSION` makes it pose as.
+    pub(crate) posing: Vec<Option<&'static Target>>,
     pub(crate) faults: Vec<Fault>,
 }
 
@@ -22,11 +24,26 @@ impl Settings {
         };
         let candidates: Vec<_> = options.targets.iter().enumerate().map(candidate).collect();
         let visible = visible::number(&candidates, |name| variables.raw(name)).devices;
+        let posing =
+            visible.iter().map(|&index| posing(variables, index, options.targets[index].target()));
+        let posing = posing.collect();
         options.targets = visible.into_iter().map(|index| options.targets[index]).collect();
         let faults = variables.text("ROCK_EMU_FAULT").unwrap_or_default();
         let faults = faults.split(',').filter(|entry| !entry.trim().is_empty()).map(str::parse);
-        Ok(Self { options, faults: faults.collect::<Result<_, _>>()? })
+        Ok(Self { options, posing, faults: faults.collect::<Result<_, _>>()? })
     }
+}
+
+/// An override that names no valid sibling has no effect, since it could only break the device.
+fn posing(
+    variables: &Variables<'_>,
+    index: usize,
+    chip: &'static Target,
+) -> Option<&'static Target> {
+    const NAME: &str = "HSA_OVERRIDE_GFX_VERSION";
+    let value = variables.raw(&format!("{NAME}_{}", index + 1)).or_else(|| variables.raw(NAME))?;
+    let is_named = |(major, minor, stepping)| value == format!("{major}.{minor}.{stepping}");
+    chip.siblings().into_iter().find(|sibling| sibling.version().is_some_and(is_named))
 }
 
 #[cfg(test)]
@@ -53,6 +70,17 @@ mod tests {
                 read(&variables).unwrap().options.targets.iter().map(ToString::to_string).collect();
             assert_eq!(names.join(" "), expected, "{visible}");
         }
+    }
+
+    #[test]
+    fn an_override_counts_where_it_names_a_sibling() {
+        let variables = [
+            ("ROCK_EMULATE", "gfx1036,gfx803,gfx1035"),
+            ("HSA_OVERRIDE_GFX_VERSION", "10.3.0"),
+            ("HSA_OVERRIDE_GFX_VERSION_3", "10.3.1"),
+        ];
+        let expected = [Target::named("gfx1030"), None, Target::named("gfx1031")];
+        assert_eq!(read(&variables).unwrap().posing, expected);
     }
 
     #[test]

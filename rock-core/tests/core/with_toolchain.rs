@@ -124,3 +124,45 @@ fn the_bundler_extracts_what_we_write() {
         assert_eq!(fs::read(folder.path().join("code")).unwrap(), code);
     }
 }
+
+/// What the compiler shows of a chip: its features, the waves that fit when each has 128 vector
+/// registers, and the user SGPRs that it pads a kernel to.
+fn assumptions(folder: &Path, chip: &Target) -> (Vec<String>, u32, u32) {
+    let source = r#"kernel void k(global int* it) { __asm__ volatile("" ::: "v127"); *it = 1; }"#;
+    fs::write(folder.join("k.cl"), source).unwrap();
+    let text = |flags: &[&str]| {
+        run(tool("clang", folder)
+            .args(["-S", "k.cl", "-O2", "-nogpulib", "--target=amdgcn-amd-amdhsa", "-o", "k.s"])
+            .arg(format!("-mcpu={chip}"))
+            .args(flags));
+        fs::read_to_string(folder.join("k.s")).unwrap()
+    };
+    let after = |text: &str, mark: &str| {
+        text.split_once(mark).unwrap().1.split(['"', '\n']).next().unwrap().trim().to_owned()
+    };
+    let (features, assembly) = (after(&text(&["-emit-llvm"]), "\"target-features\"=\""), text(&[]));
+    let number = |mark| after(&assembly, mark).parse().unwrap();
+    let features = features.split(',').map(String::from).collect();
+    (features, number("; Occupancy:"), number(".amdhsa_user_sgpr_count"))
+}
+
+#[test]
+#[ignore = "needs the toolchain"]
+fn the_compiler_assumes_no_more_of_a_sibling_than_the_chip_has() {
+    let folder = TempDir::new().unwrap();
+    let is_known = |chip: &&Target| !["gfx950", "gfx1153", "gfx1250"].contains(&chip.name());
+    let chips: Vec<_> = Target::all().iter().filter(is_known).collect();
+    let known: Vec<_> = chips.iter().map(|chip| assumptions(folder.path(), chip)).collect();
+    let mut refused = Vec::new();
+    for (chip, has) in chips.iter().zip(&known) {
+        for (code, assumed) in chips.iter().zip(&known) {
+            let has_features = assumed.0.iter().all(|feature| has.0.contains(feature));
+            let is_valid = has_features && assumed.1 <= has.1 && assumed.2 >= has.2;
+            assert!(is_valid || chip.fit(code).is_err(), "{code} on {chip}: {assumed:?} {has:?}");
+            refused.extend((!is_valid).then(|| format!("{code} on {chip}")));
+        }
+    }
+    for pair in ["gfx1100 on gfx1103", "gfx1101 on gfx1100", "gfx1012 on gfx1010"] {
+        assert!(refused.iter().any(|it| it == pair), "{pair}");
+    }
+}

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use rock_core::TargetId;
 use rock_core::code_object::CodeObject;
 use rock_core::fatbin::{self, Bundle};
 
+use crate::device::Device;
 use crate::error::{Error, Result, Status};
 
 /// An image in the program's memory. C passes no length; the image's own headers give it.
@@ -30,11 +30,16 @@ fn damaged(error: impl Display) -> Error {
     Error::new(Status::hipErrorInvalidImage, format!("cannot read a module's image: {error}"))
 }
 
-/// Like a dist's runtime, a device takes its own code, generic code or a valid sibling's.
-pub(super) fn code_for<'a>(image: &'a [u8], device: &TargetId) -> Result<Cow<'a, [u8]>> {
+/// Like a dist's runtime, a device takes its own code, generic code or a valid sibling's. That of
+/// the chip that it poses as comes first.
+pub(super) fn code_for<'a>(image: &'a [u8], device: &Device) -> Result<Cow<'a, [u8]>> {
+    let (reported, device) = (&device.reported, &device.id);
     let targets = if fatbin::is_bundle(image) {
         let bundle = Bundle::parse(image).and_then(|it| it.unpack()).map_err(damaged)?;
-        if let Some(entry) = bundle.best_for(device) {
+        let posed = bundle
+            .best_for(reported)
+            .filter(|it| it.target_id().is_some_and(|it| reported.runs(&it)));
+        if let Some(entry) = posed.or_else(|| bundle.best_for(device)) {
             return Ok(entry.data.to_vec().into());
         }
         bundle.entries().filter_map(|entry| entry.target_name()).collect::<Vec<_>>().join(", ")

@@ -203,7 +203,7 @@ impl Code {
 }
 
 fn load_program(runtime: &Runtime, device: usize, image: &[u8]) -> Result<Program> {
-    let code = image::code_for(image, &runtime.devices[device].id)?;
+    let code = image::code_for(image, &runtime.devices[device])?;
     let space = runtime.memory().space(device);
     Ok(Program::load(&code, &space, &runtime.disassembler)?)
 }

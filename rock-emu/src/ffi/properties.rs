@@ -63,7 +63,7 @@ fn properties(caller: &Caller<'_>, ordinal: c_int) -> Result<Properties> {
     let (target, lds) = (device.id.target(), LDS_BYTES as usize);
     Ok(Properties {
         name: padded(&name(caller, ordinal)?),
-        gcnArchName: padded(&device.id.to_string()),
+        gcnArchName: padded(&device.reported.to_string()),
         uuid: hipUUID { bytes: padded(&format!("rock-emu-{ordinal}")) },
         major: device.version.0 as c_int,
         minor: device.version.1 as c_int,

@@ -27,7 +27,7 @@ fn runtime() -> Arc<Runtime> {
     Runtime::new(
         Settings {
             options: Options { targets, memory: MEMORY, ..Options::default() },
-            faults: Vec::new(),
+            ..Settings::default()
         },
         Disassembler::search([]),
     )

@@ -14,7 +14,7 @@ use super::gtest::{Case, Program, Verdict};
 use super::own::OwnSuite;
 use super::report::Report;
 use super::suite::Suite;
-use super::{PATIENCE, choose};
+use super::{PATIENCE, TOOLCHAIN, choose};
 use crate::display::Display;
 use crate::workspace::Workspace;
 use crate::{Usage, dist};
@@ -110,6 +110,7 @@ struct Trial<'a> {
     /// Upstream's tests, and the folder that they are installed in.
     suite: Option<(Suite, &'a Path)>,
     emulate: String,
+    toolchain: PathBuf,
 }
 
 impl<'a> Trial<'a> {
@@ -121,14 +122,14 @@ impl<'a> Trial<'a> {
         target: &TargetId,
     ) -> Result<Self> {
         let suite = OwnSuite::load(file)?.is_none().then(|| Suite::load(file, None)).transpose()?;
-        if let Some(suite) = &suite {
-            let display = Display::default();
-            let installed = suite.install(&display.builder(Settings::from_env()?), recipe, root);
-            display.clear();
-            installed?;
-        }
+        let display = Display::default();
+        let builder = display.builder(Settings::from_env()?);
+        let installed = suite.iter().try_for_each(|suite| suite.install(&builder, recipe, root));
+        let toolchain = builder.toolchain();
+        display.clear();
+        installed?;
         let (suite, emulate) = (suite.map(|suite| (suite, root)), format!("--emulate={target}"));
-        Ok(Self { workspace, suite, emulate })
+        Ok(Self { workspace, suite, emulate, toolchain: toolchain?.prefix().to_owned() })
     }
 
     /// A filter that begins with one of our packages names that one's tests; any other, upstream's.
@@ -139,6 +140,7 @@ impl<'a> Trial<'a> {
             let tests = OwnSuite::of_package(&first).list(self.workspace, filter)?;
             let run = |test: &super::own::Test| {
                 let mut rock = Command::new(dist.join("bin/rock"));
+                rock.env(TOOLCHAIN, &self.toolchain);
                 rock.envs(settings.iter().cloned()).args(["run", &self.emulate, "--"]);
                 test.run(rock, PATIENCE)
             };

@@ -41,6 +41,8 @@ use crate::{Usage, dist};
 /// The cases that one process is given. Their names must fit in one argument.
 const BATCH: usize = 100;
 const PATIENCE: Duration = Duration::from_secs(15 * 60);
+/// Where our tests look for clang.
+const TOOLCHAIN: &str = "ROCK_TEST_TOOLCHAIN";
 
 /// The suites that belong to no one component. Each runs only when it is named.
 const NAMED: &[(&str, Run)] =
@@ -190,6 +192,7 @@ fn run_components(session: &Session<'_>, report: &mut Report) -> Result<()> {
             let run = |(done, test): (usize, &own::Test)| {
                 display.step(&format!("{title}: {done} of {} cases", tests.len()));
                 let mut rock = Command::new(dist.join("bin/rock"));
+                rock.env(TOOLCHAIN, builder.toolchain()?.prefix());
                 let asked = target.to_string();
                 let other = suite.other_target(test, &asked);
                 rock.args(["run", &format!("--emulate={}", other.unwrap_or(&asked))]);

@@ -67,6 +67,9 @@ fn a_siblings_code_runs_beside_the_chips_own_with_the_override_and_without() {
         let expected = "gfx1030 gfx1030 gfx1036 gfx1036 hipSuccess hipSuccess";
         assert_eq!(opened("gfx1036", &files, version), expected);
     }
+    let both = libraries("sibling", &["gfx1030", "gfx1036"]);
+    assert_eq!(opened("gfx1036", &both, None), "gfx1036 gfx1036");
+    assert_eq!(opened("gfx1036", &both, Some("10.3.0")), "gfx1030 gfx1030");
     assert_eq!(
         opened("gfx1010", &files[4..], None),
         "hipErrorNoBinaryForGpu hipErrorNoBinaryForGpu"

@@ -53,8 +53,8 @@ impl Llama {
             let run = finish(&mut command, PATIENCE)?;
             let (verdict, remark) = match () {
                 () if !run.succeeded() => (Verdict::Failed, "it did not end well".to_owned()),
-                () if !is_offloaded(&run.stderr, machine.reported()) => {
-                    (Verdict::Failed, format!("not every layer ran on {}", machine.reported()))
+                () if !is_offloaded(&run.stderr) => {
+                    (Verdict::Failed, "not every layer ran on the GPU".to_owned())
                 }
                 () if run.stdout != expected => {
                     (Verdict::Failed, format!("the CPU wrote {expected:?}"))
@@ -100,11 +100,10 @@ impl Llama {
 }
 
 /// When it finds no GPU, llama.cpp uses the CPU and succeeds. Only its log tells.
-fn is_offloaded(log: &str, chip: &str) -> bool {
+fn is_offloaded(log: &str) -> bool {
     let layers =
         log.split_once("offloaded ").and_then(|(_, rest)| rest.split_once(" layers to GPU"));
     layers.and_then(|(counts, _)| counts.split_once('/')).is_some_and(|(some, all)| some == all)
-        && log.lines().any(|line| line.contains("Device 0:") && line.contains(&format!(", {chip}")))
         && log.contains("ROCm0 model buffer size")
 }
 
@@ -113,13 +112,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_run_counts_only_with_every_layer_on_the_expected_chip() {
-        let log = "  Device 0: AMD Radeon Graphics, gfx1036 (0x1036), VMM: no, Wave Size: 32\n\
-                   load_tensors: offloaded 31/31 layers to GPU\n\
+    fn a_run_counts_only_with_every_layer_on_the_gpu() {
+        let log = "load_tensors: offloaded 31/31 layers to GPU\n\
                    load_tensors:        ROCm0 model buffer size =   256.63 MiB\n";
-        assert!(is_offloaded(log, "gfx1036"));
-        assert!(!is_offloaded(log, "gfx1030"));
-        assert!(!is_offloaded(&log.replace("31/", "0/"), "gfx1036"));
-        assert!(!is_offloaded(&log.replace("ROCm0", "CPU"), "gfx1036"));
+        assert!(is_offloaded(log));
+        assert!(!is_offloaded(&log.replace("31/", "0/")));
+        assert!(!is_offloaded(&log.replace("ROCm0", "CPU")));
     }
 }

@@ -41,11 +41,6 @@ impl<'a> Machine<'a> {
             .then_some(name)
     }
 
-    /// The chip that programs are told of.
-    pub(super) fn reported(&self) -> &'static str {
-        self.sibling.unwrap_or(self.target.target()).name()
-    }
-
     /// `rock run`, which starts the program that follows.
     pub(super) fn command(&self) -> Command {
         let mut rock = Command::new(self.dist.join("bin/rock"));
