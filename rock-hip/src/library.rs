@@ -6,6 +6,9 @@
 //! - if HIP has started by then, the first launch aborts the process, on every device;
 //! - an uncompressed bundle serves no device after the first that it lacks.
 //!
+//! HIP 7.2 reads bundles at their first launch, and then crashes on any device after the first that
+//! a bundle lacks, compressed or not.
+//!
 //! So on a machine with different GPUs the libraries are opened before HIP starts, and each safe
 //! crate asks [`obstacle`] before its library's first launch.
 
@@ -143,12 +146,15 @@ impl<'a> Sample<'a> {
                 build(device)
             )));
         }
+        // HIP 7 added this function.
+        let is_lazy = RUNTIME.has(c"hipLaunchKernelExC")?;
         for other in Device::list()?.into_iter().filter(|it| it.platform() == Platform::Hip) {
-            let hides_it = !self.bundle.is_compressed() && other.ordinal() < device.ordinal();
-            if other == device || is_early && !hides_it || self.serves(other)? {
+            let stops_short = is_lazy || !self.bundle.is_compressed();
+            let hides_it = stops_short && other.ordinal() < device.ordinal();
+            if other == device || (is_early || is_lazy) && !hides_it || self.serves(other)? {
                 continue;
             }
-            if *SURVIVES_MISSING_CODE {
+            if !is_lazy && *SURVIVES_MISSING_CODE {
                 break;
             }
             // Under a mask, HIP's numbers are not those that the variable takes.

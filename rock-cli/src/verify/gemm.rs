@@ -29,13 +29,15 @@ const RAGGED: Case = case("ragged", [67, 45, 71], b"NN", 1);
 const TINY: Case = case("tiny", [5, 3, 7], b"NN", 1);
 /// Libraries choose other kernels for each kind of shape, and each kind has had wrong ones. The
 /// 4096 by 64 by 27 is a first convolution, and is wrong wherever m and n are confused.
-const CASES: [Case; 10] = [
+const CASES: [Case; 11] = [
     RAGGED,
     Case { kind: "beta 0, over NaN,", beta: 0.0, ..RAGGED },
     case("ragged", [45, 67, 33], b"TN", 1),
     case("ragged", [33, 71, 45], b"NT", 1),
     case("ragged", [71, 33, 67], b"TT", 1),
     case("tiles", [259, 261, 40], b"NN", 1),
+    // Large enough for a kernel that reorders its workgroups, as Tensile's wrong ones on gfx803 do.
+    case("wide", [1024, 256, 64], b"NN", 1),
     case("skinny", [4096, 64, 27], b"NN", 1),
     case("skinny", [1, 300, 129], b"NN", 1),
     case("deep", [17, 9, 4099], b"NN", 1),

@@ -132,7 +132,7 @@ mod with_dist {
     #[ignore = "needs a dist"]
     fn a_sound_device_passes_every_check_on_the_real_runtime() {
         let run = run(&dist(), "--emulate gfx1036 --driver", "");
-        let end = "\nverify passed: 95 ok, 0 failed, 3 not run\n";
+        let end = "\nverify passed: 97 ok, 0 failed, 3 not run\n";
         assert!(run.status == 0 && run.stdout.ends_with(end), "{}{}", run.stdout, run.stderr);
         assert_eq!(run.stdout.matches("f32 skinny NN 4096x64x27 ").count(), 2);
         for absent in

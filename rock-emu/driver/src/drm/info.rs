@@ -9,6 +9,7 @@ use crate::memory::{Heap, PAGE};
 use crate::process::{Gpu, Process};
 
 const ACCEL_WORKING: u32 = 0x00;
+const HW_IP_INFO: u32 = 0x02;
 const HW_IP_COUNT: u32 = 0x03;
 const VRAM_USAGE: u32 = 0x10;
 const VRAM_GTT: u32 = 0x14;
@@ -41,6 +42,11 @@ pub(super) fn serve(process: &Process, gpu: &Gpu, call: &Call) -> Result {
         let heap = |heap: &Heap, size: u64| [size, size, heap.used().min(size), size / 4 * 3];
         let mut answer = match it.kind {
             ACCEL_WORKING | HW_IP_COUNT => bytes(&[1u32]),
+            HW_IP_INFO => {
+                // The version, no capabilities, two alignments, the rings, and the whole version.
+                let (major, minor, stepping) = card.version;
+                bytes(&[major, minor, 0, 0, 32, 32, 1, major << 16 | minor << 8 | stepping])
+            }
             VRAM_USAGE => bytes(&[vram.used()]),
             VRAM_GTT => bytes(&[vram.size, visible, process.gtt.size]),
             MEMORY => {

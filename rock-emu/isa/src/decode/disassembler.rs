@@ -73,7 +73,14 @@ impl Disassembler {
         chip: &Chip,
         bytes: &[u8; WINDOW],
     ) -> Result<Option<(String, u64)>, Error> {
-        self.comgr().as_ref().map_err(Clone::clone)?.decode(chip, bytes)
+        let comgr = self.comgr().as_ref().map_err(Clone::clone)?;
+        let decoded = comgr.decode(chip, bytes)?;
+        let Some(plain) = without_exec(chip, bytes).filter(|_| decoded.is_none()) else {
+            return Ok(decoded);
+        };
+        Ok(comgr
+            .decode(chip, &plain)?
+            .map(|(text, size)| (text.replacen("v_cmp_", "v_cmpx_", 1), size)))
     }
 }
 
@@ -159,17 +166,35 @@ unsafe extern "C" fn read(from: u64, to: *mut c_char, size: u64, exchange: *mut 
 unsafe extern "C" fn print(text: *const c_char, exchange: *mut c_void) {
     // SAFETY: comgr passes a C string, and the pointer that `decode` gave it.
     let (text, exchange) = unsafe { (CStr::from_ptr(text), &mut *exchange.cast::<Exchange<'_>>()) };
-    exchange.text = without_comments(&text.to_string_lossy());
+    exchange.text = without_remarks(&text.to_string_lossy());
 }
 
-/// Newer LLVMs remark on operands, as in `m0/*Invalid register, operand has ..*/`.
-fn without_comments(mut text: &str) -> String {
+/// The `v_cmp` that matches a `v_cmpx` of gfx8 or gfx9 in the long encoding. LLVM 21 cannot decode
+/// the latter unless its result goes to EXEC alone, and Tensile's kernels have others.
+fn without_exec(chip: &Chip, bytes: &[u8; WINDOW]) -> Option<[u8; WINDOW]> {
+    let is_long_comparison = chip.generation < 10 && bytes[3] == 0xd0;
+    // `v_cmpx_class` follows its `v_cmp`, and the others come in blocks of 16.
+    let bit = if bytes[2] < 0x20 { 0x01 } else { 0x10 };
+    let mut plain = *bytes;
+    plain[2] &= !bit;
+    (is_long_comparison && plain != *bytes).then_some(plain)
+}
+
+/// Newer LLVMs remark on operands, as in `m0/*Invalid register, operand has ..*/`, and write
+/// `lit(1)` for a literal that could have been an inline constant.
+fn without_remarks(mut text: &str) -> String {
     let mut plain = String::new();
     while let Some((before, comment)) = text.split_once("/*") {
         plain += before;
         text = comment.split_once("*/").map_or("", |(_, after)| after);
     }
-    (plain + text).trim().to_owned()
+    plain += text;
+    while let Some((before, (value, after))) =
+        plain.split_once("lit(").and_then(|(before, rest)| Some((before, rest.split_once(')')?)))
+    {
+        plain = [before, value, after].concat();
+    }
+    plain.trim().to_owned()
 }
 
 extern "C" fn annotate(_address: u64, _exchange: *mut c_void) {}
@@ -179,14 +204,32 @@ mod tests {
     use super::*;
 
     #[test]
-    fn comments_are_dropped() {
+    fn only_a_long_cmpx_of_gfx8_or_gfx9_has_a_plain_twin() {
+        let twin = |chip, opcode, encoding| {
+            let mut bytes = [0; WINDOW];
+            bytes[2..4].copy_from_slice(&[opcode, encoding]);
+            without_exec(&Chip::new(chip).unwrap(), &bytes).map(|plain| plain[2])
+        };
+        assert_eq!(
+            [twin("gfx803", 0xda, 0xd0), twin("gfx906", 0x11, 0xd0)],
+            [Some(0xca), Some(0x10)]
+        );
+        assert_eq!(
+            [twin("gfx803", 0xca, 0xd0), twin("gfx803", 0xda, 0xd1), twin("gfx1030", 0xda, 0xd0)],
+            [None; 3]
+        );
+    }
+
+    #[test]
+    fn remarks_are_dropped() {
         let remark = "/*Invalid register, operand has 'SReg_32_XM0' register class*/";
         for (text, plain) in [
             (format!("\tv_readfirstlane_b32 m0{remark}, v1"), "v_readfirstlane_b32 m0, v1"),
             (format!("s_mov_b32 m0{remark}, 1/*invalid immediate*/"), "s_mov_b32 m0, 1"),
+            ("s_addc_u32 s5, s5, lit(0xffffffff)".to_owned(), "s_addc_u32 s5, s5, 0xffffffff"),
             ("s_nop 0 /* never closed".to_owned(), "s_nop 0"),
         ] {
-            assert_eq!(without_comments(&text), plain);
+            assert_eq!(without_remarks(&text), plain);
         }
     }
 }
