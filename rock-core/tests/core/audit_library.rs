@@ -92,6 +92,16 @@ fn a_valid_siblings_code_is_a_warning_and_any_others_a_failure() {
 }
 
 #[test]
+fn miopen_may_have_bundles_for_other_chips_only() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("libMIOpen.so.1");
+    let bundles = [bundle(&["gfx942"], 1), bundle(&["gfx942", "gfx1100"], 1)];
+    compile(&path, &embed(".hip_fatbin", &section(&bundles)), &[]);
+    let report = audit::check(&path, Some(&targets("gfx1100,gfx1036"))).unwrap();
+    assert_worst(&report, Warning, &["in 1 of its 2 bundles", "optional"]);
+}
+
+#[test]
 fn a_label_is_not_believed_over_the_code_objects_header() {
     for (label, real) in [("gfx1036", "gfx1030"), ("gfx90a", "gfx90a:xnack+")] {
         let report = audit_bundles(&[fatbin::write(&[(id(label), code_object(real, 1))])], label);
