@@ -32,7 +32,7 @@ pub enum Failure {
         /// Its column.
         col: usize,
     },
-    /// The matrix is finite, and a factor of it is not.
+    /// The matrix is finite, and a factor of it is not, or has a pivot too large to invert.
     Overflow,
 }
 

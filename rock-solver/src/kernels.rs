@@ -51,6 +51,8 @@ pub(crate) enum Part {
 pub(crate) enum Sought {
     NotFinite,
     Zero,
+    /// A number so large that this device, which may flush subnormals, rounds its reciprocal to 0.
+    VanishingReciprocal,
 }
 
 /// How magnitudes are combined.

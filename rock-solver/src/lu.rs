@@ -86,6 +86,8 @@ impl<T: Field, B: Items> Lu<T, B> {
             Screen::input(solver.kernels(), ViewMut::of(&mut a), Part::Whole, Scaling::Keep)?;
         solver.getrf(ViewMut::of(&mut a), pivots.as_slice_mut(), screen.info()?)?;
         screen.output(View::of(&a), Part::Whole)?;
+        // rocSOLVER multiplies by each pivot's reciprocal.
+        screen.divisors(View::of(&a).diagonal())?;
         let outcome = Outcome::new(solver, action, batch, shape, screen.finish(Info::Singular)?)?;
         Ok(Self { outcome, packed: a, pivots })
     }

@@ -70,6 +70,16 @@ impl<'s> Screen<'s> {
         self.kernels.find(result, part, Sought::NotFinite, self.write(Record::OutputFlaw)?)
     }
 
+    /// Notes the items in which an element of the column `divisors` cannot be inverted, for its size.
+    pub(crate) fn divisors(&mut self, divisors: View) -> Result<()> {
+        self.kernels.find(
+            divisors,
+            Part::Whole,
+            Sought::VanishingReciprocal,
+            self.write(Record::OutputFlaw)?,
+        )
+    }
+
     /// Notes the items with a zero in the column `pivots`.
     pub(crate) fn pivots(&mut self, pivots: View) -> Result<()> {
         self.kernels.find(pivots, Part::Whole, Sought::Zero, self.write(Record::ZeroPivot)?)

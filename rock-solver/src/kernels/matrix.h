@@ -15,20 +15,27 @@ __device__ inline void raise_record(int* record, int value) {
     if (threadIdx.x == 0 && greatest) atomicMax(record, greatest);
 }
 
+__device__ inline Real greater_part(Number z) { return fmax(fabs(real(z)), fabs(imag(z))); }
+
+// As `Sought` in kernels.rs.
+enum Sought : int { NOT_FINITE, ZERO, VANISHING_RECIPROCAL };
+
+__device__ inline bool is_sought(Number z, Sought sought) {
+    if (sought == VANISHING_RECIPROCAL) return Real(COMPLEX ? 0.5 : 1) / greater_part(z) == 0;
+    return sought == ZERO ? is_zero(z) : !is_finite(z);
+}
+
 // Records a position as its distance from 2^31 - 1, so that the first is the greatest.
-KERNEL find(View a, Part part, int zeros, int* records) {
+KERNEL find(View a, Part part, Sought sought, int* records) {
     for_items(a, [&](long long item) {
         int first = 0;
         for_positions(a, [&](unsigned i, unsigned j) {
-            Number value = a[item].read(part, i, j);
-            if (zeros ? is_zero(value) : !is_finite(value))
+            if (is_sought(a[item].read(part, i, j), sought))
                 first = max(first, int(0x7fffffff - (i + j * a.rows)));
         });
         raise_record(records + item, first);
     });
 }
-
-__device__ inline Real greater_part(Number z) { return fmax(fabs(real(z)), fabs(imag(z))); }
 
 __device__ inline int record_of(Real peak) {
     return peak > 0 && isfinite(peak) ? ilogb(peak) + EXPONENT_BIAS : 0;

@@ -28,7 +28,8 @@ fn a_handle_moves_between_threads_and_keeps_to_its_stream() {
 #[test]
 #[ignore = "needs the emulator"]
 fn a_call_runs_on_its_own_device_and_leaves_the_current_one() {
-    child::run(&[("ROCK_EMULATE", "gfx1036,gfx1036".as_ref())], || {
+    let twice = format!("{0},{0}", Device::best().unwrap().arch());
+    child::run(&[("ROCK_EMULATE", twice.as_ref())], || {
         let second = Device::list().unwrap()[1];
         let blas = Blas::new(&second.stream().unwrap()).unwrap();
         let x = Vector::upload(blas.stream(), &[3.0f32, 4.0]).unwrap();
