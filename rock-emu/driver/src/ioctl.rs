@@ -1,9 +1,10 @@
 //! What all ioctls share: copying arguments to and from the caller, and refusing.
 
-use std::ffi::c_int;
-use std::{fmt, io, ptr};
+use std::ffi::{c_int, c_void};
+use std::{fmt, io};
 
 use bytemuck::Pod;
+use libc::iovec;
 
 use crate::memory::is_mapped;
 
@@ -48,28 +49,46 @@ pub(crate) fn require(holds: bool, otherwise: &str) -> Result {
 pub(crate) struct Caller(());
 
 impl Caller {
-    fn check(address: u64, bytes: usize) -> Result {
-        let is_valid = is_mapped(address, bytes as u64);
-        let fault =
-            || Refusal::new(libc::EFAULT, format!("{bytes} bytes at {address:#x} are unmapped"));
-        is_valid.then_some(()).ok_or_else(fault)
-    }
-
     pub(crate) fn read<T: Pod>(self, address: u64, count: usize) -> Result<Vec<T>> {
         let bytes = count.saturating_mul(size_of::<T>());
-        Self::check(address, bytes)?;
+        // Before a wild count is allocated.
+        is_mapped(address, bytes as u64).then_some(()).ok_or_else(|| fault(address, bytes))?;
         let mut values = vec![T::zeroed(); count];
-        // SAFETY: whoever made the `Call` vouches for the addresses in it that are mapped.
-        unsafe { ptr::copy(address as *const u8, values.as_mut_ptr().cast(), bytes) };
-        Ok(values)
+        transfer(libc::process_vm_readv, values.as_mut_ptr().cast(), address, bytes)
+            .map(|()| values)
     }
 
     pub(crate) fn write<T: Pod>(self, address: u64, values: &[T]) -> Result {
-        Self::check(address, size_of_val(values))?;
-        // SAFETY: as in `read`.
-        unsafe { ptr::copy(values.as_ptr().cast(), address as *mut u8, size_of_val(values)) };
-        Ok(())
+        transfer(
+            libc::process_vm_writev,
+            values.as_ptr().cast_mut().cast(),
+            address,
+            size_of_val(values),
+        )
     }
+}
+
+type Transfer =
+    unsafe extern "C" fn(libc::pid_t, *const iovec, u64, *const iovec, u64, u64) -> isize;
+
+/// Copies through the kernel, so that a bad address is an error and no crash.
+fn transfer(copy: Transfer, ours: *mut c_void, address: u64, bytes: usize) -> Result {
+    let [ours, theirs] =
+        [ours, address as *mut c_void].map(|iov_base| iovec { iov_base, iov_len: bytes });
+    // SAFETY: `ours` has these bytes, and whoever made the `Call` vouches for its addresses.
+    let done = unsafe { copy(libc::getpid(), &raw const ours, 1, &raw const theirs, 1, 0) };
+    let error = io::Error::last_os_error();
+    match done {
+        _ if done == bytes as isize => Ok(()),
+        -1 if error.raw_os_error() != Some(libc::EFAULT) => {
+            Err(Refusal::unsupported(libc::EFAULT, format!("the use of process_vm_readv: {error}")))
+        }
+        _ => Err(fault(address, bytes)),
+    }
+}
+
+fn fault(address: u64, bytes: usize) -> Refusal {
+    Refusal::new(libc::EFAULT, format!("{bytes} bytes at {address:#x} cannot be accessed"))
 }
 
 /// One ioctl.

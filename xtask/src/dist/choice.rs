@@ -111,15 +111,21 @@ mod tests {
 
     #[test]
     fn a_component_brings_what_it_needs() {
-        assert_eq!(choose(&["hip"], false).unwrap(), ["hip", "rock", "emu"]);
-        assert_eq!(choose(&["emu"], false).unwrap(), ["rock", "emu"]);
-        assert_eq!(choose(&[" BLAS, "], false).unwrap(), ["hip", "blas", "rock", "emu"]);
-        assert_eq!(choose(&["hipBLAS"], false).unwrap(), ["hip", "blas", "hipblas", "rock", "emu"]);
+        assert_eq!(choose(&["hip"], false).unwrap(), ["hip", "rock", "emu", "driver"]);
+        assert_eq!(choose(&["emu"], false).unwrap(), ["rock", "emu", "driver"]);
+        assert_eq!(choose(&[" BLAS, "], false).unwrap(), ["hip", "blas", "rock", "emu", "driver"]);
+        assert_eq!(
+            choose(&["hipBLAS"], false).unwrap(),
+            ["hip", "blas", "hipblas", "rock", "emu", "driver"]
+        );
     }
 
     #[test]
     fn a_component_that_is_no_default_joins_when_it_is_named_or_all_are() {
-        assert_eq!(choose(&[], false).unwrap(), ["hip", "blas", "hipblas", "rock", "emu", "shim"]);
+        assert_eq!(
+            choose(&[], false).unwrap(),
+            ["hip", "blas", "hipblas", "rock", "emu", "driver", "shim"]
+        );
         for only in ["solver", "all"] {
             assert!(choose(&[only], false).unwrap().contains(&"solver".to_owned()), "{only}");
         }
@@ -128,12 +134,15 @@ mod tests {
     #[test]
     fn a_recipe_that_was_never_built_joins_only_by_its_name() {
         assert!(!choose(&["all"], true).unwrap().contains(&"miopen".to_owned()));
-        assert_eq!(choose(&["MIOpen"], false).unwrap(), ["hip", "blas", "miopen", "rock", "emu"]);
+        assert_eq!(
+            choose(&["MIOpen"], false).unwrap(),
+            ["hip", "blas", "miopen", "rock", "emu", "driver"]
+        );
     }
 
     #[test]
     fn only_dev_adds_the_compiler_and_it_brings_hip() {
-        assert_eq!(choose(&["emu"], true).unwrap(), ["hip", "rock", "emu", "hipcc"]);
+        assert_eq!(choose(&["emu"], true).unwrap(), ["hip", "rock", "emu", "driver", "hipcc"]);
         assert!(!choose(&["all"], false).unwrap().contains(&"hipcc".to_owned()));
         assert!(choose(&["hipcc"], false).unwrap_err().0.contains("--dev"));
     }

@@ -52,7 +52,9 @@ impl Tree {
     /// A HIP runtime of this version, behind its soname.
     pub(crate) fn hip(&self, folder: &str, version: &str) -> &Self {
         let file = format!("libamdhip64.so.{version}");
-        self.write(&format!("{folder}/{file}"), code_object(&"gfx803".parse().unwrap()));
+        let mut cc = Command::new("cc");
+        cc.args(["-shared", "-xc", "/dev/null", "-o"]).arg(self.path(&format!("{folder}/{file}")));
+        assert!(cc.status().unwrap().success());
         self.link(&format!("{folder}/libamdhip64.so.{}", &version[..1]), &file)
     }
 
