@@ -31,6 +31,10 @@ const EMULATED: [(&str, &str); 3] = [
     ("gfx803", "--package rock-hip --package rock-kernels --package rock-miopen --package resnet"),
 ];
 
+/// The slowest modules, which only `conformance driver` runs on the real runtime.
+const NOT_ON_DRIVER: [&str; 5] =
+    ["::sequences::", "::level2::", "::level3::", "::factors::", "::spectra::"];
+
 const RUNNER: &str = "CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER";
 
 /// What a developer's shell may hold, and what must not decide which libraries or devices a test sees.
@@ -121,6 +125,8 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
                 [dist.join("bin")].into_iter().chain(env::split_paths(&inherited)),
             )?;
             let mut command = ignored(selection, "with_gpu");
+            let skipped = NOT_ON_DRIVER.iter().filter(|_| target.ends_with("--driver"));
+            command.args(skipped.flat_map(|module| ["--skip", module]));
             tier(command.env("PATH", path).env(RUNNER, format!("rock run --emulate {target} --")))?;
         }
         // The dist has filled the cache, so these build scripts find their entries there.
