@@ -38,12 +38,12 @@ fn compile_bundle() -> Result {
     let cache = rock_core::cache::root()?.join("kernels-v1");
     let mut objects = Vec::new();
     for id in targets.iter() {
-        let table = |&input| catalog::built_in(&catalog::amd::table(Some(id.target()), input));
+        let table = |&input| catalog::amd::table(Some(id.target()), input);
         let tables: Vec<_> = catalog::DataType::INPUTS.iter().map(table).collect();
         let unit = catalog::translation_unit(tables.iter().flat_map(catalog::Table::kernels));
-        let options: Vec<_> = catalog::options(id.target()).iter().map(|&o| o.to_owned()).collect();
+        let options = [catalog::AMD_OPTION.to_owned()];
 
-        // Cargo runs this anew for each profile and set of features, and a target takes a minute.
+        // Cargo runs this anew for each profile and set of features, and a target takes minutes.
         // An entry is the code, after a hash of that and of all that it was made from.
         let made_from = format!("{:?}", (&compiler, id, &options, catalog::HEADERS, &unit));
         let seal =

@@ -82,7 +82,7 @@ impl Blas {
     /// `routine`.
     ///
     /// Any such function may multiply matrices, so this fails without calling it if rocBLAS would
-    /// abort for want of Tensile files.
+    /// abort for want of Tensile files, or miscompute with them.
     ///
     /// # Safety
     ///
@@ -116,9 +116,23 @@ impl Blas {
         self.handle.as_ref().is_ok_and(|handle| handle.is_legacy)
     }
 
-    /// The handle, for a routine that may reach rocBLAS's GEMM.
+    /// The handle, for a routine that may reach rocBLAS's GEMM from within.
     #[inline]
     pub(crate) fn handle_with_gemm(&self, routine: &str) -> Result<&Handle> {
+        let handle = self.handle_with_tensile(routine)?;
+        if handle.tensile != Tensile::Miscomputing {
+            return Ok(handle);
+        }
+        let message = format_args!(
+            "{routine} was not run, since this rocBLAS multiplies with Tensile, whose results are \
+             wrong on gfx803; use the libraries of `cargo xtask dist --gfx gfx803`"
+        );
+        Err(Error::new(ErrorKind::Unsupported, message))
+    }
+
+    /// The handle, for a caller who has asked for rocBLAS's own GEMM.
+    #[inline]
+    pub(crate) fn handle_with_tensile(&self, routine: &str) -> Result<&Handle> {
         let handle = self.handle(routine)?;
         let Tensile::Missing(reason) = &handle.tensile else { return Ok(handle) };
         let message =

@@ -119,6 +119,12 @@ impl<'a> Call<'a> {
     #[inline(always)]
     pub(crate) fn uses_gemm(&self, scalars: &[&Number<'_>]) -> Result<()> {
         self.blas.handle_with_gemm(self.routine)?;
+        self.fetches(scalars)
+    }
+
+    /// Admits a routine that fetches its scalars to the host.
+    #[inline(always)]
+    pub(crate) fn fetches(&self, scalars: &[&Number<'_>]) -> Result<()> {
         if scalars.iter().any(|scalar| scalar.place() == Place::Device) {
             let advice = "rocBLAS waits for scalars on the device, so pass them by value";
             self.check_not_recording(advice)?;

@@ -9,6 +9,7 @@ use rock_hip::{Buffer, Device, Stream};
 use rock_kernels::hook::CallV1;
 
 use crate::scalar::Place;
+use crate::stock::Patched;
 use crate::tensile::Tensile;
 use crate::{Error, ErrorKind, Result};
 
@@ -46,6 +47,7 @@ pub(crate) struct Handle {
     place: Cell<Place>,
     workspace: RefCell<Buffer<u8>>,
     pub(crate) tensile: Tensile,
+    pub(crate) patched: Patched,
     /// Whether it is from before ROCm 6, which changed `trmm`'s arguments and the layout of `i8`,
     /// and made offsets 64 bits wide.
     pub(crate) is_legacy: bool,
@@ -60,14 +62,14 @@ unsafe impl Send for Handle {}
 impl Handle {
     pub(crate) fn new(stream: &Stream) -> Result<Self> {
         let device = stream.device();
-        let tensile = Tensile::on(device)?;
+        let (tensile, patched) = (Tensile::on(device)?, Patched::read()?);
         let is_legacy = sys::LIBRARY.has(c"rocblas_gemm_ext2")?
             || sys::LIBRARY.has(c"rocblas_query_int8_layout_flag")?;
         if sys::LIBRARY.has(c"rock_register_gemm_hook_v1")? {
             // SAFETY: the hook is of this version. If another came first, that one stays.
             unsafe { rock_register_gemm_hook_v1(rock_kernels::hook::gemm_v1)? };
         }
-        let size = if tensile == Tensile::Ready { TENSILE_WORKSPACE } else { WORKSPACE };
+        let size = if tensile == Tensile::Unused { WORKSPACE } else { TENSILE_WORKSPACE };
         let workspace = RefCell::new(Buffer::zeroed(stream, size)?);
         let _current = device.make_current()?;
         let mut raw = ptr::null_mut();
@@ -80,6 +82,7 @@ impl Handle {
             place: Cell::new(Place::Host),
             workspace,
             tensile,
+            patched,
             is_legacy,
         };
         handle.bind(handle.home, &mut handle.workspace.borrow_mut())?;

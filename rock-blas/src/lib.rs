@@ -54,6 +54,7 @@ mod level2;
 mod level3;
 mod operand;
 mod scalar;
+mod stock;
 mod symbols;
 mod tensile;
 

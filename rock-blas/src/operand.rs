@@ -1,5 +1,6 @@
 //! A view without its types, so that each routine's logic is compiled once.
 
+use std::ops::Range;
 use std::{fmt, mem};
 
 use rock_hip::Stream;
@@ -8,6 +9,7 @@ use crate::array::Layout;
 use crate::element::part_of;
 use crate::{
     AsMatrix, AsMatrixMut, AsVector, AsVectorMut, Batch, Element, ElementKind, MatrixRef, Op,
+    Result,
 };
 
 /// Elements that lie inside live memory of `stream`.
@@ -158,6 +160,19 @@ impl<'a> Operand<'a> {
     #[inline(always)]
     pub(crate) fn raw_matrix(&self) -> Raw {
         self.raw(self.layout.ld().expect("the operand was made column-major") as isize)
+    }
+
+    /// The elements in these ranges.
+    pub(crate) fn block(self, rows: Range<usize>, cols: Range<usize>) -> Result<Self> {
+        Ok(Self { layout: self.layout.block(rows, cols)?, ..self })
+    }
+
+    /// The `View` of stock/kernels.hip, in a batch of `count`.
+    pub(crate) fn words(&self, count: usize) -> [isize; 8] {
+        let Layout { offset, rows, cols, row_step, col_step, conj, .. } = self.layout;
+        let first = self.base.wrapping_add(offset * self.kind.size()).expose_provenance();
+        let [first, rows, cols, count] = [first, rows, cols, count].map(usize::cast_signed);
+        [first, row_step, col_step, self.raw(0).stride as isize, rows, cols, count, conj.into()]
     }
 
     /// The stored elements of a vector.

@@ -94,6 +94,29 @@ impl<'a> Number<'a> {
         self.words[1] as usize
     }
 
+    /// A real number of a kind that is summed in itself, on the host.
+    pub(crate) fn real(kind: ElementKind, value: f32) -> Self {
+        match kind {
+            ElementKind::F32 | ElementKind::C32 => Self { kind, ..Self::new::<f32>(value) },
+            _ => Self { kind, ..Self::new::<f64>(f64::from(value)) },
+        }
+    }
+
+    /// Whether it is on the host, and a real number other than 0 of `f32` or `f64`.
+    pub(crate) fn is_nonzero_real(&self) -> bool {
+        let without_sign = match (self.place(), self.kind) {
+            (Place::Host, ElementKind::F32) => self.words[0] << 33,
+            (Place::Host, ElementKind::F64) => self.words[0] << 1,
+            _ => 0,
+        };
+        without_sign != 0
+    }
+
+    /// The `Scalar` of stock/kernels.hip.
+    pub(crate) fn words(&self) -> [u64; 3] {
+        [self.words[0], self.words[1], u64::from(self.place() == Place::Device)]
+    }
+
     /// The bytes of a number on the host.
     pub(crate) fn bytes(&self) -> &[u8] {
         &bytemuck::bytes_of(&self.words)[..self.kind.size()]

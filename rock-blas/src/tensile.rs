@@ -13,6 +13,8 @@ pub(crate) enum Tensile {
     /// It was built without Tensile, as ours is.
     Unused,
     Ready,
+    /// Its kernels return wrong numbers with a good status.
+    Miscomputing,
     /// It would abort the process, for this reason.
     Missing(String),
 }
@@ -26,8 +28,11 @@ impl Tensile {
             return Ok(found.clone());
         }
         let library = rock_blas_sys::LIBRARY.load()?;
-        let found = match tensile::status(library, &device.arch().to_string()) {
+        let arch = device.arch().to_string();
+        let miscomputes = arch.split(':').next() == Some("gfx803");
+        let found = match tensile::status(library, &arch) {
             Ok(tensile::Status::Unused) => Self::Unused,
+            Ok(tensile::Status::Ready(_)) if miscomputes => Self::Miscomputing,
             Ok(tensile::Status::Ready(_)) => Self::Ready,
             Ok(tensile::Status::Missing(missing)) => Self::Missing(missing.to_string()),
             Ok(other) => Self::Missing(format!("its Tensile files are {other:?}")),

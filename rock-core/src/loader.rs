@@ -6,7 +6,8 @@
 //! A library is taken from the first of these places that has it:
 //!
 //! 1. the process, if a copy is already loaded;
-//! 2. the prefix that the feature `source` built;
+//! 2. the prefix that the feature `source` built, for which only a dist of that same build may
+//!    stand in;
 //! 3. `ROCM_PATH`, then `HIP_PATH`;
 //! 4. the dist that holds the running program;
 //! 5. the folder that pkg-config gives, through its variables;
@@ -19,6 +20,7 @@
 //! only from that runtime's install. If the runtime was in the process already, as the emulator
 //! is, the search starts beside it and ends at the first install that has a runtime of its own.
 
+mod dependencies;
 mod error;
 mod length;
 mod process;
@@ -129,6 +131,13 @@ impl Library {
         Ok(self.open()?.address(symbol).is_some())
     }
 
+    /// Whether the library exports `marker`, which one of rock's patches adds and a stock build
+    /// lacks. `ROCK_ASSUME_STOCK=1` hides every marker, to test the ways around the faults.
+    #[doc(hidden)]
+    pub fn is_patched(&self, marker: &CStr) -> Result<bool, LoadError> {
+        Ok(self.has(marker)? && std::env::var_os("ROCK_ASSUME_STOCK").is_none_or(|it| it != "1"))
+    }
+
     fn address(&self, symbol: &'static CStr) -> Result<NonNull<c_void>, LoadError> {
         let opened = self.open()?;
         opened.address(symbol).ok_or_else(|| LoadError::no_symbol(self.name, &opened.path, symbol))
@@ -147,6 +156,16 @@ impl Library {
         let home = runtime.and_then(|runtime| runtime.home.as_ref());
         let (places, is_confined) = self.places(machine, runtime);
         for place in places {
+            if let Some(built) = self.built_prefix.filter(|it| !holds_build(machine, &place, it)) {
+                if !matches!(place, Place::Absent { .. }) {
+                    let why = format!(
+                        "not tried, since it is not the build in {built}; if that is gone, build \
+                         the program again"
+                    );
+                    attempts.push(Attempt::new(&place, why));
+                }
+                continue;
+            }
             match self.open_in(machine, &place) {
                 Ok(opened) => {
                     let home = home.cloned().or_else(|| opened.install(machine, place));
@@ -233,9 +252,8 @@ impl Library {
     fn open_in(&self, machine: &Machine, place: &Place) -> Result<Opened, Attempt> {
         let mut failures = Vec::new();
         for candidate in self.candidates(machine, place).map_err(|why| Attempt::new(place, why))? {
-            // Which file a bare name stands for, only the system knows.
-            let shortfall = candidate.is_absolute().then(|| length::shortfall(&candidate));
-            match shortfall.flatten().map_or_else(|| Opened::new(candidate.as_os_str(), 0), Err) {
+            let shortfall = dependencies::shortfall(machine, &candidate);
+            match shortfall.map_or_else(|| Opened::new(candidate.as_os_str(), 0), Err) {
                 Ok(opened) => return Ok(opened),
                 // A soname that the system lacks is the usual case; a missing dependency is news.
                 Err(reason) if is_absence(&reason, &candidate) => {}
@@ -250,6 +268,15 @@ impl Library {
             false => Attempt::broken(place, failures.join("; ")),
         })
     }
+}
+
+/// Whether `place` is the cache's entry `built`, or a dist whose manifest has that entry's key.
+fn holds_build(machine: &Machine, place: &Place, built: &str) -> bool {
+    let Place::Install(Install { prefix, .. }) = place else { return false };
+    let key = format!("\"{}\"", built.rsplit('-').next().unwrap_or(built));
+    let manifest = || machine.text(prefix.join("share/rock/manifest.json"));
+    *prefix == machine.install(&machine.own_path(built.as_ref()), None).prefix
+        || manifest().is_ok_and(|text| text.contains(&key))
 }
 
 /// As with `LD_LIBRARY_PATH`, the caller of a setuid program must not choose its code.

@@ -94,6 +94,9 @@ impl Engine {
             let message = format!("rocFFT runs on AMD GPUs, and {device} is not one");
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
+        if !sys::LIBRARY.is_patched(c"rock_patched_odd_distance")? {
+            geometry.check_paired_rows()?;
+        }
         let precision = match size_of::<T>() {
             4 => Precision::rocfft_precision_single,
             _ => Precision::rocfft_precision_double,

@@ -78,18 +78,6 @@ impl Geometry {
             (or_dense(signal, &whole)?, or_dense(spectrum, &half)?)
         };
 
-        // rocFFT takes such a signal for complex numbers, and halves its strides without a check.
-        let is_paired = kind.is_real()
-            && last.is_multiple_of(2)
-            && (signal.strides[rank], spectrum.strides[rank]) == (1, 1);
-        if is_paired && signal.strides[..rank].iter().any(|stride| !stride.is_multiple_of(2)) {
-            let message = format!(
-                "the rows of a real signal of even length must lie an even number of elements \
-                 apart, and it has {signal}"
-            );
-            return refuse(ErrorKind::Unsupported, message);
-        }
-
         let points = shape.iter().product::<usize>() as f64;
         let scale = match (norm, kind.is_forward()) {
             (Norm::Ortho, _) => points.sqrt().recip(),
@@ -97,6 +85,23 @@ impl Geometry {
             (Norm::Backward, true) | (Norm::Forward, false) => 1.0,
         };
         Ok(Self { kind, is_in_place, scale, signal, spectrum })
+    }
+
+    /// Fails if a stock rocFFT would take the signal for complex numbers, and halve an odd stride.
+    pub(crate) fn check_paired_rows(&self) -> Result<()> {
+        let Self { kind, signal, spectrum, .. } = self;
+        let rank = signal.shape.len() - 1;
+        let is_paired = kind.is_real()
+            && signal.shape[rank].is_multiple_of(2)
+            && (signal.strides[rank], spectrum.strides[rank]) == (1, 1);
+        if is_paired && signal.strides[..rank].iter().any(|stride| !stride.is_multiple_of(2)) {
+            let message = format!(
+                "with a stock rocFFT, the rows of a real signal of even length must lie an even \
+                 number of elements apart, and it has {signal}"
+            );
+            return refuse(ErrorKind::Unsupported, message);
+        }
+        Ok(())
     }
 
     pub(crate) fn input(&self) -> &Side {

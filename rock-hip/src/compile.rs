@@ -1,6 +1,7 @@
 //! Compiling kernel source at run time, with hipRTC or NVRTC.
 
 mod cache;
+pub mod helper;
 mod hiprtc;
 #[cfg(feature = "nvidia")]
 mod nvrtc;

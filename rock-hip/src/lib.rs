@@ -69,6 +69,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use arch::{Arch, Platform};
 pub use buffer::Buffer;
 pub use bytemuck::Pod;
+#[doc(hidden)]
+pub use compile::helper;
 pub use compile::{Code, Source};
 pub use completion::Completion;
 pub use device::{CurrentDevice, Device, Limits};

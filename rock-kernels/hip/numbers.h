@@ -75,6 +75,38 @@ ROCK_DEVICE void multiply_add(Complex<R>& sum, Complex<R> a, Complex<R> b) {
   sum.re -= a.im * b.im;
 }
 
+// The same where subnormal numbers may be taken for zero.
+ROCK_DEVICE void flushing_multiply_add(float& sum, float a, float b) {
+  sum = flushing_add(a, b, sum);
+}
+
+ROCK_DEVICE void flushing_multiply_add(Complex<float>& sum, Complex<float> a, Complex<float> b) {
+  sum.re = flushing_add(-a.im, b.im, flushing_add(a.re, b.re, sum.re));
+  sum.im = flushing_add(a.re, b.im, flushing_add(a.im, b.re, sum.im));
+}
+
+// Whether this target multiplies T faster by `flushing_multiply_add`.
+template <class T>
+constexpr bool gains_by_flushing =
+    fast_add_flushes && (same<Sum<T>, float> || same<Sum<T>, Complex<float>>);
+
+// Whether that could lose anything. No product of f16 comes near f32's subnormal numbers.
+template <class T>
+constexpr bool risks_flushing = gains_by_flushing<T> && !same<T, F16>;
+
+// The least exponent among the numbers that it has passed on, zeros aside, where that matters.
+template <class T>
+struct Least {
+  int value = 0;
+
+  template <class W>
+  ROCK_DEVICE W operator()(W word) {
+    if constexpr (risks_flushing<T> && same<W, float>) value = lesser(value, exponent(word));
+    else if constexpr (risks_flushing<T>) (*this)(word.re), (*this)(word.im);
+    return word;
+  }
+};
+
 template <class R>
 ROCK_DEVICE void compute_now(Complex<R>& x) {
   compute_now(x.re), compute_now(x.im);

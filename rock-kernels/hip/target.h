@@ -61,6 +61,19 @@ struct Place {
   u32 outer, other;
 };
 
+// gfx8's only multiply-add that runs at full rate flushes subnormal numbers, whatever the mode.
+#if defined(__GFX8__)
+constexpr bool fast_add_flushes = true;
+__attribute__((device)) float flushing_add(float, float, float) __asm("llvm.amdgcn.fmad.ftz.f32");
+ROCK_DEVICE int exponent(float x) { return __builtin_amdgcn_frexp_expf(x); }
+ROCK_DEVICE bool any_lane(bool vote) { return __builtin_amdgcn_ballot_w64(vote) != 0; }
+#else
+constexpr bool fast_add_flushes = false;
+ROCK_DEVICE float flushing_add(float a, float b, float sum) { return sum + a * b; }
+ROCK_DEVICE int exponent(float) { return 0; }
+ROCK_DEVICE bool any_lane(bool vote) { return vote; }
+#endif
+
 #if defined(__AMDGCN__)
 
 // Whether a wide access to global memory must be aligned to its whole size.

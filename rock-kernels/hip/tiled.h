@@ -121,8 +121,8 @@ struct Tiled {
       if (prefetch_before_barrier) barrier();
     }
 
-    ROCK_DEVICE void store(Shared& shared, Places to) const {
-      a.store(shared.at(to.a)), b.store(shared.at(to.b));
+    ROCK_DEVICE void store(Shared& shared, Places to, Least<T>& seen) const {
+      a.store(shared.at(to.a), seen), b.store(shared.at(to.b), seen);
     }
   };
 
@@ -136,6 +136,34 @@ struct Tiled {
   template <class CopyA, class CopyB, class EndA = ElementsA, class EndB = ElementsB, class InputA,
             class InputB>
   ROCK_DEVICE void multiply(const InputA& a, const InputB& b) {
+    const int least = add_products<gains_by_flushing<T>, CopyA, CopyB, EndA, EndB>(a, b);
+    // Flushing loses a subnormal input, and may lose a product of inputs below 2^-51. Such a tile
+    // is computed again, without it.
+    if constexpr (risks_flushing<T>) {
+      if (!any_thread(least < -50)) return;
+      if (!any_thread(least < -125) && !any_thread(sums.has_small())) return;
+      sums = {};
+      add_products<false, EndA, EndB, EndA, EndB>(a, b);
+    }
+  }
+
+  ROCK_DEVICE static bool any_thread(bool vote) {
+    constexpr int waves = (threads + 63) / 64;
+    ROCK_SHARED u32 votes[waves];
+    votes[thread_id() / 64] = any_lane(vote);
+    barrier();
+    u32 any = 0;
+#pragma unroll
+    for (int wave = 0; wave < waves; ++wave) any |= votes[wave];
+    barrier();
+    return any_lane(any);
+  }
+
+  // Returns the least exponent that this thread has copied, as `Least` counts it.
+  template <bool Flushing, class CopyA, class CopyB, class EndA, class EndB, class InputA,
+            class InputB>
+  ROCK_DEVICE int add_products(const InputA& a, const InputB& b) {
+    Least<T> seen;
     Copies<CopyA, CopyB> copies = {CopyA(a), CopyB(b)};
     Places writing = copies.places();
     const Lane lane;
@@ -149,10 +177,10 @@ struct Tiled {
                                 EndB(b.from(0, panels_left * Depth))};
       end.a.template fetch<true>();
       end.b.template fetch<true>();
-      end.store(shared, end.places());
+      end.store(shared, end.places(), seen);
     } else {
       copies.fetch_if(true);
-      copies.store(shared, writing);
+      copies.store(shared, writing, seen);
       --panels_left;
     }
     copies.publish_and_fetch_if(panels_left > 0);
@@ -169,12 +197,12 @@ struct Tiled {
           writing.move(to_other_stage);
           reading.move(to_other_stage);
           to_other_stage = -to_other_stage;
-          copies.store(shared, writing);
+          copies.store(shared, writing, seen);
           copies.publish_and_fetch_if(panels_left > 1);
         }
         read(fragments[(d + 1) % 2], reading, (d + 1) % slice_depth);
         keep_order();
-        sums.add(fragments[d % 2].a, fragments[d % 2].b);
+        sums.template add<Flushing>(fragments[d % 2].a, fragments[d % 2].b);
         sums.settle();
       }
     }
@@ -183,9 +211,10 @@ struct Tiled {
     for (int d = 0; d < slice_depth; ++d) {
       if (d + 1 < slice_depth) read(fragments[(d + 1) % 2], reading, d + 1);
       keep_order();
-      sums.add(fragments[d % 2].a, fragments[d % 2].b);
+      sums.template add<Flushing>(fragments[d % 2].a, fragments[d % 2].b);
       sums.settle();
     }
+    return seen.value;
   }
 
   template <class Stored>

@@ -101,17 +101,18 @@ struct QuadCopy {
     }
   }
 
-  ROCK_DEVICE void store(W* own_place) const {
+  ROCK_DEVICE void store(W* own_place, Least<T>& seen) const {
 #pragma unroll
     for (int l = 0; l < S::lines; ++l)
 #pragma unroll
       for (int r = 0; r < S::runs; ++r) {
         W* to = own_place + S::offset(l, r);
+        const auto at = [&](int i) { return seen(word(l, r, i)); };
         if constexpr (S::by_outer) {
-          *(Quad<W>*)to = {{word(l, r, 0), word(l, r, 1), word(l, r, 2), word(l, r, 3)}};
+          *(Quad<W>*)to = {{at(0), at(1), at(2), at(3)}};
         } else {
 #pragma unroll
-          for (int i = 0; i < 4; ++i) *(Run<W, 1>*)(to + S::Lines::line(i)) = {{word(l, r, i)}};
+          for (int i = 0; i < 4; ++i) *(Run<W, 1>*)(to + S::Lines::line(i)) = {{at(i)}};
         }
       }
   }
@@ -155,13 +156,13 @@ struct ElementCopy {
 
   ROCK_DEVICE void advance() { own.origin = own.address(0, Depth * Pack); }
 
-  ROCK_DEVICE void store(W* own_place) const {
+  ROCK_DEVICE void store(W* own_place, Least<T>& seen) const {
 #pragma unroll
     for (int l = 0; l < S::lines; ++l)
 #pragma unroll
       for (int r = 0; r < S::runs; ++r) {
         Run<W, 1>& to = *(Run<W, 1>*)(own_place + S::offset(l, r));
-        if constexpr (Pack == 1) to = {{factor(held[l][r].at[0], own.conjugate)}};
+        if constexpr (Pack == 1) to = {{seen(factor(held[l][r].at[0], own.conjugate))}};
         else to = {{held[l][r].at[0]}};
       }
   }
@@ -192,14 +193,30 @@ struct Sums {
 
   // Adds an outer product. The walk turns back at each column's end, so that every multiply-add
   // shares an operand with the one before and the register file has one read fewer to serve.
+  template <bool Flushing = gains_by_flushing<T> && !risks_flushing<T>>
   ROCK_DEVICE void add(const Fragment<W, Rows>& a, const Fragment<W, Columns>& b) {
 #pragma unroll
     for (int j = 0; j < Columns; ++j)
 #pragma unroll
       for (int step = 0; step < Rows; ++step) {
         const int i = j % 2 ? Rows - 1 - step : step;
-        Dot<T, Pack>::add(at[j][i], a.at[i], b.at[j]);
+        if constexpr (Flushing) flushing_multiply_add(at[j][i], a.at[i], b.at[j]);
+        else Dot<T, Pack>::add(at[j][i], a.at[i], b.at[j]);
       }
+  }
+
+  // Whether a sum is so small that subnormal terms would show in it.
+  ROCK_DEVICE bool has_small() const {
+    const auto is_small = [](float x) { return x < 0x1p-70f && x > -0x1p-70f; };
+    bool any = false;
+#pragma unroll
+    for (int j = 0; j < Columns; ++j)
+#pragma unroll
+      for (int i = 0; i < Rows; ++i) {
+        if constexpr (same<W, float>) any |= is_small(at[j][i]);
+        else any |= is_small(at[j][i].re) && is_small(at[j][i].im);
+      }
+    return any;
   }
 
   // Completes the additions so far before anything that follows, which frees their fragments.

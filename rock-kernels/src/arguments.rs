@@ -33,7 +33,7 @@ pub(crate) struct Arguments {
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Operand {
-    address: u64,
+    pub(crate) address: u64,
     pub(crate) ld: i64,
     stride: i64,
     listed: u32,
@@ -44,7 +44,7 @@ pub(crate) struct Operand {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Factor {
-    address: u64,
+    pub(crate) address: u64,
     value: [u8; 16],
 }
 

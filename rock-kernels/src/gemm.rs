@@ -95,10 +95,8 @@ impl Gemm {
 
     /// Queues the product on `stream`, without waiting. After an error, nothing has been queued.
     ///
-    /// Where C is small and k is large, the depth is divided among workgroups. That takes a
-    /// workspace, which is allocated when a device first needs it; an event then orders the streams
-    /// that use it. On a stream that is being captured, nothing is allocated and the depth stays
-    /// whole. [`Engine::queue`](crate::Engine::queue) has neither limit.
+    /// Where C is small and k is large, k is split among workgroups. That takes a workspace, which
+    /// is allocated when none is idle. [`Engine::queue`](crate::Engine::queue) never allocates.
     ///
     /// # Safety
     ///

@@ -122,7 +122,11 @@ impl Call {
         if prepared.plan.parts == 1 {
             return launch(&prepared, 0);
         }
-        workspace::with_shared(stream, |address| launch(&prepared, address))
+        let [m, n, _, batch] = self.sizes;
+        let sums = (m * n).next_multiple_of(4) * u64::from(prepared.plan.parts) * batch;
+        let (bytes, output) =
+            (sums as usize * problem.input.sum().size(), self.arguments.d.address);
+        workspace::with_shared(stream, bytes, output, |address| launch(&prepared, address))
             .unwrap_or_else(|| launch(&loaded.prepare(&problem, 0)?, 0))
     }
 

@@ -22,17 +22,16 @@
 //!
 //! - With alpha or k equal to 0, A and B are not read. With beta equal to 0, C is not read.
 //! - Nothing outside the matrices is read or written, whatever their alignment.
-//! - The same call of an [`Engine`] on the same device gives the same bits: no kernel uses atomics.
-//!   [`Gemm::queue`] adds in another order when it cannot have the device's workspace, as in a graph.
-//! - Sums are kept in the compute type or a wider one, and integers wrap. gfx803 flushes subnormal
-//!   `f32` to zero, and a target's dot and matrix instructions round as that target has them.
+//! - The same call on the same device gives the same bits, in a graph too: no kernel uses atomics.
+//!   Only if memory for a workspace is short does [`Gemm::queue`] add in another order.
+//! - Sums are kept in the compute type or a wider one, and integers wrap. A target's dot and matrix
+//!   instructions round as that target has them.
 //!
 //! # Where the kernels come from
 //!
 //! A kernel is compiled when a device first needs it, which takes about a second, and is then kept
-//! in rock's cache on disk. With the feature `source`, those for `f32` and one tile for each other
-//! type are compiled into the crate, for the targets in `ROCK_GFX`; they serve every product where
-//! there is no compiler at run time. The feature `nvidia` adds NVIDIA's GPUs.
+//! in rock's cache on disk. With the feature `source`, all are compiled into the crate, for the
+//! targets in `ROCK_GFX`. The feature `nvidia` adds NVIDIA's GPUs.
 //!
 //! Each product gets the kernel that a model of the device expects to be fastest. `rock tune`
 //! replaces the model's costs with measured ones.

@@ -3,7 +3,6 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::ptr;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use once_cell::sync::OnceCell;
@@ -20,10 +19,6 @@ pub(crate) struct Loaded {
     pub(crate) table: Table,
     /// The code that was compiled ahead of time, if there is any for the device.
     built_in: &'static OnceCell<Option<Module>>,
-    /// The rows that are in that code.
-    built_in_rows: Table,
-    /// Set once a compilation has failed and those rows could stand in.
-    only_built_in: AtomicBool,
     pub(crate) functions: HashMap<Kernel, OnceCell<Function>>,
 }
 
@@ -68,8 +63,6 @@ impl Loaded {
         Box::leak(Box::new(Self {
             device,
             built_in: built_in.unwrap_or_else(|| Box::leak(Box::default())),
-            built_in_rows: catalog::built_in(&table),
-            only_built_in: AtomicBool::new(false),
             functions: table.kernels().map(|kernel| (kernel, OnceCell::new())).collect(),
             table,
         }))
@@ -87,19 +80,8 @@ impl Loaded {
         }
 
         let room = (bytes / problem.input.sum().size()) as u64;
-        let best = |table| problem.best_plan(table, self.device.compute_units(), room);
-        let prepared = if self.only_built_in.load(Ordering::Relaxed) {
-            self.load(best(&self.built_in_rows)?)?
-        } else {
-            match self.load(best(&self.table)?) {
-                Err(_) if matches!(self.built_in.get(), Some(Some(_))) => {
-                    let prepared = self.load(best(&self.built_in_rows)?)?;
-                    self.only_built_in.store(true, Ordering::Relaxed);
-                    prepared
-                }
-                loaded => loaded?,
-            }
-        };
+        let prepared =
+            self.load(problem.best_plan(&self.table, self.device.compute_units(), room)?)?;
         RECENT.with(|recent| recent[slot].set(Some((question, prepared))));
         Ok(prepared)
     }
@@ -122,10 +104,8 @@ impl Loaded {
                 .built_in
                 .get_or_try_init(|| built_in(arch).map(|code| load(&code)).transpose())?;
             let module = match built_in {
-                Some(module) if self.built_in_rows.kernels().any(|other| other == kernel) => {
-                    module.clone()
-                }
-                _ => load(compile(arch, [kernel])?.bytes())?,
+                Some(module) => module.clone(),
+                None => load(compile(arch, [kernel])?.bytes())?,
             };
             Ok(module.function(&kernel.name())?)
         })
@@ -163,13 +143,9 @@ pub(crate) fn compile_source(
     for (name, text) in headers {
         source = source.header(name, text);
     }
-    for &option in arch.target_id().map_or(&[][..], |id| catalog::options(id.target())) {
-        source = source.option(option);
-    }
-    if arch.sm().is_some() {
-        // NVRTC would take a generic lambda for host code.
-        source = source.option("-default-device");
-    }
+    // NVRTC would take a generic lambda for host code.
+    source =
+        source.option(if arch.sm().is_some() { "-default-device" } else { catalog::AMD_OPTION });
     source.compile(arch)
 }
 

@@ -9,8 +9,8 @@ use crate::{Error, ErrorKind, Result, miopen};
 
 /// Who computes an operation.
 ///
-/// [`Plan::new`](crate::Plan::new) takes MIOpen where that is installed, unless it has only its
-/// slow reference kernel or would have to find a variance, and our kernels otherwise.
+/// [`Plan::new`](crate::Plan::new) takes our kernels, so that results do not depend on what is
+/// installed. Only gradients, which ours lack, go to MIOpen.
 /// [`Plan::with_engine`](crate::Plan::with_engine) takes the one that is named or fails, and
 /// [`Plan::engine`](crate::Plan::engine) says which was taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,28 +42,20 @@ pub(crate) enum Chosen {
 
 impl Chosen {
     pub(crate) fn new(stream: &Stream, problem: &Problem, engine: Option<Engine>) -> Result<Self> {
-        let declined = match engine {
-            Some(Engine::Kernels) => None,
-            _ => match miopen::Plan::new(stream, problem) {
-                Ok(plan) => {
-                    let prefer_ours = engine.is_none() && plan.is_last_resort();
-                    return Ok(match prefer_ours.then(|| nn::Plan::new(stream, problem)) {
-                        Some(Ok(Some(ours))) => Self::Kernels(Box::new(ours)),
-                        _ => Self::Miopen(Box::new(plan)),
-                    });
-                }
-                Err(error) if engine.is_none() && is_declined(&error) => Some(error),
-                Err(error) => return Err(error),
-            },
-        };
-        if let Some(plan) = nn::Plan::new(stream, problem)? {
-            declined.inspect(|reason| tracing::debug!("MIOpen does not serve: {reason}"));
+        if engine != Some(Engine::Miopen)
+            && let Some(plan) = nn::Plan::new(stream, problem)?
+        {
             return Ok(Self::Kernels(Box::new(plan)));
         }
         let lack = "rock-kernels has no gradients of convolutions";
-        let message = match declined {
-            Some(reason) => format!("{lack}, and MIOpen cannot serve: {reason}"),
-            None => format!("{lack}; `Engine::Miopen` has them"),
+        let message = match engine {
+            Some(Engine::Kernels) => format!("{lack}; `Engine::Miopen` has them"),
+            _ => match miopen::Plan::new(stream, problem) {
+                Err(reason) if engine.is_none() && is_declined(&reason) => {
+                    format!("{lack}, and MIOpen cannot serve: {reason}")
+                }
+                plan => return Ok(Self::Miopen(Box::new(plan?))),
+            },
         };
         Err(Error::new(ErrorKind::Unsupported, message))
     }

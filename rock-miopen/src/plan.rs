@@ -47,7 +47,7 @@ pub struct Plan<T: Element, O: Operation> {
 }
 
 impl<T: Element, O: Operation> Plan<T, O> {
-    /// A plan for inputs of this shape, on MIOpen if that can serve and on our kernels if not.
+    /// A plan for inputs of this shape, on our kernels. Only a gradient is planned on MIOpen.
     pub fn new(stream: &Stream, operation: O, input: Shape) -> Result<Self> {
         Self::choose(stream, operation, input, None)
     }

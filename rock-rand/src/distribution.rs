@@ -30,8 +30,6 @@ pub struct Bits;
 pub struct Uniform;
 
 /// The normal distribution.
-///
-/// From Sobol's engine, a value's distance from the mean is off by up to 0.2%, in `f64` too.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Normal<T> {
     mean: T,
@@ -90,6 +88,9 @@ impl<T: Real> Draw<T> for Uniform {
 impl<T: Real> Draw<T> for Normal<T> {
     fn draw(&self, generator: &mut Generator, out: SliceMut<'_, T>) -> Result<()> {
         let Self { mean, deviation } = *self;
+        if generator.engine().is_sobol() {
+            return generator.normal_quantiles(out, [mean, deviation], false);
+        }
         // SAFETY: the routine writes `len` elements.
         unsafe { generator.run(out, |raw, start, len| T::NORMAL(raw, start, len, mean, deviation)) }
     }
@@ -98,6 +99,9 @@ impl<T: Real> Draw<T> for Normal<T> {
 impl<T: Real> Draw<T> for LogNormal<T> {
     fn draw(&self, generator: &mut Generator, out: SliceMut<'_, T>) -> Result<()> {
         let Normal { mean, deviation } = self.0;
+        if generator.engine().is_sobol() {
+            return generator.normal_quantiles(out, [mean, deviation], true);
+        }
         // SAFETY: the routine writes `len` elements.
         unsafe {
             generator.run(out, |raw, start, len| T::LOG_NORMAL(raw, start, len, mean, deviation))

@@ -3,18 +3,18 @@
 use std::ptr;
 use std::sync::OnceLock;
 
-use rock_hip::{Buffer, Device, Platform, Pod, SliceMut, Stream, library};
+use rock_hip::{Buffer, Device, Module, Platform, Pod, SliceMut, Stream, library};
 use rock_rand_sys::{self as sys, LoadError, rocrand_generator, rocrand_status as Status};
 
 use crate::{Distribution, Engine, Error, ErrorKind, Result};
 
 library::submit!(library::WithKernels(&sys::LIBRARY));
 
-/// rocRAND stores this many bytes at once. Where a buffer begins elsewhere it writes other values,
+/// A stock rocRAND stores this many bytes at once. Where a buffer begins elsewhere it writes other values,
 /// some of which share their bits.
 const ALIGNMENT: usize = 16;
 
-/// rocRAND uploads Sobol's tables once in a process, to whichever device is current.
+/// A stock rocRAND uploads Sobol's tables once in a process, to whichever device is current.
 static SOBOL_DEVICE: OnceLock<Device> = OnceLock::new();
 
 /// An [`Engine`] at some place in its sequence, which fills the buffers of one stream.
@@ -38,6 +38,7 @@ pub struct Generator {
     point: u64,
     /// The rate whose table rocRAND is known to hold.
     pub(crate) poisson_rate: Option<f64>,
+    pub(crate) quantiles: Option<Module>,
 }
 
 #[derive(Debug)]
@@ -70,17 +71,19 @@ impl Generator {
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
         if engine.is_sobol()
+            && !sys::LIBRARY.is_patched(c"rock_patched_sobol")?
             && let home = *SOBOL_DEVICE.get_or_init(|| device)
             && home != device
         {
             let message = format!(
-                "rocRAND keeps Sobol's tables on the first device that used them, {home}, and \
+                "a stock rocRAND keeps Sobol's tables on the first device that used them, {home}, and \
                  {device} cannot read them; draw there, and use `copy_from_peer`"
             );
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
         let (raw, stream) = (Owned(ptr::null_mut()), stream.clone());
-        let mut generator = Self { raw, stream, engine, point: offset, poisson_rate: None };
+        let mut generator =
+            Self { raw, stream, engine, point: offset, poisson_rate: None, quantiles: None };
         device.outside_captures("make a generator", || generator.start(offset))??;
         Ok(generator)
     }
@@ -136,6 +139,20 @@ impl Generator {
         Ok(buffer)
     }
 
+    pub(crate) fn check_output<T: Pod>(&self, out: &SliceMut<'_, T>) -> Result<()> {
+        if *out.stream() != self.stream {
+            let message = "the buffer belongs to another stream than the generator; hand it over \
+                           with `Buffer::move_to`";
+            return Err(Error::new(ErrorKind::WrongStream, message));
+        }
+        if self.stream.is_capturing()? {
+            let message = "cannot draw while the stream is captured, since a replay would not go \
+                           on in the sequence; fill the buffer before each replay";
+            return Err(Error::new(ErrorKind::Device(rock_hip::ErrorKind::Capturing), message));
+        }
+        Ok(())
+    }
+
     /// Checks `out`, and has `routine` fill it.
     ///
     /// # Safety
@@ -147,16 +164,7 @@ impl Generator {
         mut out: SliceMut<'_, T>,
         routine: impl FnOnce(rocrand_generator, *mut T, usize) -> Result<Status, LoadError>,
     ) -> Result<()> {
-        if *out.stream() != self.stream {
-            let message = "the buffer belongs to another stream than the generator; hand it over \
-                           with `Buffer::move_to`";
-            return Err(Error::new(ErrorKind::WrongStream, message));
-        }
-        if self.stream.is_capturing()? {
-            let message = "cannot draw while the stream is captured, since a replay would not go \
-                           on in the sequence; fill the buffer before each replay";
-            return Err(Error::new(ErrorKind::Device(rock_hip::ErrorKind::Capturing), message));
-        }
+        self.check_output(&out)?;
         let (len, next) = (out.len(), self.engine.advance(self.point, out.len())?);
         if len == 0 {
             return Ok(());

@@ -28,6 +28,7 @@ mod engine;
 mod error;
 mod generator;
 mod poisson;
+mod quantiles;
 
 pub use distribution::{Bits, Distribution, LogNormal, Normal, Real, Uniform};
 pub use engine::Engine;

@@ -4,16 +4,14 @@ use rock_hip::SliceMut;
 use rock_rand_sys as sys;
 
 use crate::distribution::sealed::Draw;
-use crate::{Bits, Error, ErrorKind, Generator, Result};
+use crate::{Error, ErrorKind, Generator, Result};
 
 /// Well over six standard deviations below the greatest `u32`.
 const MAX_RATE: f64 = 4e9;
-/// rocRAND draws from a table up to this rate, and sizes every table for it.
-const LAST_TABLE: f64 = 4000.0;
-/// From about 3994 on, some rates need one entry more than that, and overrun a stock rocRAND's.
-const LAST_SOUND_TABLE: f64 = 3980.0;
+/// rocRAND draws from a table up to 4,000. From about 3,994 on, a stock one overruns that table.
+const LAST_TABLE: f64 = 3980.0;
 
-/// Counts of events, as `u32`. Above a rate of 4,000 they are rounded normal values.
+/// Counts of events, as `u32`.
 ///
 /// A draw waits for the stream if its rate is not that of the generator's last.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,17 +32,14 @@ impl Poisson {
 }
 
 impl Draw<u32> for Poisson {
-    fn draw(&self, generator: &mut Generator, mut out: SliceMut<'_, u32>) -> Result<()> {
+    fn draw(&self, generator: &mut Generator, out: SliceMut<'_, u32>) -> Result<()> {
         let rate = self.rate;
-        if rate > LAST_SOUND_TABLE && rate <= LAST_TABLE {
-            Bits.draw(generator, out.slice_mut(..)?)?;
-            let mut values = out.as_slice().download()?;
-            invert(rate, &mut values);
-            return Ok(out.copy_from_host(&values)?);
+        if rate > LAST_TABLE {
+            return generator.poisson_quantiles(out, rate);
         }
-        // rocRAND fills its table in a callback, and learns the table's rate only then. With the
+        // A stock rocRAND fills its table in a callback, and learns the table's rate only then. With the
         // callback for one rate still queued, it would take the table for that of the rate before.
-        let is_new = rate <= LAST_TABLE && !out.is_empty() && generator.poisson_rate != Some(rate);
+        let is_new = !out.is_empty() && generator.poisson_rate != Some(rate);
         // SAFETY: the routine writes `len` elements, and its table has room for this rate.
         let queued = unsafe {
             generator
@@ -61,22 +56,6 @@ impl Draw<u32> for Poisson {
     }
 }
 
-/// Turns random words into counts, by the inverse of the distribution function.
-fn invert(rate: f64, values: &mut [u32]) {
-    // Far less than the 2⁻³² of one word lies outside.
-    let reach = 8.0 * rate.sqrt();
-    let (first, last) = ((rate - reach) as u32, (rate + reach) as u32);
-    let mass = |count: f64| (count * rate.ln() - rate - libm::lgamma(count + 1.0)).exp();
-    let sums = (first..last).scan(0.0, |sum, count| {
-        *sum += mass(count.into());
-        Some(*sum * 2f64.powi(32))
-    });
-    let sums: Vec<f64> = sums.collect();
-    for value in values {
-        *value = first + sums.partition_point(|&sum| sum < f64::from(*value) + 0.5) as u32;
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -88,16 +67,5 @@ mod tests {
             assert!(error.kind() == ErrorKind::Parameter, "{error:?}");
             assert!(error.to_string().ends_with(&format!("and {rate} is not")), "{error}");
         }
-    }
-
-    #[test]
-    fn evenly_spread_words_invert_to_counts_whose_mean_and_variance_are_the_rate() {
-        let (rate, n) = (3999.7, 1 << 16);
-        let mut values: Vec<u32> = (0..n).map(|at| (at << 16) + (1 << 15)).collect();
-        invert(rate, &mut values);
-        let moment = |power| {
-            values.iter().map(|&it| (f64::from(it) - rate).powi(power)).sum::<f64>() / f64::from(n)
-        };
-        assert!(moment(1).abs() < 0.01 && (moment(2) / rate - 1.0).abs() < 1e-3);
     }
 }

@@ -4,9 +4,8 @@ use std::ffi::c_void;
 use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr::{self, NonNull};
-use std::sync::LazyLock;
 
-use rock_blas_sys::{LoadError, rocblas_atomics_mode, rocblas_pointer_mode, rocblas_status};
+use rock_blas_sys::{LoadError, rocblas_pointer_mode, rocblas_status};
 use rock_core::loader::Symbol;
 use rock_hip::Stream;
 use rock_hip_sys::{hipError_t, hipMemcpyKind};
@@ -18,16 +17,6 @@ use crate::call::{Address, Call, INVALID_POINTER, SUCCESS};
 
 const INTERNAL_ERROR: rocblas_status = rocblas_status::rocblas_status_internal_error;
 const NO_ROCBLAS: &str = "this process has no librocblas loaded";
-
-/// From rocBLAS 5 on, every new handle forbids atomics, so that tells nothing of the caller's wishes.
-/// Our split-K uses none, and must not be lost to a default.
-static FORBIDS_ATOMICS_BY_DEFAULT: LazyLock<bool> = LazyLock::new(|| {
-    let mut text = [0u8; 256];
-    // SAFETY: the pointer comes with its length.
-    let _ = unsafe { rock_blas_sys::rocblas_get_version_string(text.as_mut_ptr().cast(), 256) };
-    let major = text.split(|&byte| byte == b'.').next().and_then(|it| str::from_utf8(it).ok());
-    major.and_then(|major| major.parse::<u32>().ok()).is_some_and(|major| major >= 5)
-});
 
 /// What an entry point is to do.
 pub(crate) enum Answer {
@@ -121,6 +110,7 @@ unsafe fn serve(call: &Call) -> Result<(), Stop> {
     if !is_rocblas_loaded() {
         return Err(Stop::Failed(NO_ROCBLAS));
     }
+    crate::helper::install();
     if call.has_foreign_flag() {
         return Err(Stop::declined("its flags ask for more than a plain product"));
     }
@@ -129,16 +119,12 @@ unsafe fn serve(call: &Call) -> Result<(), Stop> {
     call.check_shape(is_size_query.map_err(Stop::declined)?)?;
 
     let (mut mode, mut stream) = (rocblas_pointer_mode::rocblas_pointer_mode_host, ptr::null_mut());
-    let mut atomics = rocblas_atomics_mode::rocblas_atomics_not_allowed;
     // SAFETY: the handle is valid, and the pointers are to live values.
     unsafe {
         query(rock_blas_sys::rocblas_get_pointer_mode(handle, &mut mode))?;
         query(rock_blas_sys::rocblas_get_stream(handle, &mut stream))?;
-        query(rock_blas_sys::rocblas_get_atomics_mode(handle, &mut atomics))?;
     }
-    let is_allowed = atomics == rocblas_atomics_mode::rocblas_atomics_allowed;
-    let atomics_allowed = (is_allowed || *FORBIDS_ATOMICS_BY_DEFAULT).into();
-    let mut product = CallV1 { stream: stream.cast(), atomics_allowed, ..call.product };
+    let mut product = CallV1 { stream: stream.cast(), ..call.product };
     let compute = data_type(product.compute_type).expect("`check_shape` knows the compute type");
     // Room for alpha and beta, whatever their type.
     let mut copies = [[0u64; 2]; 2];

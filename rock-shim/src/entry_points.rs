@@ -22,6 +22,7 @@ audit_marker!("rock_gemm_hook_v1");
 /// That of `hook::gemm_v1`.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rock_gemm_hook_v1(call: *const CallV1) -> i32 {
+    crate::helper::install();
     // SAFETY: the caller's promise.
     unsafe { hook::gemm_v1(call) }
 }

@@ -10,4 +10,5 @@
 mod call;
 mod dispatch;
 mod entry_points;
+mod helper;
 mod takeover;

@@ -1,6 +1,6 @@
 //! Cholesky's factorisation of positive definite matrices.
 
-use rock_blas::{AsMatrix, AsMatrixMut, Field, Matrix, Single};
+use rock_blas::{AsMatrix, AsMatrixMut, Field, Matrix, MatrixMut, Side, Single, Triangle};
 
 use crate::kernels::Part;
 use crate::outcome::Outcome;
@@ -52,7 +52,10 @@ impl<T: Field, B: Items> Cholesky<T, B> {
         let (batch, shape) = (a.batch(), Shape::of::<B>(View::of(&a)));
         let part = Part::HermitianLower;
         let mut screen = Screen::input(solver.kernels(), ViewMut::of(&mut a), part, Scaling::Keep)?;
-        solver.potrf(ViewMut::of(&mut a), screen.info()?)?;
+        match solver.patched.cholesky {
+            true => solver.potrf(ViewMut::of(&mut a), screen.info()?)?,
+            false => solver.own_potrf(a.view_mut(), 0, &mut screen.info()?)?,
+        }
         screen.output(View::of(&a), part)?;
         let failures = screen.finish(Info::NotPositiveDefinite)?;
         Ok(Self { outcome: Outcome::new(solver, action, batch, shape, failures)?, l: a })
@@ -61,7 +64,7 @@ impl<T: Field, B: Items> Cholesky<T, B> {
     /// Solves `A X = B`.
     #[doc(alias("potrs", "posv"))]
     pub fn solve<R: Rhs<T, B>>(&self, b: R) -> Result<B::Device<R::Solution>> {
-        self.outcome.solve(b, |mut b| self.divide(ViewMut::of(&mut b)).map(|()| b))
+        self.outcome.solve(b, |mut b| self.divide(b.view_mut()).map(|()| b))
     }
 
     /// Overwrites B with the solution of `A X = B`. A column-major B is not copied.
@@ -72,7 +75,7 @@ impl<T: Field, B: Items> Cholesky<T, B> {
     /// The inverse of A, with both triangles.
     #[doc(alias = "potri")]
     pub fn inverse(&self) -> Result<B::Device<Matrix<T, B>>> {
-        self.outcome.inverse(|mut b| self.divide(ViewMut::of(&mut b)).map(|()| b))
+        self.outcome.inverse(|mut b| self.divide(b.view_mut()).map(|()| b))
     }
 
     /// The determinant of A.
@@ -95,8 +98,13 @@ impl<T: Field, B: Items> Cholesky<T, B> {
         &self.outcome.failures
     }
 
-    fn divide(&self, b: ViewMut) -> Result<()> {
-        self.outcome.solver.potrs(View::of(&self.l), b)
+    fn divide(&self, mut b: MatrixMut<T, B>) -> Result<()> {
+        let solver = &self.outcome.solver;
+        if solver.patched.trsm {
+            return solver.potrs(View::of(&self.l), ViewMut::of_view(&mut b));
+        }
+        solver.divide_by(Side::Left, Triangle::Lower, self.l.view(), b.view_mut())?;
+        solver.divide_by(Side::Left, Triangle::Upper, self.l.adjoint(), b)
     }
 
     fn products(&self) -> Result<Vec<Product>> {

@@ -101,7 +101,10 @@ impl<T: Field, B: Items> Eigen<T, B> {
         let part = Part::HermitianLower;
         let mut screen = Screen::input(solver.kernels(), ViewMut::of(&mut a), part, Scaling::Keep)?;
         let Cholesky { outcome, mut l } = Cholesky::new(solver, "factor B of A v = λ B v", b)?;
-        solver.sygst(ViewMut::of(&mut a), ViewMut::of(&mut l))?;
+        match solver.patched.trsm {
+            true => solver.sygst(ViewMut::of(&mut a), ViewMut::of(&mut l))?,
+            false => solver.own_sygst(&mut a, &l)?,
+        }
         screen.output(View::of(&a), part)?;
         let failures = earliest(&outcome.failures, screen.finish(Info::NotConverged)?);
         Self::new(solver, a, with_vectors, Some(Reduced { l, failures }))
@@ -119,9 +122,17 @@ impl<T: Field, B: Items> Eigen<T, B> {
         let mut scratch = solver.vector::<T::Real, B>(batch, shape.rows)?;
         let (kernels, part) = (solver.kernels(), Part::HermitianLower);
         let mut screen = Screen::input(kernels, ViewMut::of(&mut a), part, Scaling::Normalize)?;
-        let [d, e] = [&mut values, &mut scratch].map(ViewMut::of_vector);
-        // SAFETY: the screen has left it finite and near 1, and its order is at most `MOST_VALUES`.
-        unsafe { solver.syevd(ViewMut::of(&mut a), d, e, with_vectors, screen.info()?) }?;
+        solver.reflecting(ACTION, &mut a, |a, input| {
+            let [d, e] = [&mut values, &mut scratch].map(ViewMut::of_vector);
+            // SAFETY: the screen has left it finite and near 1, and its order is at most `MOST_VALUES`.
+            unsafe { solver.syevd(ViewMut::of(a), d, e, with_vectors, screen.info()?) }?;
+            let Some(lower) = input else { return Ok(Vec::new()) };
+            let sums = solver.squares(lower)?.into_iter().zip(solver.squares(lower.diagonal())?);
+            let squares = sums.map(|(lower, diagonal)| 2.0 * lower - diagonal).collect();
+            let basis = with_vectors.then(|| a.view());
+            let values = View::of_vector(&values);
+            screen.or_reported(solver.spectrum_errors(squares, values, basis.as_slice())?)
+        })?;
         screen.unscale(ViewMut::of_vector(&mut values))?;
         screen.output(View::of_vector(&values), Part::Whole)?;
         screen.pivots(View::of_vector(&values))?;

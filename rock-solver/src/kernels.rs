@@ -17,7 +17,7 @@ const THREADS: usize = 256;
 /// The most blocks along either side of a grid. Kernels loop over the rest.
 const BLOCKS: [usize; 2] = [1024, 32768];
 
-const NAMES: [&str; 14] = [
+const NAMES: [&str; 18] = [
     "find",
     "find_peak",
     "prepare",
@@ -32,6 +32,10 @@ const NAMES: [&str; 14] = [
     "ldl",
     "ldl_divide",
     "permute_rows",
+    "cholesky",
+    "mirror_lower",
+    "swap_rows",
+    "perturb",
 ];
 
 /// The elements of a matrix that are read. The others count as zero.
@@ -51,7 +55,7 @@ pub(crate) enum Part {
 pub(crate) enum Sought {
     NotFinite,
     Zero,
-    /// A number so large that this device, which may flush subnormals, rounds its reciprocal to 0.
+    /// A number whose reciprocal is 0 where subnormal `f32` is flushed.
     VanishingReciprocal,
 }
 
@@ -243,6 +247,42 @@ impl Kernels<'_> {
         unsafe { self.each("permute_rows", to, [&to.words(), &from.words(), &orders, &inverse]) }
     }
 
+    /// Factors a small block that begins at row `first`, and notes an item's first bad pivot.
+    pub(crate) fn cholesky(self, a: ViewMut, first: usize, info: &mut SliceMut<i32>) -> Result<()> {
+        let a = a.view();
+        assert_eq!([a.cols, info.len()], [a.rows, a.count]);
+        let block = [1, threads_for(a.rows * a.cols)];
+        // SAFETY: one block owns each item and its `info`.
+        unsafe { self.launch("cholesky", a, block, [&a.words(), &(first as i32), &*info]) }
+    }
+
+    /// Makes the upper triangle the adjoint of the lower.
+    pub(crate) fn mirror_lower(self, a: ViewMut) -> Result<()> {
+        let a = a.view();
+        assert_eq!(a.rows, a.cols);
+        // SAFETY: a thread writes only its own element, and reads one that none writes.
+        unsafe { self.each("mirror_lower", a, [&a.words()]) }
+    }
+
+    /// # Safety
+    ///
+    /// `pivots` are what `getrf` made for square matrices with the rows of `b`.
+    pub(crate) unsafe fn swap_rows(self, b: ViewMut, pivots: Slice<i32>) -> Result<()> {
+        let b = b.view();
+        assert_eq!(pivots.len(), b.count * b.rows);
+        let tops = b.block(0..b.rows.min(1), 0..b.cols);
+        // SAFETY: a thread writes only its own column, in rows that the pivots name.
+        unsafe { self.each("swap_rows", tops, [&tops.words(), &b.rows, &pivots]) }
+    }
+
+    /// Adds noise, of the size of a rounding error near 1, to the items that are `chosen`.
+    pub(crate) fn perturb(self, a: ViewMut, chosen: Slice<i32>) -> Result<()> {
+        let a = a.view();
+        assert_eq!(chosen.len(), a.count);
+        // SAFETY: a thread reads and writes only its own element, and reads its item's record.
+        unsafe { self.each("perturb", a, [&a.words(), &epsilon(a.kind), &chosen]) }
+    }
+
     /// Launches a kernel whose threads share out the elements of `over`.
     ///
     /// # Safety
@@ -294,6 +334,10 @@ pub(crate) fn real(kind: ElementKind) -> ElementKind {
     }
 }
 
+pub(crate) fn epsilon(kind: ElementKind) -> f64 {
+    if real(kind) == ElementKind::F32 { f32::EPSILON.into() } else { f64::EPSILON }
+}
+
 /// The kernels for one device and type, which stay loaded until the process ends.
 fn load(device: Device, kind: ElementKind) -> Result<&'static [Function]> {
     type Loaded = (Device, ElementKind, &'static [Function]);
@@ -308,11 +352,13 @@ fn load(device: Device, kind: ElementKind) -> Result<&'static [Function]> {
         include_str!("kernels/view.h"),
         include_str!("kernels/matrix.h"),
         include_str!("kernels/ldl.h"),
+        include_str!("kernels/stock.h"),
     );
     let code = Source::new("rock-solver.hip", text)
         .option(if real(kind) == ElementKind::F32 { "-DREAL=float" } else { "-DREAL=double" })
         .option(format!("-DCOMPLEX={}", u8::from(real(kind) != kind)))
         .option(format!("-DTHREADS={THREADS}"))
+        .option("-fno-gpu-flush-denormals-to-zero")
         .compile(device.arch())?;
     // SAFETY: the image is the compiler's, and has no initialisers.
     let module = unsafe { Module::load(device, code.bytes()) }?;

@@ -54,6 +54,7 @@ mod routines;
 mod screen;
 mod shape;
 mod solver;
+mod stock;
 mod svd;
 mod view;
 

@@ -1,6 +1,8 @@
 //! LU with partial pivoting, and the questions that it answers best.
 
-use rock_blas::{AsMatrix, AsMatrixMut, Complex64, Field, Matrix, Single};
+use rock_blas::{
+    AsMatrix, AsMatrixMut, Complex64, Diagonal, Field, Matrix, MatrixMut, Side, Single, Triangle,
+};
 use rock_hip::Buffer;
 
 use crate::kernels::Part;
@@ -86,8 +88,10 @@ impl<T: Field, B: Items> Lu<T, B> {
             Screen::input(solver.kernels(), ViewMut::of(&mut a), Part::Whole, Scaling::Keep)?;
         solver.getrf(ViewMut::of(&mut a), pivots.as_slice_mut(), screen.info()?)?;
         screen.output(View::of(&a), Part::Whole)?;
-        // rocSOLVER multiplies by each pivot's reciprocal.
-        screen.divisors(View::of(&a).diagonal())?;
+        // A stock rocSOLVER multiplies by each pivot's reciprocal, which gfx803 may flush to zero.
+        if !solver.patched.pivots && arch.to_string().starts_with("gfx8") {
+            screen.divisors(View::of(&a).diagonal())?;
+        }
         let outcome = Outcome::new(solver, action, batch, shape, screen.finish(Info::Singular)?)?;
         Ok(Self { outcome, packed: a, pivots })
     }
@@ -96,7 +100,7 @@ impl<T: Field, B: Items> Lu<T, B> {
     #[doc(alias = "getrs")]
     pub fn solve<R: Rhs<T, B>>(&self, b: R) -> Result<B::Device<R::Solution>> {
         self.outcome.shape.check_square(SOLVE, "A")?;
-        self.outcome.solve(b, |mut b| self.divide(ViewMut::of(&mut b)).map(|()| b))
+        self.outcome.solve(b, |mut b| self.divide(b.view_mut()).map(|()| b))
     }
 
     /// Overwrites B with the solution of `A X = B`. A column-major B is not copied.
@@ -108,7 +112,7 @@ impl<T: Field, B: Items> Lu<T, B> {
     /// The inverse of a square A.
     #[doc(alias("getri", "getri_outofplace"))]
     pub fn inverse(&self) -> Result<B::Device<Matrix<T, B>>> {
-        self.outcome.inverse(|mut b| self.divide(ViewMut::of(&mut b)).map(|()| b))
+        self.outcome.inverse(|mut b| self.divide(b.view_mut()).map(|()| b))
     }
 
     /// The determinant of a square A. It overflows only if the result is out of range.
@@ -150,9 +154,17 @@ impl<T: Field, B: Items> Lu<T, B> {
         &self.outcome.failures
     }
 
-    fn divide(&self, b: ViewMut) -> Result<()> {
+    fn divide(&self, mut b: MatrixMut<T, B>) -> Result<()> {
+        let (solver, packed, pivots) = (&self.outcome.solver, &self.packed, self.pivots.as_slice());
         // SAFETY: `getrf` made the pivots, and they have not been written since.
-        unsafe { self.outcome.solver.getrs(View::of(&self.packed), self.pivots.as_slice(), b) }
+        unsafe {
+            if solver.patched.trsm {
+                return solver.getrs(View::of(packed), pivots, ViewMut::of_view(&mut b));
+            }
+            solver.kernels().swap_rows(ViewMut::of_view(&mut b), pivots)?;
+        }
+        solver.blas().trsm(Side::Left, Triangle::Lower, Diagonal::Unit, T::ONE, packed, &mut b)?;
+        solver.divide_by(Side::Left, Triangle::Upper, packed.view(), b)
     }
 
     /// For each item, the row that each step swapped with.

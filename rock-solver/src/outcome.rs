@@ -1,6 +1,6 @@
 //! What every factorisation knows beside its factors, and the steps that all of them share.
 
-use rock_blas::{AsMatrixMut, Field, Matrix};
+use rock_blas::{AsMatrixMut, Field, Matrix, MatrixMut};
 
 use crate::kernels::Part;
 use crate::product::Product;
@@ -142,23 +142,22 @@ impl<B: Items> Outcome<B> {
     pub(crate) fn solve_in_place<T: Field>(
         &self,
         mut b: impl AsMatrixMut<T, Batch = B>,
-        apply: impl FnOnce(ViewMut) -> Result<()>,
+        apply: impl FnOnce(MatrixMut<T, B>) -> Result<()>,
     ) -> Result<B::Device<()>> {
         let mut b = b.as_matrix_mut();
         self.solver.admit(SOLVE, "B", b.view())?;
-        let mut b = ViewMut::of_view(&mut b);
-        let view = b.view();
+        let view = View::of(&b);
         self.shape.check_rows(SOLVE, Shape::of::<B>(view))?;
         self.check(SOLVE, |_| true)?;
         if view.is_column_major() && view.col_step.saturating_mul(view.cols) <= i32::MAX as usize {
-            apply(b.reborrow())?;
+            apply(b.view_mut())?;
         } else {
             let mut x: Matrix<T, B> = self.solver.copy(self.batch, view, Part::Whole)?;
-            apply(ViewMut::of(&mut x))?;
-            self.solver.kernels().copy(b.reborrow(), View::of(&x), Part::Whole)?;
+            apply(x.view_mut())?;
+            self.solver.kernels().copy(ViewMut::of_view(&mut b), View::of(&x), Part::Whole)?;
         }
         if B::IS_BATCH {
-            blank(&self.solver, b, &self.failures, |_| true)?;
+            blank(&self.solver, ViewMut::of_view(&mut b), &self.failures, |_| true)?;
         }
         Ok(B::device((), SOLVE, &self.failures))
     }

@@ -54,7 +54,10 @@ impl<T: Field, B: Items> Qr<T, B> {
             Screen::input(solver.kernels(), ViewMut::of(&mut a), Part::Whole, Scaling::Keep)?;
         // Scaling a column changes only that column of R, so each can have its own scale.
         let peaks = solver.kernels().normalize_columns(ViewMut::of(&mut a))?;
-        solver.geqrf(ViewMut::of(&mut a), ViewMut::of_vector(&mut scalars))?;
+        solver.reflecting(action, &mut a, |a, input| {
+            solver.geqrf(ViewMut::of(a), ViewMut::of_vector(&mut scalars))?;
+            input.map_or(Ok(Vec::new()), |_| solver.reflector_errors(a, View::of_vector(&scalars)))
+        })?;
         solver.kernels().unscale_upper(ViewMut::of(&mut a), peaks.as_slice())?;
         screen.output(View::of(&a), Part::Whole)?;
         // A wide matrix can have full rank with zeros on R's diagonal.

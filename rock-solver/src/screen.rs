@@ -60,6 +60,12 @@ impl<'s> Screen<'s> {
         self.write(Record::Info)
     }
 
+    /// `errors`, with infinity for each item whose `info` is not 0. It waits for the stream.
+    pub(crate) fn or_reported(&self, errors: Vec<f64>) -> Result<Vec<f64>> {
+        let pairs = self.read(Record::Info)?.download()?.into_iter().zip(errors);
+        Ok(pairs.map(|(info, error)| if info == 0 { error } else { f64::INFINITY }).collect())
+    }
+
     /// Gives a result the scale of the input.
     pub(crate) fn unscale(&self, result: ViewMut) -> Result<()> {
         self.kernels.unscale(result, self.read(Record::Peak)?)

@@ -9,6 +9,7 @@ use rock_hip::Stream;
 
 use crate::kernels::{Kernels, Part};
 use crate::shape::{Form, Shape, check_size};
+use crate::stock::Patched;
 use crate::view::{View, ViewMut};
 use crate::{Error, ErrorKind, Items, Result};
 
@@ -27,6 +28,7 @@ use crate::{Error, ErrorKind, Items, Result};
 pub struct Solver {
     stream: Stream,
     blas: Arc<Mutex<Blas>>,
+    pub(crate) patched: Patched,
     /// Like every library handle, it serves one thread at a time.
     not_sync: PhantomData<Cell<()>>,
 }
@@ -35,11 +37,13 @@ impl Solver {
     /// A solver whose work is queued on `stream`.
     ///
     /// It fails if rocSOLVER is missing or has no code for this device, or if the installed rocBLAS
-    /// would abort on it for want of Tensile's kernels.
+    /// would abort on it for want of Tensile's kernels, or miscompute with them.
     pub fn new(stream: &Stream) -> Result<Self> {
         let blas = Arc::new(Mutex::new(Blas::new(stream)?));
-        let solver = Self { stream: stream.clone(), blas, not_sync: PhantomData };
+        let patched = Patched::default();
+        let mut solver = Self { stream: stream.clone(), blas, patched, not_sync: PhantomData };
         solver.check_installed()?;
+        solver.patched = Patched::read()?;
         Ok(solver)
     }
 

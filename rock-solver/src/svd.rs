@@ -1,9 +1,9 @@
 //! The singular value decomposition, and what rests on it: least squares for any rank, the
 //! pseudo-inverse, the rank and the condition number.
 
-use rock_blas::{AsMatrix, ElementKind, Field, Matrix, Single, Vector};
+use rock_blas::{AsMatrix, Field, Matrix, Single, Vector};
 
-use crate::kernels::{Part, real};
+use crate::kernels::{Part, epsilon};
 use crate::outcome::{DETERMINANT, INVERT, Outcome};
 use crate::product::Product;
 use crate::routines::Bases;
@@ -161,11 +161,18 @@ impl<T: Field, B: Items> Svd<T, B> {
         let mut v_adjoint: Matrix<T, B> = solver.identity(batch, v_cols, v_rows)?;
         let mut all_values = solver.vector::<T::Real, B>(batch, k)?;
         let mut scratch = solver.vector::<T::Real, B>(batch, k)?;
-        let bases = Bases { u: ViewMut::of(&mut u), v_adjoint: ViewMut::of(&mut v_adjoint) };
-        let bases = (vectors != Vectors::None).then_some(bases);
-        let [s, e] = [&mut all_values, &mut scratch].map(ViewMut::of_vector);
-        // SAFETY: the border has made `k` even unless it is 1, and it is at most `MOST_VALUES`.
-        unsafe { solver.gesvd(ViewMut::of(&mut a), s, e, bases, screen.info()?) }?;
+        solver.reflecting(ACTION, &mut a, |a, input| {
+            let bases = Bases { u: ViewMut::of(&mut u), v_adjoint: ViewMut::of(&mut v_adjoint) };
+            let bases = (vectors != Vectors::None).then_some(bases);
+            let [s, e] = [&mut all_values, &mut scratch].map(ViewMut::of_vector);
+            // SAFETY: the border has made `k` even unless it is 1, and it is at most `MOST_VALUES`.
+            unsafe { solver.gesvd(ViewMut::of(a), s, e, bases, screen.info()?) }?;
+            let Some(input) = input else { return Ok(Vec::new()) };
+            let bases = [u.view(), v_adjoint.adjoint()];
+            let bases = if vectors == Vectors::None { &[] } else { &bases[..] };
+            let values = View::of_vector(&all_values);
+            screen.or_reported(solver.spectrum_errors(solver.squares(input)?, values, bases)?)
+        })?;
         drop(a);
 
         if border == 1 {
@@ -186,9 +193,7 @@ impl<T: Field, B: Items> Svd<T, B> {
         for result in [ViewMut::of_vector(&mut values), ViewMut::of(&mut u), ViewMut::of(&mut v)] {
             outcome.blank(result)?;
         }
-        let single = real(T::KIND) == ElementKind::F32;
-        let epsilon = if single { f32::EPSILON.into() } else { f64::EPSILON };
-        Ok(Self { outcome, u, values, v, cutoff: rows.max(cols) as f64 * epsilon })
+        Ok(Self { outcome, u, values, v, cutoff: rows.max(cols) as f64 * epsilon(T::KIND) })
     }
 
     /// Treats the singular values that are at most `fraction` of the greatest as zero, in

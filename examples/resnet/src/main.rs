@@ -22,7 +22,7 @@ struct Arguments {
     /// [default: timm/resnet18.a1_in1k, from the Hugging Face hub]
     #[arg(long, value_name = "FOLDER")]
     weights: Option<PathBuf>,
-    /// Who computes [default: MIOpen where it can]
+    /// Who computes [default: kernels]
     #[arg(long)]
     engine: Option<Choice>,
     /// Time passes over a batch of this size instead

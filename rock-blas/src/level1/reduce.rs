@@ -1,5 +1,7 @@
 //! Routines that make one number of each vector, for the host or for the device.
 
+use rock_hip::Buffer;
+
 use super::{SAME_LENGTH, accumulator};
 use crate::call::Call;
 use crate::element::part_of;
@@ -61,8 +63,6 @@ impl Blas {
     }
 
     /// The Euclidean norm. Waits for the stream.
-    ///
-    /// rocBLAS adds the squares without scaling them, so they must lie in the type's range.
     #[doc(alias("rocblas_snrm2", "rocblas_dnrm2", "rocblas_scnrm2", "rocblas_dznrm2"))]
     #[doc(alias("rocblas_nrm2_ex"))]
     pub fn nrm2<T: Float, X: AsVector<T>>(&self, x: X) -> Result<Each<T, X, T::Magnitude>> {
@@ -142,7 +142,22 @@ enum Results<'a> {
 }
 
 impl Results<'_> {
-    fn address(self, call: &Call<'_>, x: &Operand<'_>) -> Result<(Place, *mut u8)> {
+    /// Has `fill` write the results at an address on the device.
+    #[cold]
+    fn fill_on_device(
+        mut self,
+        call: &Call<'_>,
+        x: &Operand<'_>,
+        fill: impl FnOnce(*mut u8) -> Result<()>,
+    ) -> Result<()> {
+        let (_, address) = self.address(call, x)?;
+        let Self::Host(bytes) = self else { return fill(address) };
+        let mut room = Buffer::<u8>::zeroed(call.blas.stream(), bytes.len())?;
+        fill(room.as_mut_ptr())?;
+        Ok(room.copy_to_host(bytes)?)
+    }
+
+    fn address(&mut self, call: &Call<'_>, x: &Operand<'_>) -> Result<(Place, *mut u8)> {
         match self {
             Self::Host(bytes) => {
                 let advice =
@@ -153,7 +168,7 @@ impl Results<'_> {
                 call.blas.check_stream(call.routine, "the result", results.stream)?;
                 let raw = results.raw_vector();
                 let rule = "the results r need one element for each item, with a step of 1";
-                call.require(results.rows() == call.count && raw.step == 1, rule, &[x, &results])?;
+                call.require(results.rows() == call.count && raw.step == 1, rule, &[x, results])?;
                 Ok((Place::Device, raw.at))
             }
         }
@@ -180,11 +195,15 @@ fn from_zero(index: i32) -> Option<usize> {
     usize::try_from(index).ok()?.checked_sub(1)
 }
 
-fn dot(blas: &Blas, x: Operand<'_>, y: Operand<'_>, results: Results<'_>) -> Result<()> {
+fn dot(blas: &Blas, x: Operand<'_>, y: Operand<'_>, mut results: Results<'_>) -> Result<()> {
     let mut call = Call::new(blas, "dot");
     call.reads(&x)?.reads(&y)?;
     call.require(x.rows() == y.rows(), SAME_LENGTH, &[&x, &y])?;
     let (place, out) = results.address(&call, if x.layout.count == 1 { &y } else { &x })?;
+    // There a stock rocBLAS adds one item's partial sums to another's.
+    if x.rows() > i32::MAX as usize && call.count > 1 && !call.patched()?.sizes_of_64_bits {
+        return Err(call.too_large());
+    }
     // C can conjugate the first.
     let (x, y) = if y.is_conj() { (y, x) } else { (x, y) };
     let (n, kind, conjugate) = (x.rows(), x.kind, x.is_conj());
@@ -205,9 +224,15 @@ fn dot(blas: &Blas, x: Operand<'_>, y: Operand<'_>, results: Results<'_>) -> Res
     }
 }
 
-fn nrm2(blas: &Blas, x: Operand<'_>, results: Results<'_>) -> Result<()> {
+fn nrm2(blas: &Blas, x: Operand<'_>, mut results: Results<'_>) -> Result<()> {
     let mut call = Call::new(blas, "nrm2");
     call.reads(&x)?;
+    if !call.patched()?.nrm2 {
+        return results.fill_on_device(&call, &x, |norms| {
+            // SAFETY: it is given room for each item's result.
+            unsafe { call.own_nrm2(&x, norms) }
+        });
+    }
     let (place, out) = results.address(&call, &x)?;
     let (n, kind, x) = (x.rows(), x.kind, x.raw_forwards());
     let real = part_of(kind).unwrap_or(kind);
@@ -219,7 +244,7 @@ fn nrm2(blas: &Blas, x: Operand<'_>, results: Results<'_>) -> Result<()> {
     }
 }
 
-fn asum(blas: &Blas, x: Operand<'_>, results: Results<'_>) -> Result<()> {
+fn asum(blas: &Blas, x: Operand<'_>, mut results: Results<'_>) -> Result<()> {
     let mut call = Call::new(blas, "asum");
     call.reads(&x)?;
     let (place, out) = results.address(&call, &x)?;
@@ -238,7 +263,7 @@ enum Extreme {
     Smallest,
 }
 
-fn search(blas: &Blas, extreme: Extreme, x: Operand<'_>, results: Results<'_>) -> Result<()> {
+fn search(blas: &Blas, extreme: Extreme, x: Operand<'_>, mut results: Results<'_>) -> Result<()> {
     let routine = if extreme == Extreme::Largest { "iamax" } else { "iamin" };
     let mut call = Call::new(blas, routine);
     call.reads(&x)?;

@@ -55,13 +55,17 @@ impl Blas {
 
     /// The rotation that zeroes `b`, computed on the host.
     #[doc(alias("rocblas_srotg", "rocblas_drotg", "rocblas_crotg", "rocblas_zrotg"))]
-    pub fn rotg<T: Field>(&self, a: T, mut b: T) -> Result<Givens<T>> {
+    pub fn rotg<T: Field>(&self, a: T, b: T) -> Result<Givens<T>> {
+        // A stock rocBLAS adds the two magnitudes, which may overflow where the result does not.
+        let is_large = [a, b].iter().any(|it| it.to_c64().l1_norm() > 1e30);
+        let shrink = if is_large { 0.25 } else { 1.0 };
+        let [a, mut b] = [a, b].map(|it| T::from_c64(it.to_c64() * shrink));
         let mut givens = Givens { c: crate::Element::ZERO, s: T::ZERO, r: a };
         let Givens { c, s, r } = &mut givens;
         let call = Call::new(self, "rotg");
         // SAFETY: each is one live number of its type.
         unsafe { rotg(&call, Place::Host, T::KIND, [host(r), host(&mut b), host(c), host(s)])? };
-        Ok(givens)
+        Ok(Givens { r: T::from_c64(givens.r.to_c64() / shrink), ..givens })
     }
 
     /// [`rotg`](Self::rotg) on vectors of one element. `a` becomes `r`, and `b` is overwritten.
@@ -77,6 +81,9 @@ impl Blas {
         let mut call = Call::new(self, "rotg");
         call.writes(&a)?.writes(&b)?.writes(&c)?.writes(&s)?;
         let numbers = single_elements(&call, [a, b, c, s])?;
+        if !call.patched()?.rotations {
+            return call.own_rotg([a, b, c, s]);
+        }
         // SAFETY: each is an output with one element for each item.
         unsafe { rotg(&call, Place::Device, T::KIND, numbers) }
     }
@@ -162,6 +169,9 @@ fn rot<'a>(
     call.require(x.rows() == y.rows(), SAME_LENGTH, &[&x, &y])?;
     call.scalars(&mut c, &mut s)?;
     let (c, s) = (&c, &s);
+    if call.rounds_products(x.kind)? {
+        return call.own_rot([&x, &y], [c, s]);
+    }
     let (n, kind, x, y) = (x.rows(), x.kind, x.raw_vector(), y.raw_vector());
     let (real, sum) = (part_of(kind).unwrap_or(kind), super::accumulator(kind));
     // SAFETY: both are outputs of this length, and the scalars are of the types that C takes.

@@ -204,9 +204,14 @@ fn general<'a>(call: &mut Call<'a>, a: &mut Operand<'a>, terms: &mut Terms<'a>) 
         *a = call.zeros(a.kind, 1, (terms.y.rows(), 1))?.0;
         terms.x = call.zeros(a.kind, 1, (1, 1))?.0;
     }
-    // There rocBLAS uploads a 1 from its own stack, which a graph would read at each replay.
+    // There a stock rocBLAS uploads a 1 from its own stack, which a graph would read at each replay.
     if a.rows().max(a.cols()) > i32::MAX as usize && terms.alpha.place() == Place::Device {
         call.check_not_recording("a matrix this large needs its scalars passed by value")?;
+    }
+    if call.rounds_products(a.kind)? && !a.is_column_major() {
+        call.scalar(&mut terms.alpha)?;
+        call.scalar(&mut terms.beta)?;
+        return call.own_gemv([&terms.alpha, &terms.beta], [a, &terms.x, &terms.y]);
     }
     let conjugate = a.flagged().is_none();
     let (alpha, x, beta, y) = terms.prepare(call, conjugate)?;

@@ -8,9 +8,6 @@ use crate::handle::Handle;
 use crate::tensile::Tensile;
 use crate::{Blas, ElementKind, Result};
 
-/// The targets on which Tensile's kernels return wrong numbers with a good status.
-const MISCOMPUTING: [&str; 1] = ["gfx803"];
-
 /// Who computes a matrix product.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -33,9 +30,7 @@ pub(crate) struct Choice {
 impl Choice {
     pub(crate) fn new(device: Device, handle: Option<&Handle>) -> Self {
         use ElementKind::{Bf16, C32, C64, F16, F32, F64, I8};
-        let arch = device.arch().to_string();
-        let miscomputes = MISCOMPUTING.iter().any(|&name| arch.split(':').next() == Some(name));
-        let trusted = handle.filter(|handle| handle.tensile == Tensile::Ready && !miscomputes);
+        let trusted = handle.filter(|handle| handle.tensile == Tensile::Ready);
         let mut by_rocblas = vec![F16, Bf16, F32, F64, C32, C64, I8];
         by_rocblas.retain(|&kind| {
             trusted.is_some_and(|handle| !(handle.is_legacy && kind == I8))
@@ -66,7 +61,7 @@ impl Blas {
     /// Fails if rocBLAS is asked for and cannot multiply on this device.
     pub fn set_gemm_backend(&self, backend: Option<GemmBackend>) -> Result<()> {
         if backend == Some(GemmBackend::Rocblas) {
-            self.handle_with_gemm("rocBLAS's GEMM")?;
+            self.handle_with_tensile("rocBLAS's GEMM")?;
         }
         self.products.asked.set(backend);
         Ok(())

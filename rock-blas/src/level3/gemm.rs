@@ -69,7 +69,7 @@ fn check_factors(blas: &Blas, a: Operand<'_>, b: Operand<'_>) -> Result<()> {
     call.require(a.cols() == b.rows(), "A needs a column for each row of B", &[&a, &b])
 }
 
-fn gemm<'a>(blas: &'a Blas, compute: ElementKind, mut terms: Terms<'a>) -> Result<()> {
+pub(super) fn gemm<'a>(blas: &'a Blas, compute: ElementKind, mut terms: Terms<'a>) -> Result<()> {
     let Terms { a, b, c, .. } = &terms;
     let mut call = Call::new(blas, "gemm");
     call.writes(c)?.reads(a)?.reads(b)?;
@@ -116,7 +116,8 @@ fn by_engine<'a>(call: &mut Call<'a>, types: Types, terms: &mut Terms<'a>) -> Re
 
 fn by_rocblas<'a>(call: &mut Call<'a>, compute: ElementKind, terms: &mut Terms<'a>) -> Result<()> {
     let Terms { alpha, a, beta, .. } = &*terms;
-    call.uses_gemm(&[alpha, beta])?;
+    call.blas.handle_with_tensile(call.routine)?;
+    call.fetches(&[alpha, beta])?;
     if call.blas.is_legacy() && a.kind == ElementKind::I8 {
         let message = "gemm: before ROCm 6, rocBLAS may want i8 packed in fours; use the engine";
         return Err(Error::new(ErrorKind::Unsupported, message));

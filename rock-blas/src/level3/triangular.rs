@@ -1,11 +1,13 @@
 //! Products with a triangular matrix or its inverse, and that inverse itself.
 
-use super::{check_same_shape, check_side, check_square};
+use super::{Terms, check_same_shape, check_side, check_square};
 use crate::call::Call;
 use crate::handle::Need;
 use crate::operand::{Operand, Raw};
 use crate::scalar::{Number, Place};
+use crate::stock;
 use crate::symbols::rocblas;
+use crate::tensile::Tensile;
 use crate::{AsMatrix, AsMatrixMut, Blas, Diagonal, Field, Op, Result, Scalar, Side, Triangle};
 
 impl Blas {
@@ -204,6 +206,13 @@ fn trsm<'a>(blas: &'a Blas, mut factor: Factor<'a>, mut b: Operand<'a>) -> Resul
     let mut call = Call::new(blas, "trsm");
     call.writes(&b)?.reads(&factor.a)?;
     check_side(&call, factor.side, &factor.a, &b)?;
+    // A stock rocBLAS drops a conjugate, overflows in complex division, races on a last block of
+    // one row, and may ignore an alpha of zero.
+    let handle = blas.handle_with_tensile(call.routine)?;
+    let is_easy = factor.alpha.is_nonzero_real() && factor.a.rows().is_multiple_of(2);
+    if handle.tensile == Tensile::Miscomputing || !(handle.patched.trsm || is_easy) {
+        return own_trsm(&mut call, factor, b);
+    }
     call.uses_gemm(&[&factor.alpha])?;
     factor.orient(&mut b);
     let conjugate = factor.a.flagged().is_none();
@@ -223,6 +232,47 @@ fn trsm<'a>(blas: &'a Blas, mut factor: Factor<'a>, mut b: Operand<'a>) -> Resul
     })
 }
 
+#[cold]
+fn own_trsm<'a>(call: &mut Call<'a>, factor: Factor<'a>, b: Operand<'a>) -> Result<()> {
+    let Factor { side, triangle, diagonal, mut alpha, a } = factor;
+    call.scalar(&mut alpha)?;
+    if b.layout.is_empty() {
+        return Ok(());
+    }
+    call.scale(&b, &alpha, false)?;
+    match side {
+        Side::Left => solve_by_halves(call, (triangle, diagonal), a, b)?,
+        Side::Right => solve_by_halves(call, (triangle.t(), diagonal), a.t(), b.t())?,
+    }
+    // With an alpha of zero, A may hold anything.
+    call.scale(&b, &alpha, true)
+}
+
+/// `B = A⁻¹ B`, with nearly all of the work in GEMM.
+fn solve_by_halves<'a>(
+    call: &Call<'a>,
+    form: (Triangle, Diagonal),
+    a: Operand<'a>,
+    b: Operand<'a>,
+) -> Result<()> {
+    let order = a.rows();
+    if order <= stock::ORDER {
+        return call.substitute(form, &a, &b);
+    }
+    let middle = (order / 2).next_multiple_of(stock::ORDER);
+    let [first, second] = match form.0 {
+        Triangle::Lower => [0..middle, middle..order],
+        Triangle::Upper => [middle..order, 0..middle],
+    };
+    let (solved, rest) =
+        (b.block(first.clone(), 0..b.cols())?, b.block(second.clone(), 0..b.cols())?);
+    solve_by_halves(call, form, a.block(first.clone(), first.clone())?, solved)?;
+    let [alpha, beta] = [-1.0, 1.0].map(|value| Number::real(b.kind, value));
+    let coupling = a.block(second.clone(), first)?;
+    super::gemm::gemm(call.blas, b.kind, Terms { alpha, a: coupling, b: solved, beta, c: rest })?;
+    solve_by_halves(call, form, a.block(second.clone(), second)?, rest)
+}
+
 fn trtri(
     blas: &Blas,
     triangle: Triangle,
@@ -238,7 +288,7 @@ fn trtri(
     let (uplo, a, c) =
         if c.is_column_major() { (triangle, a, c) } else { (triangle.t(), a.t(), c.t()) };
     let a = call.column_major(&a)?;
-    // rocBLAS clears the other triangle only at some sizes, and at others only in the first item.
+    // A stock rocBLAS clears the other triangle only at some sizes, and at others only in the first item.
     let zero = Number::zero(c.kind);
     call.add_matrices(&zero, (Op::None, a), &zero, (Op::None, a), &c)?;
     let (n, kind, c) = (c.rows(), c.kind, c.raw_matrix());

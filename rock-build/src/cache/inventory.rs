@@ -117,6 +117,21 @@ impl Stored {
         self.last_used
     }
 
+    /// The checkouts that have used it and still exist, if it has a record of them.
+    pub fn users(&self) -> Option<Vec<PathBuf>> {
+        self.entry.users.all()
+    }
+
+    /// Records that `checkout` no longer needs it.
+    pub fn release(&self, checkout: &Path) -> Result<()> {
+        self.entry.users.remove(checkout)
+    }
+
+    /// Whether an interrupted trim left it.
+    pub fn is_half_deleted(&self) -> bool {
+        self.entry.name.starts_with(DOOMED)
+    }
+
     /// Its manifest, if it is a component.
     pub fn manifest(&self) -> Option<Manifest> {
         (self.shelf == Shelf::Components).then(|| Manifest::read(&self.entry.path).ok())?
@@ -146,7 +161,7 @@ impl Stored {
             return Ok(false);
         }
         let mut doomed: PathBuf = entry.path.clone();
-        if !entry.name.starts_with(DOOMED) {
+        if !self.is_half_deleted() {
             doomed.set_file_name(format!("{DOOMED}{}-{}", entry.name, self.key));
             tree::remove(&doomed)?;
             match fs::rename(&entry.path, &doomed) {
@@ -155,7 +170,8 @@ impl Stored {
             }
         }
         drop(reading);
-        tree::remove(&doomed).and_then(|()| tree::remove(&entry.log)).map(|()| true)
+        [&doomed, &entry.log, &entry.users.0].iter().try_for_each(|path| tree::remove(path))?;
+        Ok(true)
     }
 }
 

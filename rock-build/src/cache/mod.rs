@@ -3,6 +3,7 @@
 
 mod alias;
 mod inventory;
+mod users;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
@@ -12,6 +13,7 @@ use std::time::SystemTime;
 
 pub(crate) use self::alias::Alias;
 pub use self::inventory::Stored;
+use self::users::Users;
 use crate::error::{IoContext, Result};
 use crate::log::Log;
 use crate::progress::{Event, Observer};
@@ -77,6 +79,7 @@ pub(crate) struct Entry {
     log: PathBuf,
     /// A file whose time is that of the entry's last use.
     stamp: PathBuf,
+    users: Users,
     keeps_work: bool,
     leases: Leases,
 }
@@ -121,6 +124,7 @@ impl Cache {
             lock: self.root.join("locks").join(&id),
             log: self.root.join("logs").join(format!("{id}.log")),
             stamp: self.root.join("locks").join(&id),
+            users: Users(self.root.join("users").join(&id)),
             keeps_work: false,
             leases: Arc::clone(&self.leases),
         }
@@ -157,6 +161,7 @@ impl Entry {
         // A cache that cannot be written still serves what it has.
         let stamp = File::options().create(true).append(true).open(&self.stamp);
         let _ = stamp.and_then(|stamp| stamp.set_modified(SystemTime::now()));
+        self.users.add_ours();
     }
 
     /// Fills the entry, unless it is filled, with the file or folder that `make` returns.

@@ -3,6 +3,11 @@
 use diffy::Line;
 use diffy::patch_set::{FileMode, FileOperation, FilePatch, ParseOptions, PatchKind, PatchSet};
 
+const GIT: &str = "diff --git ";
+
+/// How the lines begin that announce a binary, context or merge diff.
+const UNREADABLE: [&str; 3] = ["Binary files ", "***************", "@@@ -"];
+
 /// What happens to one file. It is made if there is no `from`, and deleted if there is no `to`.
 #[derive(Clone)]
 pub(super) struct Change<'a> {
@@ -46,8 +51,9 @@ impl Change<'_> {
 pub(super) fn split(text: &str) -> Option<(&str, String)> {
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
     let next = |index: usize| lines.get(index + 1).copied().unwrap_or_default();
-    let first = lines.iter().position(|line| line.starts_with("diff --git ")).or_else(|| {
-        (0..lines.len()).find(|&at| lines[at].starts_with("--- ") && next(at).starts_with("+++ "))
+    let first = (0..lines.len()).find(|&at| {
+        let begins = |start: &&str| lines[at].starts_with(start);
+        begins(&GIT) || UNREADABLE.iter().any(begins) || names_files(lines[at], next(at))
     })?;
     let is_signature = |at: usize| {
         lines[at].trim_end() == "--" && next(at).starts_with(|c: char| c.is_ascii_digit())
@@ -60,13 +66,20 @@ pub(super) fn split(text: &str) -> Option<(&str, String)> {
 
 /// The changes in order, with paths that have lost their `a/` and `b/`.
 pub(super) fn changes(diff: &str, is_users: bool) -> Result<Vec<Change<'_>>, String> {
-    let is_git = diff.starts_with("diff --git ");
-    let options = if is_git { ParseOptions::gitdiff() } else { ParseOptions::unidiff() };
-    let files: Result<Vec<_>, _> = PatchSet::parse(diff, options).collect();
-    let files = files.map_err(|error| format!("is not a unified diff: {error}"))?;
-    let prefix = usize::from(!is_users || files.iter().any(has_prefix));
-    let changes: Vec<_> =
-        files.into_iter().map(|file| change(file, prefix)).collect::<Result<_, _>>()?;
+    let mut changes = Vec::new();
+    for run in runs(diff) {
+        let is_git = run.starts_with(GIT);
+        let options = if is_git { ParseOptions::gitdiff() } else { ParseOptions::unidiff() };
+        let files: Result<Vec<_>, _> = PatchSet::parse(run, options).collect();
+        let files = files.map_err(|error| format!("is not a unified diff: {error}"))?;
+        let prefix = usize::from(!is_users || files.iter().any(has_prefix));
+        for file in files {
+            changes.push(change(file, prefix)?);
+        }
+    }
+    if let Some(line) = diff.lines().find(|line| UNREADABLE.iter().any(|it| line.starts_with(it))) {
+        return Err(format!("has a part that is no unified diff of text, at `{line}`"));
+    }
     // The parser takes whatever follows a hunk's counted lines for a comment.
     let read: usize = changes.iter().map(|change| change.hunks.hunks().len()).sum();
     match diff.lines().filter(|line| line.starts_with("@@ -")).count() {
@@ -75,6 +88,34 @@ pub(super) fn changes(diff: &str, is_users: bool) -> Result<Vec<Change<'_>>, Str
             "has {all} hunks, of which only {read} can be read; check the counts in its @@ lines"
         )),
     }
+}
+
+fn names_files(line: &str, next: &str) -> bool {
+    line.starts_with("--- ") && next.starts_with("+++ ")
+}
+
+/// The text in pieces that are each all git's or all plain: a parser of one skips the other.
+fn runs(diff: &str) -> Vec<&str> {
+    let lines: Vec<&str> = diff.split_inclusive('\n').collect();
+    let (mut starts, mut offset, mut is_git) = (vec![0], 0, diff.starts_with(GIT));
+    // The last `diff --git` line, until its first hunk.
+    let mut announced: Option<&str> = None;
+    for (at, line) in lines.iter().enumerate() {
+        let was_git = is_git;
+        if line.starts_with(GIT) {
+            (is_git, announced) = (true, Some(*line));
+        } else if let [old, new, hunk, ..] = lines[at..]
+            && names_files(old, new)
+            && hunk.starts_with("@@ -")
+        {
+            let is_named = |git: &str| [old, new].iter().any(|it| git.contains(it[4..].trim_end()));
+            is_git = announced.take().is_some_and(is_named);
+        }
+        starts.extend((is_git != was_git).then_some(offset));
+        offset += line.len();
+    }
+    starts.push(diff.len());
+    starts.windows(2).map(|pair| &diff[pair[0]..pair[1]]).collect()
 }
 
 fn has_prefix(file: &FilePatch<'_, str>) -> bool {

@@ -101,6 +101,28 @@ fn a_series_may_make_move_change_again_and_delete_files() {
 }
 
 #[test]
+fn no_part_of_a_file_of_several_diffs_is_dropped() {
+    let plain = "--- top.orig\n+++ top\n@@ -1 +1 @@\n-first\n+1st\n";
+    let git = git_diff("lib/f");
+    let chmod = "diff --git a/lib/f b/lib/f\nold mode 100644\nnew mode 100755\n";
+    for text in [
+        format!("{plain}{git}"),
+        format!("{git}{plain}"),
+        format!("{}{plain}", mail(&git)),
+        format!("{chmod}{plain}{git}"),
+    ] {
+        let (_, files) = patched(&[("both.diff", &text)]).unwrap();
+        assert_eq!([&files["top"], &files["lib/f"]], ["1st\n", AFTER], "{text}");
+    }
+    let context = "*** a/top\n--- b/top\n***************\n*** 1 ****\n! first\n--- 1 ----\n! 1st\n";
+    for other in [context, "Binary files a/top and b/top differ\n"] {
+        for text in [format!("{other}{git}"), format!("{plain}{other}")] {
+            assert!(patched(&[("both.diff", &text)]).unwrap_err().contains("unified diff"));
+        }
+    }
+}
+
+#[test]
 fn a_file_that_both_components_have_goes_by_its_contents() {
     let diff = "--- a/top\n+++ b/top\n@@ -1 +1 @@\n-second\n+2nd\n";
     assert_eq!(patched(&[("a.diff", diff)]).unwrap().0, "second");

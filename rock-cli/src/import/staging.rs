@@ -12,7 +12,7 @@ use std::thread;
 use anyhow::{Context, Result, bail, ensure};
 use rock_core::typed;
 use rock_oci::Image;
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use super::binary::File;
@@ -149,7 +149,8 @@ impl Staging {
     }
 
     fn undo_on_signal(&self) -> Result<()> {
-        let mut signals = Signals::new([SIGINT, SIGTERM])?;
+        let mut signals =
+            Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM].iter().filter(|it| !is_ignored(**it)))?;
         let made = Arc::clone(&self.made);
         thread::Builder::new().spawn(move || {
             if let Some(signal) = signals.forever().next() {
@@ -173,6 +174,16 @@ impl Made {
     fn undo(&mut self) {
         self.trees.drain(..).for_each(|tree| remove(&tree));
         self.folders.drain(..).for_each(|folder| _ = fs::remove_dir(folder));
+    }
+}
+
+/// `nohup` has a program ignore hang-ups, and a shell has its background jobs ignore interrupts.
+fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: zeros are a valid `sigaction`, and with no new action the call only reads.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &raw mut action);
+        action.sa_sigaction == libc::SIG_IGN
     }
 }
 

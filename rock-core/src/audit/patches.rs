@@ -42,33 +42,59 @@ const HIP: &[Needed] = &[
     ("rocr-targets-of-llvm-19", ALL, "rock: only targets that LLVM 19 knows"),
 ];
 
-/// The patches that earlier releases of rock made dists without. To lack one is only a warning.
-const RECENT: &[&str] = &[
-    "clr-gfx8-cache-flush",
-    "clr-hiprtc-generic-targets",
-    "clr-mixed-devices",
-    "clr-printf-string-width",
-    "clr-sibling-code",
-    "clr-unbundle-generic-code",
-    "rocr-ipc-through-dma-buf",
+/// The patches that the first release made its dists with. To lack any other is only a warning.
+const IN_EVERY_DIST: &[&str] = &[
+    "clr-comgr-2",
+    "clr-no-opengl-library",
+    "clr-package-without-hipcc",
+    "rocr-targets-of-llvm-19",
+    "gemm-ex-alignment",
+    "gemm-hook",
+    "gemm-null-arguments",
+    "know-every-target",
+    "no-roctracer",
+    "bdsqr-bounds",
+    "bdsqr-shift",
+    "potf2-barrier",
+    "stebz-barrier",
+    "syevj-barriers",
+    "sytf2-barriers",
+    "sytrf-bounds",
 ];
 
 const BLAS: &[Needed] = &[
+    ("complex-division", ALL, "rock: a divisor at either end of the range is scaled first"),
     ("gemm-ex-alignment", ALL, "rock: a matrix is aligned as its elements are"),
     ("gemm-hook", ALL, "rock: the GEMM hook"),
     ("gemm-null-arguments", ALL, "rock: a query computes nothing"),
     ("know-every-target", ALL, "rock: every RDNA target has its number"),
     ("no-roctracer", ALL, "rock: no roctracer"),
+    ("nrm2-scaling", ALL, "rock: squares are scaled by a power of two"),
+    ("products-of-16-bits", ALL, "rock: a product has the type of its sum"),
+    ("rotation-ranges", ALL, "rock: the larger one is the scale"),
+    ("sizes-of-64-bits", ALL, "rock: alpha belongs to the item, not the chunk"),
+    ("subnormal-numbers", &["gfx803"], "rock: subnormal numbers count"),
+    ("trsm-substitution", ALL, "rock: the diagonal is conjugated too"),
+    ("trtri-whole-result", ALL, "rock: these scalars are on the host"),
 ];
 
 const SOLVER: &[Needed] = &[
     ("bdsqr-bounds", ALL, "rock: E has n - 1 elements"),
     ("bdsqr-shift", ALL, "rock: the ratio is squared, not the shift"),
-    ("larfg-subnormal", ALL, "rock: a subnormal sum of squares makes no reflector"),
+    ("block-helpers", ALL, "rock: what the patches share"),
+    ("driver-scaling", ALL, "rock: the matrix is reduced at a safe scale"),
+    ("gels-singular-items", ALL, "rock: the reflectors' scalars are kept apart"),
+    ("getf2-extreme-pivots", ALL, "rock: a pivot with no good reciprocal divides"),
+    ("larfg-scaling", ALL, "rock: a reflector is made at a safe scale"),
     ("potf2-barrier", ALL, "rock: every wave has read the diagonal"),
     ("stebz-barrier", ALL, "rock: every wave has found its offset"),
-    ("stein-barrier", ALL, "rock: every wave has judged the iterate"),
+    ("stedc-scaling", ALL, "rock: the tolerances below assume a norm near 1"),
+    ("steqr-scaling", ALL, "rock: a block is brought to a norm near 1"),
+    ("subnormal-numbers", &["gfx803"], "rock: subnormal numbers count"),
+    ("subset-solvers", ALL, "rock: eigenvalues are chosen by their rank"),
+    ("svd-refinement", ALL, "rock: what squaring lost is recovered"),
     ("syevj-barriers", ALL, "rock: every wave has summed the residual"),
+    ("syevj-scaling", ALL, "rock: the copy has a norm near 1"),
     ("sytf2-barriers", ALL, "rock: the first wave has finished reducing"),
     ("sytrf-bounds", ALL, "rock: as the workspace was sized"),
 ];
@@ -103,7 +129,7 @@ pub(super) fn check_record(root: &Path, manifest: &Manifest) -> Vec<Finding> {
             let lack = format!("{name} was built without the patch {patch}");
             findings.push(match was_left_out(component, patch) {
                 true => Check::Patches.warning(&path, format!("{lack}, as {LEFT_OUT} asked")),
-                false if RECENT.contains(patch) => {
+                false if !IN_EVERY_DIST.contains(patch) => {
                     Check::Patches.warning(&path, format!("{lack}, which is newer than the dist"))
                 }
                 false => Check::Patches.failed(&path, format!("{lack}; make the dist again")),

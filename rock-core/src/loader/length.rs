@@ -1,6 +1,7 @@
 //! Tells a library that was cut short. `dlopen` maps past the end of one, and the process then
 //! dies of SIGBUS.
 
+use std::ffi::CStr;
 use std::fs::File;
 use std::io::Read;
 use std::mem::offset_of;
@@ -30,25 +31,68 @@ pub fn damage(path: &Path) -> Option<String> {
 }
 
 /// Why the file is too short to load. Whatever else is wrong with it is for `dlopen` to say.
-pub(super) fn shortfall(path: &Path) -> Option<String> {
-    let length = path.metadata().ok().filter(|found| found.is_file())?.len();
-    let file = File::open(path).ok()?;
-    let number = |record: u64, field: usize, size: usize| {
+fn shortfall(path: &Path) -> Option<String> {
+    Image::open(path)?.shortfall()
+}
+
+/// An ELF file, of which only a few fields are read.
+pub(super) struct Image {
+    file: File,
+    length: u64,
+}
+
+pub(super) struct Segment {
+    pub(super) kind: u32,
+    pub(super) start: u64,
+    pub(super) address: u64,
+    pub(super) size: u64,
+}
+
+impl Image {
+    pub(super) fn open(path: &Path) -> Option<Self> {
+        let length = path.metadata().ok().filter(|found| found.is_file())?.len();
+        let image = Self { file: File::open(path).ok()?, length };
+        (image.number(0, 0, 6)? == MAGIC).then_some(image)
+    }
+
+    pub(super) fn number(&self, record: u64, field: usize, size: usize) -> Option<u64> {
         let mut bytes = [0; 8];
-        file.read_exact_at(&mut bytes[..size], record.checked_add(field as u64)?).ok()?;
+        self.file.read_exact_at(&mut bytes[..size], record.checked_add(field as u64)?).ok()?;
         Some(u64::from_le_bytes(bytes))
-    };
-    number(0, 0, 6).filter(|&magic| magic == MAGIC)?;
-    let table = number(0, offset_of!(Elf64_Ehdr, e_phoff), 8)?;
-    let end = |index: u64| {
-        let segment = table.checked_add(index * size_of::<Elf64_Phdr>() as u64)?;
-        let kind = number(segment, offset_of!(Elf64_Phdr, p_type), 4)?;
-        let start = number(segment, offset_of!(Elf64_Phdr, p_offset), 8)?;
-        let size = number(segment, offset_of!(Elf64_Phdr, p_filesz), 8)?;
-        (kind == u64::from(libc::PT_LOAD)).then(|| start.saturating_add(size))
-    };
-    let count = number(0, offset_of!(Elf64_Ehdr, e_phnum), 2)?;
-    let table_end = table.saturating_add(count * size_of::<Elf64_Phdr>() as u64);
-    let needed = (0..count).filter_map(end).fold(table_end, u64::max);
-    (needed > length).then(|| format!("it is cut short: it has {length} bytes, and needs {needed}"))
+    }
+
+    /// The C string at `offset`, if it is no longer than a path may be.
+    pub(super) fn text(&self, offset: u64) -> Option<String> {
+        let mut bytes = [0; 4096];
+        let read = self.file.read_at(&mut bytes, offset).ok()?;
+        Some(CStr::from_bytes_until_nul(&bytes[..read]).ok()?.to_str().ok()?.to_owned())
+    }
+
+    /// Where the table of segments begins, and how many it lists.
+    fn table(&self) -> Option<(u64, u64)> {
+        let start = self.number(0, offset_of!(Elf64_Ehdr, e_phoff), 8)?;
+        Some((start, self.number(0, offset_of!(Elf64_Ehdr, e_phnum), 2)?))
+    }
+
+    pub(super) fn segments(&self) -> impl Iterator<Item = Segment> {
+        let (table, count) = self.table().unwrap_or_default();
+        (0..count).filter_map(move |index| {
+            let record = table.checked_add(index * size_of::<Elf64_Phdr>() as u64)?;
+            Some(Segment {
+                kind: self.number(record, offset_of!(Elf64_Phdr, p_type), 4)? as u32,
+                start: self.number(record, offset_of!(Elf64_Phdr, p_offset), 8)?,
+                address: self.number(record, offset_of!(Elf64_Phdr, p_vaddr), 8)?,
+                size: self.number(record, offset_of!(Elf64_Phdr, p_filesz), 8)?,
+            })
+        })
+    }
+
+    pub(super) fn shortfall(&self) -> Option<String> {
+        let ((table, count), length) = (self.table()?, self.length);
+        let table_end = table.saturating_add(count * size_of::<Elf64_Phdr>() as u64);
+        let mapped = self.segments().filter(|segment| segment.kind == libc::PT_LOAD);
+        let needed = mapped.map(|it| it.start.saturating_add(it.size)).fold(table_end, u64::max);
+        (needed > length)
+            .then(|| format!("it is cut short: it has {length} bytes, and needs {needed}"))
+    }
 }

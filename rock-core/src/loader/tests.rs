@@ -101,7 +101,8 @@ fn each_place_wins_over_those_after_it() {
     for first in 0..folders.len() {
         let soname = format!("liborder{first}.so.1");
         tree.copies(folders[first..].iter().map(|folder| format!("{folder}/{soname}")));
-        let library = declare(&["libother.so.2", &soname]).built_in(Some("/built"));
+        let library =
+            declare(&["libother.so.2", &soname]).built_in((first == 0).then_some("/built"));
         assert_eq!(library.search(&host).unwrap().path, tree.path(folders[first]).join(soname));
     }
 }
@@ -269,6 +270,35 @@ fn a_library_that_is_cut_short_anywhere_is_an_error_and_no_signal() {
     assert!(named > 0);
     let absent = declare(&["libabsent.so.1"]).search(&tree.host(&[])).unwrap_err();
     assert_eq!(absent.broken_file(), None);
+}
+
+#[test]
+fn a_cut_dependency_or_system_library_is_an_error_too() {
+    let tree = Tree::new();
+    let cut =
+        |file: &Path| fs::File::options().write(true).open(file).unwrap().set_len(2000).unwrap();
+    let needed = tree.library("opt/rocm/lib/deep/libneeded.so.1", &["-Wl,-soname,libneeded.so.1"]);
+    let flags = ["-Wl,--no-as-needed,-rpath,$ORIGIN/deep", needed.to_str().unwrap()];
+    tree.library("opt/rocm/lib/libneeding.so.1", &flags);
+    cut(&needed);
+    cut(&tree.library("usr/lib64/libsystemwide.so.1", &[]));
+    for (soname, blamed) in [("libneeding.so.1", "libneeded"), ("libsystemwide.so.1", "lib64")] {
+        let error = declare(&[soname]).search(&tree.host(&[])).unwrap_err();
+        let reason = error.broken_file().unwrap();
+        assert!(reason.contains(blamed) && reason.contains("it is cut short"), "{error}");
+    }
+}
+
+#[test]
+fn only_a_dist_of_the_same_build_stands_in_for_a_trimmed_one() {
+    let tree = Tree::new();
+    tree.copies(["opt/rocm/lib/libtrimmed.so.1", "dist/lib/libtrimmed.so.1"]);
+    let library = declare(&["libtrimmed.so.1"]).built_in(Some("/cache/hip-0123"));
+    let host = tree.host(&[("ROCM_PATH", "/dist")]);
+    tree.write("dist/share/rock/manifest.json", r#"{"cache_key": "4567"}"#);
+    assert!(library.search(&host).unwrap_err().to_string().contains("build the program again"));
+    tree.write("dist/share/rock/manifest.json", r#"{"cache_key": "0123"}"#);
+    assert_eq!(library.search(&host).unwrap().path, tree.path("dist/lib/libtrimmed.so.1"));
 }
 
 #[test]

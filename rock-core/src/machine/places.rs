@@ -148,6 +148,19 @@ impl Machine {
     /// The dynamic loader's own folders, as far as its configuration tells. It is asked for the
     /// newest soname first.
     fn system_folders(&self) -> Vec<Install> {
+        let folders = self.configured_folders().into_iter();
+        let mut installs: Vec<_> =
+            folders.map(|it| self.searched_folder(&it, "the system's library path")).collect();
+        installs.sort_by_cached_key(|install| {
+            let runtime = self.library(install, "libamdhip64").unwrap_or_default();
+            let name = runtime.file_name().unwrap_or_default().to_string_lossy();
+            Reverse(name.split_once(".so.").and_then(|(_, it)| numbers(it).first().copied()))
+        });
+        installs
+    }
+
+    /// The folders that `ldconfig` reads, in its order.
+    pub(crate) fn configured_folders(&self) -> Vec<PathBuf> {
         let configuration = Path::new("/etc/ld.so.conf.d");
         let names = self.names(configuration).unwrap_or_default();
         let files = names.iter().filter(|name| name.ends_with(".conf"));
@@ -157,16 +170,7 @@ impl Machine {
         let listed = lines.filter_map(|line| line.split('#').next()).map(str::trim);
         let multiarch = format!("/usr/lib/{}-linux-gnu", env::consts::ARCH);
         let system = listed.filter(|line| line.starts_with('/'));
-        let system = system.chain([&multiarch, "/usr/lib64", "/usr/lib"]).map(PathBuf::from);
-        let mut installs: Vec<_> = system
-            .map(|folder| self.searched_folder(&folder, "the system's library path"))
-            .collect();
-        installs.sort_by_cached_key(|install| {
-            let runtime = self.library(install, "libamdhip64").unwrap_or_default();
-            let name = runtime.file_name().unwrap_or_default().to_string_lossy();
-            Reverse(name.split_once(".so.").and_then(|(_, it)| numbers(it).first().copied()))
-        });
-        installs
+        system.chain([&multiarch, "/usr/lib64", "/usr/lib"]).map(PathBuf::from).collect()
     }
 
     /// The folders of `LD_LIBRARY_PATH`. The emulator answers to HIP's names, but is no install.
@@ -195,7 +199,7 @@ impl Machine {
     }
 
     /// The paths in a variable that lists several.
-    pub(super) fn paths_in(&self, variable: &str) -> Vec<PathBuf> {
+    pub(crate) fn paths_in(&self, variable: &str) -> Vec<PathBuf> {
         let paths = env::split_paths(self.variable(variable).unwrap_or(OsStr::new("")));
         paths.filter(|path| path != Path::new("")).map(|path| self.own_path(&path)).collect()
     }

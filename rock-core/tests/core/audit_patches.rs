@@ -34,13 +34,11 @@ fn real(name: &str) -> (Component, Vec<String>) {
     (component, targets)
 }
 
-/// HIP's patches that every dist has. One that lacks a later patch must still pass.
-const IN_THE_FIRST_RELEASE: [&str; 4] = [
-    "clr-comgr-2",
-    "clr-no-opengl-library",
-    "clr-package-without-hipcc",
-    "rocr-targets-of-llvm-19",
-];
+/// Those of today's patches that the first release had. A dist that lacks a later one still passes.
+const IN_THE_FIRST_RELEASE: &str = "clr-comgr-2 clr-no-opengl-library clr-package-without-hipcc \
+    rocr-targets-of-llvm-19 gemm-ex-alignment gemm-hook gemm-null-arguments know-every-target \
+    no-roctracer bdsqr-bounds bdsqr-shift potf2-barrier stebz-barrier syevj-barriers \
+    sytf2-barriers sytrf-bounds";
 
 /// If this fails after a patch was added or changed, mend the tables in `audit/patches.rs`.
 #[test]
@@ -61,7 +59,7 @@ fn each_of_this_repositorys_patches_is_required_for_its_targets_and_no_other_is(
             let mut component = whole.clone();
             let name = component.patches.remove(index).name;
             let needy = if spec == "all" { "gfx1036" } else { spec };
-            let is_old = whole.name != "hip" || IN_THE_FIRST_RELEASE.contains(&&*name);
+            let is_old = IN_THE_FIRST_RELEASE.split(' ').any(|old| old == name);
             let verdict = if is_old { Failed } else { Warning };
             assert_only(&audit(&component, needy), Check::Patches, verdict, &[&name]);
             let is_for_rdna = spec == "all" || spec.contains("gfx1036");

@@ -73,9 +73,10 @@ fn layouts_that_rocfft_would_miscompute_are_refused() {
     assert_refused(apart(two_strides, Kind::Fft), ErrorKind::Shape, "a stride for each axis");
 
     let odd = || rows().signal_layout([1], 11);
-    apart(odd(), Kind::Fft).unwrap();
-    assert_refused(apart(odd(), Kind::Rfft), ErrorKind::Unsupported, "an even number");
-    assert_refused(apart(odd(), Kind::Irfft), ErrorKind::Unsupported, "an even number");
+    let on_stock = |kind| apart(odd(), kind).and_then(|it| it.check_paired_rows().map(|()| it));
+    on_stock(Kind::Fft).unwrap();
+    assert_refused(on_stock(Kind::Rfft), ErrorKind::Unsupported, "an even number");
+    assert_refused(on_stock(Kind::Irfft), ErrorKind::Unsupported, "an even number");
     assert_refused(in_place(odd(), Kind::Rfft), ErrorKind::Shape, "where its result does");
 
     let transposing = rows().signal_layout([1], 8).spectrum_layout([3], 1);

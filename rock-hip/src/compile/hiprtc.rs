@@ -7,7 +7,7 @@ use std::ptr::{null, null_mut};
 use rock_core::loader::Library;
 use rock_hip_sys::*;
 
-use super::{Compiler, Input, with_array};
+use super::{Compiler, Input, helper, with_array};
 use crate::{Arch, Error, ErrorKind, Result};
 
 pub(super) struct HipRtc;
@@ -107,6 +107,12 @@ impl Compiler for HipRtc {
     }
 
     fn compile(&self, input: &Input, arch: &Arch) -> Result<Vec<u8>> {
+        helper::compile(RTC.load()?, input, arch).unwrap_or_else(|| self.compile_here(input, arch))
+    }
+}
+
+impl HipRtc {
+    pub(super) fn compile_here(&self, input: &Input, arch: &Arch) -> Result<Vec<u8>> {
         check_target(arch)?;
         let mut program = null_mut();
         let (name, text) = (input.names[0].as_ptr(), input.texts[0].as_ptr());

@@ -146,9 +146,9 @@ struct PatchElements {
 
   ROCK_DEVICE void advance() { p.advance<L>(tap); }
 
-  ROCK_DEVICE void store(float* own_place) const {
+  ROCK_DEVICE void store(float* own_place, Least<T>& seen) const {
 #pragma unroll
-    for (int l = 0; l < lines; ++l) own_place[l * across] = widen(held[l].at[0]);
+    for (int l = 0; l < lines; ++l) own_place[l * across] = seen(widen(held[l].at[0]));
   }
 };
 

@@ -6,8 +6,6 @@ mod kernel;
 pub(crate) mod nvidia;
 mod table;
 
-use rock_core::{Generation, Target};
-
 pub use data_type::DataType;
 pub(crate) use kernel::{Along, Kernel, Method};
 pub(crate) use table::{Cost, Row, Table, tiled};
@@ -33,20 +31,5 @@ pub(crate) fn translation_unit(kernels: impl IntoIterator<Item = Kernel>) -> Str
     includes.chain(kernels.into_iter().map(|kernel| kernel.definition())).collect()
 }
 
-/// What the compiler must be told for `target`, beyond its name.
-pub(crate) fn options(target: &Target) -> &'static [&'static str] {
-    match target.generation() {
-        // Its only multiply-add that runs at full rate flushes subnormal numbers.
-        Generation::Gcn3 => &["-fgpu-flush-denormals-to-zero"],
-        _ => &[],
-    }
-}
-
-/// The rows of `table` that the feature `source` compiles ahead of time.
-pub(crate) fn built_in(table: &Table) -> Table {
-    let mut table = table.clone();
-    if table.input != DataType::F32 {
-        table.rows.truncate(1);
-    }
-    table
-}
+/// What the compiler must be told. For gfx803 it would flush subnormal `f32` to zero.
+pub(crate) const AMD_OPTION: &str = "-fno-gpu-flush-denormals-to-zero";

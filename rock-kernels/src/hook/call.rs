@@ -7,7 +7,6 @@ use std::sync::{PoisonError, RwLock};
 use rock_hip::{Device, ErrorKind, Stream};
 use rock_hip_sys::hipError_t;
 
-use crate::workspace::Workspace;
 use crate::{DataType, Error, Gemm, Matrices, Op, Scalar, Shape, Types, Value};
 
 /// `rocblas_datatype`'s numbers.
@@ -71,8 +70,7 @@ pub struct CallV1 {
     pub pointer_arrays: i32,
     /// Not 0 if alpha and beta are in device memory.
     pub scalars_on_device: i32,
-    /// Not 0 if the handle allows atomics. No kernel of ours uses any, but a handle that forbids
-    /// them asks for the same bits each time, and the shared workspace is not always to be had.
+    /// Whether the handle allows atomics. No kernel of ours uses any.
     pub atomics_allowed: i32,
 }
 
@@ -146,9 +144,8 @@ impl CallV1 {
         }
         drop(hopeless);
 
-        let workspace = if self.atomics_allowed == 0 { Workspace::NONE } else { Workspace::Shared };
         // SAFETY: rocBLAS asks the same of the memory as the kernels do.
-        let result = unsafe { gemm.queue_with(&stream, workspace) };
+        let result = unsafe { gemm.queue(&stream) };
         if let Err(error @ Error::Device(cause)) = &result
             && let ErrorKind::NotInstalled | ErrorKind::UnknownTarget = cause.kind()
         {

@@ -27,7 +27,7 @@ fn they_use_no_scratch_and_read_and_write_whole_quads() {
     ] {
         let (id, unit): (TargetId, _) = (target.parse().unwrap(), Kernel::unit(data));
         let options = ["-xhip", "--no-gpu-bundle-output", &format!("--offload-arch={id}")];
-        let options = [&options, catalog::options(id.target())].concat();
+        let options = [&options[..], &[catalog::AMD_OPTION]].concat();
         let folder = compile_text(&unit.text(), unit.all_headers(), &options);
         let bytes = fs::read(folder.path().join("out")).unwrap();
         let found = CodeObject::parse(&bytes).unwrap().kernels().unwrap();

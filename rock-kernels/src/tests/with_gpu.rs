@@ -101,7 +101,7 @@ fn a_product_with_sides_too_long_for_a_kernel_is_cut_in_pieces() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn streams_without_an_engine_take_turns_with_one_workspace() {
+fn streams_without_an_engine_do_not_share_a_workspace_that_is_in_use() {
     const DEPTH: usize = 20_000;
     let shape = Shape::new(Op::Transpose, Op::None, 20, 20, DEPTH);
     let [one, zero] = [1f32, 0.0].map(|value| Scalar::Host(value.into()));

@@ -44,8 +44,7 @@ pub(crate) fn compile_text<'a>(
 
 fn compile_for(id: TargetId, kernels: impl IntoIterator<Item = Kernel>) -> TempDir {
     let arch = format!("--offload-arch={id}");
-    let options = ["-xhip", "--no-gpu-bundle-output", &arch];
-    compile(kernels, &[&options, catalog::options(id.target())].concat())
+    compile(kernels, &["-xhip", "--no-gpu-bundle-output", &arch, catalog::AMD_OPTION])
 }
 
 /// The share of multiply-adds among the vector ALU instructions of each loop that has a barrier

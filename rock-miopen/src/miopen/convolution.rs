@@ -200,10 +200,6 @@ impl Method for Convolution {
         self.workspace_bytes
     }
 
-    fn is_last_resort(&self) -> bool {
-        self.solver.is_naive()
-    }
-
     unsafe fn queue(&self, handle: &Handle, operands: &Operands) -> Result<()> {
         let Operands { input, filter, output, bias, residual, .. } = *operands;
         let (pass, it) = (self.descriptors.pass, self.descriptors.convolution.raw());

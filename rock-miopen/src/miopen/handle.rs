@@ -113,6 +113,12 @@ impl Shared {
 
 impl Handle {
     fn new(stream: &Stream) -> Result<Self> {
+        // A MIOpen that is built with hipBLASLt ends the process if that library's handle, which
+        // takes a few tens of MiB, finds no memory.
+        if sys::LIBRARY.has(c"hipblasLtCreate")? && stream.device().free_memory()? < 256 << 20 {
+            let kind = crate::ErrorKind::Device(rock_hip::ErrorKind::OutOfMemory);
+            return Err(crate::Error::new(kind, "this MIOpen needs 256 MiB free to make a handle"));
+        }
         let (mut raw, queue) = (Owned(ptr::null_mut(), sys::miopenDestroy), stream.as_raw());
         // SAFETY: the stream outlives the handle's use, and is not a capture's while none exists.
         let status = stream.device().outside_captures("make a plan", || unsafe {

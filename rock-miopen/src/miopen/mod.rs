@@ -30,11 +30,6 @@ trait Method: Debug + Send {
         0
     }
 
-    /// Whether our kernels are the better choice: it is a slow reference kernel, or loses digits.
-    fn is_last_resort(&self) -> bool {
-        false
-    }
-
     /// # Safety
     ///
     /// The handle's device is current, and the operands are all that the problem needs.
@@ -89,11 +84,6 @@ impl Plan {
     /// The name of the solver or the function.
     pub(crate) fn algorithm(&self) -> &str {
         self.method.name()
-    }
-
-    /// Whether it should serve only if it is asked for, or if our kernels cannot.
-    pub(crate) fn is_last_resort(&self) -> bool {
-        self.method.is_last_resort()
     }
 
     /// Queues the operation. During a capture it fails, and leaves the capture intact.

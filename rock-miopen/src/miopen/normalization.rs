@@ -90,11 +90,6 @@ impl Method for BatchNorm {
         }
     }
 
-    /// In training it finds the variance as [`LayerNorm`] does.
-    fn is_last_resort(&self) -> bool {
-        self.momentum.is_some()
-    }
-
     unsafe fn queue(&self, handle: &Handle, operands: &Operands) -> Result<()> {
         let Operands { input: x, output: y, scale, bias, mean, variance, .. } = *operands;
         let (handle, all, each) = (handle.raw(), self.tensor.raw(), self.channels.raw());
@@ -146,12 +141,6 @@ impl Method for LayerNorm {
 
     fn workspace_bytes(&self) -> usize {
         2 * self.column_bytes
-    }
-
-    /// It takes the square of the mean from the mean of the squares, so a large mean swallows the
-    /// variance.
-    fn is_last_resort(&self) -> bool {
-        true
     }
 
     unsafe fn queue(&self, handle: &Handle, operands: &Operands) -> Result<()> {

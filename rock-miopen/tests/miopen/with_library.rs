@@ -61,7 +61,7 @@ fn layer_norms_match_the_reference() {
 
 #[test]
 #[ignore = "needs MIOpen"]
-fn miopen_is_the_default_except_for_a_variance() {
+fn installing_miopen_does_not_change_the_default() {
     let (stream, shape) = (crate::stream(), Shape::new([2, 4, 4, 4], Layout::Nchw));
     let engines = [
         Plan::<f32, _>::new(&stream, Activation::Tanh, shape).map(|plan| plan.engine()),
@@ -70,5 +70,5 @@ fn miopen_is_the_default_except_for_a_variance() {
         Plan::<f32, _>::new(&stream, BatchNorm::new(1e-5).training(0.1), shape)
             .map(|plan| plan.engine()),
     ];
-    assert_eq!(engines.map(Result::unwrap), [Engine::Miopen, Engine::Kernels, Engine::Kernels]);
+    assert_eq!(engines.map(Result::unwrap), [Engine::Kernels; 3]);
 }

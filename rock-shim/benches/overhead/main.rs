@@ -2,6 +2,9 @@
 //!
 //! All run on the dist that `ROCM_PATH` names, over the tests' stand-in for HIP, whose launches do
 //! nothing. What remains is all of the checking, choosing and packing that a call costs.
+//!
+//! A second table has a process's first call, with an empty cache. That runs on the dist's real
+//! runtime over the emulated driver, since most of it is the runtime loading the kernels.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -40,6 +43,25 @@ fn main() -> Result<()> {
         let hook = median("./hip.so", "hook", shapes)?;
         let [shim, hook] = [shim, hook].map(|time| format!("{time:.0} ns | {:.1}", time / alone));
         println!("| {shapes} | {alone:.0} ns | {shim} | {hook} |");
+    }
+
+    compile("benches/overhead/first.c", &["-lrocblas", "-lamdhip64", "-o", "first"])?;
+    let first = |letter: &str, options: &[&str], rock_shim: &str| -> Result<f64> {
+        let mut times = Vec::new();
+        for _ in 0..5 {
+            let (mut rock, cache) = (Command::new(dist.join("bin/rock")), tempfile::tempdir()?);
+            rock.args(["run", "--emulate", "gfx1036", "--driver"]).args(options).arg("--");
+            rock.arg(folder.path().join("first")).arg(letter).env("ROCK_CACHE", cache.path());
+            times.push(output(rock.env("ROCK_SHIM", rock_shim).env_remove("ROCK_LOG"))?.parse()?);
+        }
+        times.sort_by(f64::total_cmp);
+        Ok(times[times.len() / 2])
+    };
+    println!("\n| first call | rocBLAS alone | shim | rocBLAS and hook |\n|---|--:|--:|--:|");
+    for (name, letter) in [("f32", "s"), ("f64", "d"), ("f16", "h")] {
+        let (alone, hook) = (first(letter, &[], "off")?, first(letter, &[], "hook")?);
+        let shim = first(letter, &["--shim"], "shim")?;
+        println!("| {name} | {alone:.0} ms | {shim:.0} ms | {hook:.0} ms |");
     }
     Ok(())
 }

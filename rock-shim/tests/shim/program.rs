@@ -107,6 +107,17 @@ impl Program {
         Self::on_dist("workspace.c", &[], &[])
     }
 
+    /// c/harmless.c, on the dist's rocBLAS.
+    pub(crate) fn harmless(circumstance: &str) -> Self {
+        let mut program = Self::on_dist("harmless.c", &[], &[]);
+        program.words.push(circumstance.into());
+        program
+    }
+
+    pub(crate) fn words(&self) -> &[PathBuf] {
+        &self.words
+    }
+
     /// A plug-in that brings the dist's rocBLAS along.
     pub(crate) fn as_plugin_on_rocblas() -> Self {
         let mut program = Self::on_dist("caller.c", &["-shared"], &[]);

@@ -157,6 +157,56 @@ fn many_threads_on_two_different_gpus_are_served_through_either_door() {
 
 #[test]
 #[ignore = "needs a dist"]
+fn a_cold_compile_leaves_the_callers_stack_and_signals_alone() {
+    for (door, option) in [("rock-shim", &["--shim"][..]), ("rock-hook", &[])] {
+        let cache = tempfile::tempdir().unwrap();
+        let program = Program::harmless("compile")
+            .under_rock_run(&[&["--emulate", "gfx803"], option].concat())
+            .variable("ROCK_CACHE", cache.path().to_str().unwrap());
+        let [_, log] = program.variable("ROCK_LOG", "info").output(None, &[]);
+        assert!(log.starts_with(door) && log.trim().ends_with("served by rock"), "{log}");
+    }
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn a_deep_product_waits_for_no_other_stream() {
+    for option in [&["--shim"][..], &[]] {
+        let options = [&["--emulate", "gfx1036"], option].concat();
+        let program = Program::harmless("streams").under_rock_run(&options);
+        let [_, log] = program.variable("ROCK_LOG", "info").output(None, &[]);
+        assert_eq!(log.matches("served by rock").count(), 2, "{log}");
+    }
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn the_hook_outlasts_a_change_of_folder_and_says_once_that_its_shim_is_damaged() {
+    let folder = tempfile::tempdir().unwrap();
+    let (lib, own) = (program::dist().join("lib"), folder.path().join("own"));
+    fs::create_dir(&own).unwrap();
+    fs::copy(lib.join("librocblas.so.4"), own.join("librocblas.so.4")).unwrap();
+    let shim = fs::read(program::shim()).unwrap();
+    let program = Program::harmless("folder");
+    let log_with = |shim: &[u8]| {
+        fs::write(own.join("librock_shim.so"), shim).unwrap();
+        let mut rock = Command::new(program::dist().join("bin/rock"));
+        let script = r#"LD_LIBRARY_PATH="own:$LD_LIBRARY_PATH" exec "$@""#;
+        rock.args(["run", "--emulate", "gfx1036", "--", "sh", "-c", script, "sh"]);
+        let output = rock.args(program.words()).current_dir(&folder).env("ROCK_LOG", "info");
+        let output = output.output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    };
+    assert_eq!(log_with(&shim).matches("served by rock").count(), 2);
+    for damaged in [&shim[..shim.len() / 2], b"text"] {
+        let log = log_with(damaged);
+        assert!(log.lines().count() == 1 && log.contains("librock_shim.so is damaged"), "{log}");
+    }
+}
+
+#[test]
+#[ignore = "needs a dist"]
 fn a_whole_batch_is_one_launch_on_the_handles_stream_and_device() {
     let cases = [
         Gemm::small().with("other-device"),
@@ -184,9 +234,9 @@ fn device_scalars_are_waited_for_only_when_the_status_depends_on_them() {
 
 #[test]
 #[ignore = "needs a dist"]
-fn a_captured_call_neither_waits_nor_allocates() {
+fn a_captured_call_never_waits_and_allocates_only_for_split_k() {
     let cases = [
-        (Gemm::sized([8, 8, 50_000, 1]).with("capture"), SERVED),
+        (Gemm::sized([8, 8, 50_000, 1]).with("capture"), "allocate; launch; launch; status 0"),
         (Gemm::small().with("capture,device-scalars"), SERVED),
         (Gemm::small().with("capture,device-scalars,null-a"), "status 3"),
     ];

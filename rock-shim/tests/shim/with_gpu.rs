@@ -99,15 +99,14 @@ fn the_log_shows_our_kernel_inside_trsm_and_getrf() {
 
 #[test]
 #[ignore = "needs a dist and an AMD GPU"]
-fn the_workspace_spoils_no_capture_survives_a_reset_and_is_unused_without_atomics() {
+fn the_workspace_spoils_no_capture_survives_a_reset_and_always_gives_the_same_bits() {
     for shim in [None, Some(program::shim())] {
         let [results, _] = Program::with_workspace().output(shim, &[]);
         let (errors, bits): (Vec<_>, Vec<_>) =
             results.lines().filter_map(|line| line.split_once(' ')).unzip();
         assert!(errors.iter().all(|it| it.parse::<f32>().unwrap() < 1e-4), "{results}");
-        // Three sums in parts, then two whole ones.
         let runs: Vec<_> = bits.chunk_by(PartialEq::eq).map(<[_]>::len).collect();
-        assert_eq!(runs, [3, 2], "{results}");
+        assert_eq!(runs, [5], "{results}");
     }
 }
 

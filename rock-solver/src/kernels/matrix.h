@@ -21,7 +21,7 @@ __device__ inline Real greater_part(Number z) { return fmax(fabs(real(z)), fabs(
 enum Sought : int { NOT_FINITE, ZERO, VANISHING_RECIPROCAL };
 
 __device__ inline bool is_sought(Number z, Sought sought) {
-    if (sought == VANISHING_RECIPROCAL) return Real(COMPLEX ? 0.5 : 1) / greater_part(z) == 0;
+    if (sought == VANISHING_RECIPROCAL) return sizeof(Real) == 4 && greater_part(z) > (COMPLEX ? 0x1p125 : 0x1p126);
     return sought == ZERO ? is_zero(z) : !is_finite(z);
 }
 

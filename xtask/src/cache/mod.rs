@@ -17,7 +17,7 @@ use crate::workspace::Workspace;
 pub(crate) enum Arguments {
     /// Shows each entry with its size and its last use
     List,
-    /// Deletes what this checkout no longer names, or else what the options choose
+    /// Deletes what this checkout no longer names and no other uses, or else what the options choose
     Trim(Trim),
 }
 
@@ -47,6 +47,9 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
         }
         Arguments::Trim(trim) => {
             let (gone, left) = trim.run(&stored, |entry| wanted.holds(entry))?;
+            if !trim.dry_run {
+                wanted.release_the_rest(&left)?;
+            }
             let freed = DecimalBytes(size(&all).0 - size(&left).0);
             let (did, count) = (if trim.dry_run { "would delete" } else { "deleted" }, gone.len());
             (
@@ -55,7 +58,7 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
             )
         }
     };
-    let rows: String = shown.iter().map(|entry| row(entry, wanted.holds(entry))).collect();
+    let rows: String = shown.iter().map(|entry| row(entry, &wanted)).collect();
     // A reader may go away, as `head` does.
     let _ = writeln!(io::stdout(), "{rows}{total}");
     Ok(())
@@ -97,7 +100,7 @@ fn age(entry: &Stored) -> Duration {
     entry.last_used().elapsed().unwrap_or_default()
 }
 
-fn row(entry: &Stored, is_wanted: bool) -> String {
+fn row(entry: &Stored, wanted: &Wanted) -> String {
     let mut notes = Vec::new();
     if let Some(manifest) = entry.manifest() {
         let has_kernels = manifest.files.iter().any(|file| file.device_code);
@@ -106,7 +109,8 @@ fn row(entry: &Stored, is_wanted: bool) -> String {
         let alterations = options.filter(|(name, _)| name.starts_with("--"));
         notes.extend(alterations.map(|(option, value)| format!("{option} {value}")));
     }
-    notes.extend((!is_wanted).then(|| "stale".to_owned()));
+    notes.extend(wanted.other_users(entry).iter().map(|it| format!("used by {}", it.display())));
+    notes.extend((!wanted.holds(entry)).then(|| "stale".to_owned()));
     notes.extend(entry.is_in_use().then(|| "in use".to_owned()));
     let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join("; ")) };
     let (size, age) = (DecimalBytes(Stored::size([entry])).to_string(), quantity::ago(age(entry)));

@@ -1,8 +1,8 @@
-//! Which entries of the cache this checkout still names.
+//! Which entries of the cache are still wanted, by this checkout or by another.
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rock_build::{Builder, Recipe, Stored};
@@ -11,11 +11,13 @@ use walkdir::{DirEntry, WalkDir};
 use crate::dist;
 use crate::workspace::Workspace;
 
-/// How long an unfinished or incremental build waits for its next run.
-const WORK_LASTS: Duration = Duration::from_secs(14 * 86_400);
+/// How long an unfinished or incremental build waits for its next run. An entry with no record of
+/// its users is given as long, since any checkout may need it.
+const IDLE_LIMIT: Duration = Duration::from_secs(14 * 86_400);
 
 pub(super) struct Wanted {
     keys: BTreeSet<String>,
+    checkout: PathBuf,
 }
 
 impl Wanted {
@@ -28,14 +30,26 @@ impl Wanted {
             let plans = dist::plans(workspace, &recipes, &manifest.targets, builder);
             keys.extend(plans.iter().map(|plan| plan.key().to_owned()));
         }
-        Self { keys }
+        Self { keys, checkout: workspace.root.clone() }
     }
 
     pub(super) fn holds(&self, entry: &Stored) -> bool {
-        match entry.is_work() {
-            true => super::age(entry) < WORK_LASTS,
-            false => self.keys.contains(entry.key()),
+        let is_recent = super::age(entry) < IDLE_LIMIT && !entry.is_half_deleted();
+        if entry.is_work() {
+            return is_recent;
         }
+        self.keys.contains(entry.key())
+            || entry.users().map_or(is_recent, |_| !self.other_users(entry).is_empty())
+    }
+
+    pub(super) fn other_users(&self, entry: &Stored) -> Vec<PathBuf> {
+        entry.users().into_iter().flatten().filter(|user| *user != self.checkout).collect()
+    }
+
+    /// Gives up this checkout's claim on what it no longer names, so that the last user's trim deletes it.
+    pub(super) fn release_the_rest(&self, entries: &[&Stored]) -> rock_build::Result<()> {
+        let mut rest = entries.iter().filter(|entry| !self.keys.contains(entry.key()));
+        rest.try_for_each(|entry| entry.release(&self.checkout))
     }
 }
 
@@ -66,7 +80,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn what_todays_recipes_and_pins_name_is_wanted_for_any_target() {
+    fn what_todays_recipes_and_pins_name_is_wanted_for_any_target_and_so_is_what_others_use() {
         let (cache, mut settings) = (tempfile::tempdir().unwrap(), Settings::from_env().unwrap());
         settings.cache = cache.path().into();
         let (workspace, builder) = (Workspace::read().unwrap(), Builder::new(settings));
@@ -82,14 +96,29 @@ mod tests {
             ("toolchains", "former", &other),
             ("components", "current", plan.key()),
             ("components", "outdated", &other),
+            ("components", "shared", &other),
+            ("components", "unrecorded", &other),
+            ("components", "orphaned", &other),
             ("work", "recent", &other),
         ] {
             let folder = cache.path().join(format!("v1/{shelf}/{name}-{key}"));
             Manifest::new("6.4", targets.clone()).write(&folder).unwrap();
+            let user = match name {
+                "unrecorded" => continue,
+                "shared" => cache.path().into(),
+                "orphaned" => cache.path().join("a deleted checkout"),
+                _ => workspace.root.clone(),
+            };
+            let record = cache.path().join(format!("v1/users/{name}-{key}"));
+            fs::create_dir_all(&record).unwrap();
+            std::os::unix::fs::symlink(user, record.join("0")).unwrap();
         }
         let stored = builder.stored().unwrap();
         let wanted = Wanted::by(&workspace, &builder, &stored);
         let kept = stored.iter().filter(|entry| wanted.holds(entry)).map(Stored::name);
-        assert_eq!(kept.collect::<Vec<_>>(), ["pinned", "current", "recent"]);
+        assert_eq!(
+            kept.collect::<Vec<_>>(),
+            ["pinned", "current", "shared", "unrecorded", "recent"]
+        );
     }
 }

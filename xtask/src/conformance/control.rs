@@ -50,8 +50,8 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     let named = |suite: OwnSuite| [suite.with, vec![recipe.name().to_owned()]].concat();
     let only = OwnSuite::load(&file)?.map(named).unwrap_or_default();
     let build = |out: &str, without: &[Control]| {
-        let mut wanted = dist::Arguments::for_targets(&arguments.gfx);
-        (wanted.out, wanted.launcher) = (Some(folder.join(out)), arguments.launcher.clone());
+        let mut wanted = dist::Arguments::for_targets(&arguments.gfx, folder.join(out));
+        wanted.launcher.clone_from(&arguments.launcher);
         wanted.only.clone_from(&only);
         let names = without.iter().map(|control| format!("{}/{}", recipe.name(), control.patch));
         wanted.alterations.without_patch = names.collect();

@@ -9,7 +9,7 @@ use rock_core::TargetSet;
 use super::own::{self, OwnSuite, is_chosen};
 use super::report::Report;
 use super::{PATIENCE, Session};
-use crate::{Usage, dist};
+use crate::Usage;
 
 const CRATES: [&str; 3] = ["rock-hip", "rock-blas", "rock-solver"];
 /// The card that an integrated GPU is tested beside. The dist has no code for it.
@@ -22,7 +22,7 @@ pub(super) fn run(session: &Session<'_>, report: &mut Report) -> Result<()> {
     }
     let asked = TargetSet::resolve(&arguments.gfx).map_err(|error| Usage(error.to_string()))?;
     let targets = Line::current().buildable(&asked)?;
-    let dist = session.dist(&dist::Arguments::for_targets(&arguments.gfx))?;
+    let dist = session.dist(&session.usual_dist())?;
     let tests =
         OwnSuite::of_packages(&CRATES.map(String::from), "with_gpu::").list(workspace, "*")?;
     let filter = arguments.filter.as_deref().unwrap_or("*");
@@ -35,7 +35,7 @@ pub(super) fn run(session: &Session<'_>, report: &mut Report) -> Result<()> {
         let full = |name: String| format!("{}.{name}", gpus.replace([',', ':', '-'], "_"));
         let chosen = tests.iter().filter(|test| is_chosen(filter, &full(test.name())));
         let chosen = own::sample(chosen.collect(), arguments.sample);
-        let run = |test: &own::Test| {
+        let run = |test: &&own::Test| {
             let mut rock = Command::new(dist.join("bin/rock"));
             rock.args(["run", &format!("--emulate={gpus}"), "--driver"]);
             rock.args(arguments.shim.then_some("--shim")).arg("--");

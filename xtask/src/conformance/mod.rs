@@ -9,12 +9,14 @@ pub(crate) mod control;
 mod door;
 mod driver;
 mod gtest;
+mod netlib;
 mod own;
 mod process;
 mod report;
 mod sample;
 mod stock;
 mod suite;
+mod sweep;
 
 use std::fs;
 use std::io::Write as _;
@@ -45,8 +47,13 @@ const PATIENCE: Duration = Duration::from_secs(15 * 60);
 const TOOLCHAIN: &str = "ROCK_TEST_TOOLCHAIN";
 
 /// The suites that belong to no one component. Each runs only when it is named.
-const NAMED: &[(&str, Run)] =
-    &[("apps", apps::run), ("driver", driver::run), ("stock", stock::run)];
+const NAMED: &[(&str, Run)] = &[
+    ("apps", apps::run),
+    ("driver", driver::run),
+    ("netlib", netlib::run),
+    ("stock", stock::run),
+    ("sweep", sweep::run),
+];
 
 /// Runs a suite's cases, and adds their verdicts to the report.
 type Run = fn(&Session<'_>, &mut Report) -> Result<()>;
@@ -89,6 +96,10 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
+    fn usual_dist(&self) -> dist::Arguments {
+        dist::Arguments::for_targets(&self.arguments.gfx, self.folder.clone())
+    }
+
     /// The dist that `--dist` names, or else a new one.
     fn dist(&self, wanted: &dist::Arguments) -> Result<PathBuf> {
         match &self.arguments.dist {
@@ -141,10 +152,8 @@ fn run_components(session: &Session<'_>, report: &mut Report) -> Result<()> {
     }
     let asked = TargetSet::resolve(&arguments.gfx).map_err(|error| Usage(error.to_string()))?;
     let targets = Line::current().buildable(&asked)?;
-    let mut wanted = dist::Arguments::for_targets(&arguments.gfx);
+    let mut wanted = session.usual_dist();
     if !own.is_empty() {
-        // It is not the usual dist, and must not take that one's place.
-        wanted.out = Some(folder.clone());
         for (name, suite) in &own {
             let built = suite.borrowed.is_none().then(|| name.to_string());
             wanted.only.extend(suite.with.iter().cloned().chain(built));

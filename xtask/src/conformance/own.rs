@@ -154,16 +154,16 @@ pub(super) fn sample(tests: Vec<&Test>, each: Option<NonZeroUsize>) -> Vec<&Test
 }
 
 /// Runs as many tests at once as there are cores. `progress` is told how many have started.
-pub(super) fn run_all(
-    tests: &[&Test],
-    run: &(dyn Fn(&Test) -> Result<Case> + Sync),
+pub(super) fn run_all<T: Sync>(
+    tests: &[T],
+    run: &(dyn Fn(&T) -> Result<Case> + Sync),
     progress: &(dyn Fn(usize) + Sync),
 ) -> Result<Vec<Case>> {
     let next = AtomicUsize::new(0);
     let work = || {
         let taken = iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         let taken = taken.take_while(|&at| at < tests.len()).inspect(|&at| progress(at));
-        taken.map(|at| run(tests[at])).collect::<Vec<_>>()
+        taken.map(|at| run(&tests[at])).collect::<Vec<_>>()
     };
     let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
     let mut cases = thread::scope(|scope| {

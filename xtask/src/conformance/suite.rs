@@ -107,18 +107,22 @@ impl Suite {
 
     /// The program, started by the dist's `rock run` with `options`, through the packages' loader.
     pub(super) fn command(&self, root: &Path, dist: &Path, options: &[String]) -> Command {
-        // This list replaces the one that `rock run` sets, so it names the emulator's folder too.
-        let mut folders = dist.join("lib/rock/emu:").into_os_string();
-        folders.push(dist.join("lib"));
-        // Relative paths keep a colon or a space in the checkout's path from splitting the lists.
-        folders.push(format!(":{LIBRARIES}:{LIBRARIES}/blas:{LIBRARIES}/lapack"));
         let mut command = Command::new(dist.join("bin/rock"));
-        command.current_dir(root).envs(&self.environment).arg("run").args(options);
-        command.arg("--").arg(format!("{LIBRARIES}/ld-linux-x86-64.so.2"));
-        command.arg("--library-path").arg(folders).args(["--preload", &format!("./{STAND_INS}")]);
-        command.arg(&self.program).args(&self.arguments);
+        command.current_dir(root).envs(&self.environment).arg("run").args(options).arg("--");
+        load(&mut command, dist, STAND_INS).arg(&self.program).args(&self.arguments);
         command
     }
+}
+
+/// Adds the packages' dynamic loader and its options to a command that runs in their folder.
+pub(super) fn load<'a>(command: &'a mut Command, dist: &Path, preload: &str) -> &'a mut Command {
+    // This list replaces the one that `rock run` sets, so it names the emulator's folder too.
+    let mut folders = dist.join("lib/rock/emu:").into_os_string();
+    folders.push(dist.join("lib"));
+    // Relative paths keep a colon or a space in the checkout's path from splitting the lists.
+    folders.push(format!(":{LIBRARIES}:{LIBRARIES}/blas:{LIBRARIES}/lapack"));
+    command.arg(format!("{LIBRARIES}/ld-linux-x86-64.so.2")).arg("--library-path").arg(folders);
+    command.args(["--preload", &format!("./{preload}")])
 }
 
 pub(super) fn base_packages() -> Result<Vec<Pin>> {

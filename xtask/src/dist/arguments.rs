@@ -61,8 +61,9 @@ pub(crate) struct Alterations {
 }
 
 impl Arguments {
-    /// The default dist for `gfx`, as a folder only.
-    pub(crate) fn for_targets(gfx: &str) -> Self {
-        Self { gfx: gfx.to_owned(), packing: pack::Options::folder_only(), ..Self::default() }
+    /// The default dist for `gfx`, as a folder only, in an `out` that is not the user's.
+    pub(crate) fn for_targets(gfx: &str, out: PathBuf) -> Self {
+        let packing = pack::Options::folder_only();
+        Self { gfx: gfx.to_owned(), out: Some(out), packing, ..Self::default() }
     }
 }

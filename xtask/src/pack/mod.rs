@@ -23,6 +23,7 @@ use rock_core::{audit, typed};
 
 use self::base::Base;
 use self::output::Output;
+pub(crate) use self::output::work_path;
 use self::parcel::{Dist, Parcel};
 use crate::Usage;
 use crate::display::Display;

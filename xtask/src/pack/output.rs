@@ -1,4 +1,6 @@
 //! A packed file, with its checksum beside it. It appears whole, and is left alone while current.
+//!
+//! The checksum is written first, so a file that does not match it is not ours, and is never replaced.
 
 use std::fmt;
 use std::fs::{self, File};
@@ -9,6 +11,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use indicatif::DecimalBytes;
 use sha2::{Digest, Sha256};
+
+use crate::Usage;
 
 /// All the code that decides a file's bytes, so that a change to it packs anew.
 const PACKER: [&str; 6] = [
@@ -43,15 +47,25 @@ impl Output {
     }
 
     pub(super) fn make(self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<Packed> {
-        let (sha256, size) = match self.current() {
-            Some(current) => current,
-            None => self.replace(write)?,
+        let found = self.found()?;
+        let stamp = fs::read_to_string(&self.stamp).ok();
+        let checksum = fs::read_to_string(self.checksum_file()).ok();
+        let size = match found {
+            Some((sha256, size)) if stamp.as_ref() == Some(&sha256) => {
+                checksum.is_none().then(|| self.write_checksum(&sha256)).transpose()?;
+                size
+            }
+            Some((sha256, _)) if checksum != Some(self.checksum_line(&sha256)) => {
+                return Err(Usage(format!(
+                    "{} does not match {}.sha256, so it is not what was packed there and would be \
+                     lost; move it away",
+                    self.path.display(),
+                    self.name()
+                ))
+                .into());
+            }
+            _ => self.replace(write)?,
         };
-        // The form that `sha256sum --check` reads.
-        let (line, file) = (format!("{sha256}  {}\n", self.name()), self.checksum_file());
-        if !fs::read_to_string(&file).is_ok_and(|found| found == line) {
-            fs::write(&file, line).with_context(|| format!("cannot write {}", file.display()))?;
-        }
         Ok(Packed { path: self.path, size })
     }
 
@@ -59,20 +73,40 @@ impl Output {
         self.path.with_added_extension("sha256")
     }
 
-    fn current(&self) -> Option<(String, u64)> {
-        let (wanted, mut sink) = (fs::read_to_string(&self.stamp).ok()?, Hashing::new(io::sink()));
-        io::copy(&mut File::open(&self.path).ok()?, &mut sink).ok()?;
-        let (_, sha256, size) = sink.finish();
-        (sha256 == wanted).then_some((sha256, size))
+    /// In the form that `sha256sum --check` reads.
+    fn checksum_line(&self, sha256: &str) -> String {
+        format!("{sha256}  {}\n", self.name())
     }
 
-    fn replace(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<(String, u64)> {
-        let partial = self.path.with_added_extension("partial");
+    fn write_checksum(&self, sha256: &str) -> Result<()> {
+        let file = self.checksum_file();
+        fs::write(work_path(&file), self.checksum_line(sha256))
+            .and_then(|()| fs::rename(work_path(&file), &file))
+            .with_context(|| format!("cannot write {}", file.display()))
+    }
+
+    /// The SHA-256 and the size of the file that is there now.
+    fn found(&self) -> Result<Option<(String, u64)>> {
+        if !self.path.exists() {
+            return Ok(None);
+        }
+        let mut sink = Hashing::new(io::sink());
+        File::open(&self.path)
+            .and_then(|mut file| io::copy(&mut file, &mut sink))
+            .with_context(|| format!("cannot read {}", self.path.display()))?;
+        let (_, sha256, size) = sink.finish();
+        Ok(Some((sha256, size)))
+    }
+
+    fn replace(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<u64> {
+        let partial = work_path(&self.path);
         let fill = || {
             let mut out = Hashing::new(BufWriter::new(File::create(&partial)?));
             write(&mut out)?;
             let (file, sha256, size) = out.finish();
             file.into_inner()?.sync_all()?;
+            self.path.exists().then(|| fs::remove_file(&self.path)).transpose()?;
+            self.write_checksum(&sha256)?;
             fs::rename(&partial, &self.path)?;
             anyhow::Ok((sha256, size))
         };
@@ -82,8 +116,13 @@ impl Output {
         // Without its stamp the file is only packed once more.
         let _ = self.stamp.parent().map(fs::create_dir_all);
         let _ = fs::write(&self.stamp, &sha256);
-        Ok((sha256, size))
+        Ok(size)
     }
+}
+
+/// Where `path` is made before it takes its name. It is hidden, and the next run deletes it.
+pub(crate) fn work_path(path: &Path) -> PathBuf {
+    path.with_file_name(format!(".{}.rock-work", path.file_name().unwrap_or_default().display()))
 }
 
 impl fmt::Display for Packed {
@@ -124,4 +163,27 @@ impl<W: Write> Write for Hashing<W> {
 
 pub(super) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_file_that_was_packed_here_and_is_unchanged_is_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.tar");
+        let pack = |text: &str| {
+            let output = Output::new(path.clone(), &folder.path().join("stamps"), text);
+            let made = output.make(|out| Ok(out.write_all(text.as_bytes())?));
+            (made.is_ok(), fs::read_to_string(&path).unwrap())
+        };
+        fs::write(&path, "mine").unwrap();
+        assert_eq!(pack("one"), (false, "mine".into()));
+        fs::remove_file(&path).unwrap();
+        assert_eq!(pack("one"), (true, "one".into()));
+        assert_eq!(pack("two"), (true, "two".into()));
+        fs::write(&path, "two, signed").unwrap();
+        assert_eq!(pack("two"), (false, "two, signed".into()));
+    }
 }

@@ -83,9 +83,10 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
         xtask
     };
     // The dist takes longer than all the checks before it, which leave a core idle now and then.
-    let building =
-        (!arguments.quick).then(|| Background::start(xtask(&["dist", "--gfx", TARGET, "--dev"])));
-    let building = building.transpose()?;
+    let out = workspace.target.join("test-dist");
+    let mut building = xtask(&["dist", "--gfx", TARGET, "--dev", "--out"]);
+    building.arg(&out);
+    let building = (!arguments.quick).then(|| Background::start(building)).transpose()?;
     step(&mut cargo("clippy --locked --workspace --all-targets --all-features -- -D warnings"))?;
     step(&mut cargo("check --workspace --all-features"))?;
     // One at a time, because a workspace's packages lend each other features.
@@ -115,20 +116,24 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
 
     if let Some(building) = building {
         timed("xtask dist", |name| building.finish(name, &mut std::io::stderr()))?;
-        let wanted = dist::Arguments { dev: true, ..dist::Arguments::for_targets(TARGET) };
+        let wanted = dist::Arguments { dev: true, ..dist::Arguments::for_targets(TARGET, out) };
         let dist = dist::run(workspace, &wanted)?;
         tier(ignored("--workspace", "with_dist").env("ROCM_PATH", &dist))?;
+        // Cargo splits a runner at spaces, so `rock` is found by the path and not named by its own.
+        let inherited = env::var_os("PATH").unwrap_or_default();
+        let path =
+            env::join_paths([dist.join("bin")].into_iter().chain(env::split_paths(&inherited)))?;
+        let emulated = |target: &str, selection: &str, module: &str| {
+            let mut command = ignored(selection, module);
+            command.env("PATH", &path).env(RUNNER, format!("rock run --emulate {target} --"));
+            command
+        };
         for (target, selection) in EMULATED {
-            // Cargo splits a runner at spaces, so `rock` is found by the path and not named by its own.
-            let inherited = env::var_os("PATH").unwrap_or_default();
-            let path = env::join_paths(
-                [dist.join("bin")].into_iter().chain(env::split_paths(&inherited)),
-            )?;
-            let mut command = ignored(selection, "with_gpu");
             let skipped = NOT_ON_DRIVER.iter().filter(|_| target.ends_with("--driver"));
-            command.args(skipped.flat_map(|module| ["--skip", module]));
-            tier(command.env("PATH", path).env(RUNNER, format!("rock run --emulate {target} --")))?;
+            let skipped = skipped.flat_map(|module| ["--skip", module]);
+            tier(emulated(target, selection, "with_gpu").args(skipped))?;
         }
+        tier(emulated(TARGET, "--workspace", "with_gpu::stock").env("ROCK_ASSUME_STOCK", "1"))?;
         // The dist has filled the cache, so these build scripts find their entries there.
         let selection =
             "--package rock-blas-sys --package rock-solver-sys --package saxpy --features source";

@@ -6,4 +6,5 @@ mod level1;
 mod level2;
 mod level3;
 mod stand_in;
+mod stock;
 mod views;

@@ -113,6 +113,9 @@ fn tensile_kernels_are_used_unless_the_caller_says_otherwise() {
 #[ignore = "needs the emulator"]
 fn tensile_kernels_are_passed_over_on_gfx803() {
     with_stand_in("gfx803", &["READY"], |blas| {
+        // SAFETY: it calls nothing.
+        let inside = unsafe { blas.with_handle("syrk", |_| unreachable!()) }.unwrap_err();
+        assert!(inside.kind() == ErrorKind::Unsupported && inside.to_string().contains("Tensile"));
         assert_eq!(square(blas), array![[7.0, 10.0], [15.0, 22.0]]);
         assert_eq!((&*last_call(), blas.last_gemm_backend()), ("", Some(GemmBackend::Engine)));
     });

@@ -179,6 +179,14 @@ fn paused(site: &Site) -> Paused {
         Reply::stored(layout.0.path(), request)
     });
     let mut import = site.command(&format!("{}/rocm@{name}", server.host), &GFX);
+    // SAFETY: `signal` is safe between fork and exec. Whatever started the tests may ignore these.
+    unsafe {
+        std::os::unix::process::CommandExt::pre_exec(&mut import, || {
+            libc::signal(libc::SIGINT, libc::SIG_DFL);
+            libc::signal(libc::SIGHUP, libc::SIG_DFL);
+            Ok(())
+        })
+    };
     let child = import.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     arrived.recv_timeout(std::time::Duration::from_secs(300)).unwrap();
     assert!(site.has(".rock-import/core-10.0/lib/libamdhip64.so.7.0"));
@@ -186,13 +194,15 @@ fn paused(site: &Site) -> Paused {
 }
 
 #[test]
-fn an_interrupt_leaves_nothing() {
-    let site = Site::new();
-    let mut import = paused(&site);
-    // SAFETY: the process is this test's child, and has not been waited for.
-    unsafe { libc::kill(import.child.id().cast_signed(), libc::SIGINT) };
-    assert_eq!(import.child.wait().unwrap().signal(), Some(libc::SIGINT));
-    assert_eq!(fs::read_dir(&site.0).unwrap().count(), 0);
+fn an_interrupt_or_a_closed_terminal_leaves_nothing() {
+    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+        let site = Site::new();
+        let mut import = paused(&site);
+        // SAFETY: the process is this test's child, and has not been waited for.
+        unsafe { libc::kill(import.child.id().cast_signed(), signal) };
+        assert_eq!(import.child.wait().unwrap().signal(), Some(signal));
+        assert_eq!(fs::read_dir(&site.0).unwrap().count(), 0);
+    }
 }
 
 #[test]

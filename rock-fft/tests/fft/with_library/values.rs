@@ -87,17 +87,25 @@ fn numpys_normalisations() {
 #[test]
 #[ignore = "needs rocFFT"]
 fn strides_and_distances() {
-    let laid_out = |case, signal: &[usize], spectrum: &[usize]| Case {
-        signal: Some(signal.to_vec()),
-        spectrum: Some(spectrum.to_vec()),
-        ..case
-    };
     // Padded rows, columns into spread rows, and a transposed spectrum.
     laid_out(Case::new(5, &[64]), &[70, 1], &[67, 1]).check::<f32>(ALL);
     laid_out(Case::new(5, &[64]), &[1, 5], &[200, 3]).check::<f32>(ALL);
     laid_out(Case::new(2, &[8, 12]), &[130, 14, 1], &[110, 1, 9]).check::<f32>(&[Fft, Rfft]);
     laid_out(Case::new(5, &[64]), &[1, 6], &[1, 6]).in_place().check::<f32>(&[Fft]);
     laid_out(Case::new(2, &[1024]), &[1030, 1], &[515, 1]).in_place().check::<f64>(&[Rfft, Irfft]);
+}
+
+#[test]
+#[ignore = "needs rocFFT"]
+fn real_rows_an_odd_distance_apart() {
+    laid_out(Case::new(3, &[64]), &[65, 1], &[33, 1]).check::<f64>(&[Rfft, Irfft]);
+    laid_out(Case::new(2, &[4, 8]), &[40, 9, 1], &[20, 5, 1]).check::<f32>(&[Rfft, Irfft]);
+    laid_out(Case::new(2, &[2, 4, 8]), &[67, 32, 8, 1], &[40, 20, 5, 1])
+        .check::<f32>(&[Rfft, Irfft]);
+}
+
+fn laid_out(case: Case, signal: &[usize], spectrum: &[usize]) -> Case {
+    Case { signal: Some(signal.to_vec()), spectrum: Some(spectrum.to_vec()), ..case }
 }
 
 /// Strides that put the axes in any order, with or without gaps.
@@ -109,7 +117,7 @@ fn scattered(random: &mut fastrand::Rng, shape: &[usize]) -> Vec<usize> {
     let (mut strides, mut step) = (vec![0; shape.len()], random.usize(1..=2));
     for axis in order {
         strides[axis] = step;
-        // An even number apart, as real rows must be.
+        // An even number apart, as a stock rocFFT needs real rows to be.
         step = (step * shape[axis] + random.usize(..3)).next_multiple_of(2);
     }
     strides

@@ -44,7 +44,7 @@ fn our_kernels_stand_in_for_miopen_and_say_what_they_lack() {
     let convolution = Convolution::new(shape);
     let asked = Plan::<f32, _>::with_engine(&stream, convolution, shape, Engine::Miopen);
     let chosen = Plan::<f32, _>::new(&stream, convolution, shape).unwrap();
-    assert!(asked.is_ok() || chosen.engine() == Engine::Kernels);
+    assert_eq!(chosen.engine(), Engine::Kernels);
 
     let gradient = convolution.input_gradient();
     let ours = Plan::<f32, _>::with_engine(&stream, gradient, shape, Engine::Kernels).unwrap_err();

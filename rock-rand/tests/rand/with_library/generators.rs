@@ -81,7 +81,7 @@ fn a_refused_call_takes_nothing_from_the_sequence() {
 
 #[test]
 #[ignore = "needs rocRAND and the emulator"]
-fn a_second_device_gets_the_same_numbers_but_not_sobols_tables() {
+fn a_second_device_gets_the_same_numbers() {
     let devices = Device::list().unwrap();
     let [first, second, ..] = devices[..] else {
         let target = env::var("ROCK_EMULATE").expect("two GPUs, or the emulator");
@@ -96,6 +96,10 @@ fn a_second_device_gets_the_same_numbers_but_not_sobols_tables() {
     let counts = |device| draw(&mut on(device, PHILOX).unwrap(), 9, Poisson::new(9.0).unwrap());
     assert_eq!(counts(first), counts(second));
     let sobol = Engine::Sobol { dimensions: 1 };
-    on(first, sobol).unwrap();
-    assert_eq!(on(second, sobol).unwrap_err().kind(), ErrorKind::Unsupported);
+    let points = |mut generator| draw::<u32>(&mut generator, 9, Bits);
+    let wanted = points(on(first, sobol).unwrap());
+    match rock_rand_sys::LIBRARY.is_patched(c"rock_patched_sobol").unwrap() {
+        true => assert_eq!(points(on(second, sobol).unwrap()), wanted),
+        false => assert_eq!(on(second, sobol).unwrap_err().kind(), ErrorKind::Unsupported),
+    }
 }

@@ -166,15 +166,31 @@ fn rates_that_alternate_with_no_wait_between_each_get_their_own_table() {
 
 #[test]
 #[ignore = "needs rocRAND"]
-fn sobols_normal_values_are_quantiles_to_two_parts_in_a_thousand() {
-    let sobol = |offset| generator(Engine::Sobol { dimensions: 1 }, offset);
-    // From 2: the point before is the median, which has no relative error.
-    let levels = sample::<f64>(&mut sobol(2), Uniform);
-    let values = sample(&mut sobol(2), Normal::new(0.0f64, 1.0).unwrap());
-    for (level, value) in levels.into_iter().zip(values) {
-        let [near, far] = [0.998, 1.002].map(|factor| phi(value * factor) - level);
-        assert!(near * far < 0.0, "{value} for {level}");
+fn sobols_normal_values_are_quantiles() {
+    let sobol = || generator(Engine::Sobol { dimensions: 1 }, 0);
+    let words = draw::<u32>(&mut sobol(), N, Bits);
+    let wide = sample(&mut sobol(), Normal::new(0.0f64, 1.0).unwrap());
+    let narrow = sample(&mut sobol(), Normal::new(0.0f32, 1.0).unwrap());
+    for ((word, wide), narrow) in words.into_iter().zip(wide).zip(narrow) {
+        let level = (f64::from(word) + 0.5) / 2f64.powi(32);
+        assert!((phi(wide) / level - 1.0).abs() < 1e-13, "{wide} for {level}");
+        assert!((narrow - wide).abs() < 2e-6, "{narrow} for {wide}");
     }
-    assert!(draw(&mut sobol(0), 1, Normal::new(0.0f64, 1.0).unwrap())[0] < -6.0);
-    assert_eq!(draw(&mut sobol(0), 1, Normal::new(7.0f32, 1.0).unwrap()), [7.0]);
+}
+
+#[test]
+#[ignore = "needs rocRAND"]
+fn counts_at_a_large_rate_are_poissons_quantiles() {
+    let sobol = || generator(Engine::Sobol { dimensions: 1 }, 1);
+    let (rate, words) = (4100.5, draw::<u32>(&mut sobol(), 2000, Bits));
+    let counts = draw(&mut sobol(), words.len(), Poisson::new(rate).unwrap());
+    let mass = |count: f64| (count * rate.ln() - rate - libm::lgamma(count + 1.0)).exp();
+    let below = |count: u32| (3000..count).map(f64::from).map(mass).sum::<f64>();
+    for (word, count) in words.into_iter().zip(counts) {
+        let level = f64::from(word) / 2f64.powi(32);
+        assert!(
+            below(count) - 1e-7 < level && level < below(count + 1) + 1e-7,
+            "{count} at {level}"
+        );
+    }
 }

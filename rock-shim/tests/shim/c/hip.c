@@ -56,10 +56,17 @@ hipError_t hipStreamSynchronize(hipStream_t s) { return report("wait"); }
 hipError_t hipStreamBeginCapture(hipStream_t s, hipStreamCaptureMode m) { return capturing = 1, OK; }
 hipError_t hipStreamEndCapture(hipStream_t s, hipGraph_t* g) { return capturing = 0, OK; }
 hipError_t hipStreamIsCapturing(hipStream_t s, hipStreamCaptureStatus* is) { return *is = capturing, OK; }
+hipError_t hipStreamGetCaptureInfo(hipStream_t s, hipStreamCaptureStatus* is, unsigned long long* id) {
+  return *is = capturing, *id = 1, OK;
+}
+hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode* mode) { return OK; }
 hipError_t hipGraphInstantiate(hipGraphExec_t* e, hipGraph_t g, hipGraphNode_t* n, char* l, size_t z) { return OK; }
 hipError_t hipGraphLaunch(hipGraphExec_t e, hipStream_t s) { return OK; }
 
 hipError_t hipMalloc(void** address, size_t bytes) { return *address = malloc(bytes), report("allocate"); }
+hipError_t hipHostMalloc(void** address, size_t bytes, unsigned flags) { return *address = malloc(bytes), OK; }
+hipError_t hipPointerGetAttribute(void* value, hipPointer_attribute a, void* address) { return OK; }
+hipError_t hipMemsetD32Async(void* to, int value, size_t count, hipStream_t s) { return *(int*)to = value, OK; }
 hipError_t hipFree(void* address) { return free(address), report("free"); }
 hipError_t hipMemcpy(void* to, const void* from, size_t bytes, hipMemcpyKind kind) {
   return memcpy(to, from, bytes), OK;

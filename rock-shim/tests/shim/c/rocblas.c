@@ -10,7 +10,6 @@ int rocblas_set_stream(struct Handle* h, void* stream) { return h->stream = stre
 int rocblas_get_stream(struct Handle* h, void** stream) { return *stream = h->stream, 0; }
 int rocblas_set_pointer_mode(struct Handle* h, int mode) { return h->mode = mode, 0; }
 int rocblas_get_pointer_mode(struct Handle* h, int* mode) { return *mode = h->mode, 0; }
-int rocblas_get_atomics_mode(struct Handle* h, int* mode) { return *mode = 1, 0; }
 int rocblas_start_device_memory_size_query(struct Handle* h) { return h->query = 1, 0; }
 int rocblas_stop_device_memory_size_query(struct Handle* h, size_t* size) { return h->query = 0, 0; }
 bool rocblas_is_device_memory_size_query(struct Handle* h) { return h->query; }

@@ -27,6 +27,7 @@ mod operands;
 mod programs;
 mod spectra;
 mod square;
+mod stock;
 
 use std::any::type_name;
 use std::marker::PhantomData;

@@ -51,7 +51,7 @@ pub(super) fn run(session: &Session<'_>, report: &mut Report) -> Result<()> {
     let asked = TargetSet::resolve(&arguments.gfx).map_err(|error| Usage(error.to_string()))?;
     let targets = Line::current().buildable(&asked)?;
     // cubecl needs hipconfig and the headers.
-    let wanted = dist::Arguments { dev: true, ..dist::Arguments::for_targets(&arguments.gfx) };
+    let wanted = dist::Arguments { dev: true, ..session.usual_dist() };
     let dist = session.dist(&wanted)?;
     let packages = Packages::unpack(builder, &apps.packages)?;
 

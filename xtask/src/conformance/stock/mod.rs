@@ -19,7 +19,7 @@ use super::own::{self, OwnSuite, Test, is_chosen};
 use super::report::Report;
 use super::suite::{self, LeftOut};
 use super::{PATIENCE, Session, process};
-use crate::{Usage, dist};
+use crate::Usage;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -72,7 +72,7 @@ pub(super) fn run(session: &Session<'_>, report: &mut Report) -> Result<()> {
         return Err(Usage("stock takes no --set, --door or --shim".to_owned()).into());
     }
     let stock = Stock::load()?;
-    let dist = session.dist(&dist::Arguments::for_targets(&arguments.gfx))?;
+    let dist = session.dist(&session.usual_dist())?;
     let tests = OwnSuite::of_packages(&stock.crates, "with_gpu::").list(workspace, "*")?;
     let filter = arguments.filter.as_deref().unwrap_or("*");
 
@@ -96,7 +96,7 @@ pub(super) fn run(session: &Session<'_>, report: &mut Report) -> Result<()> {
             progress(cases.len());
             cases.push(check.judge(&tree)?);
         }
-        let run = |test: &Test| {
+        let run = |test: &&Test| {
             let name = test.name();
             match stock.left_out.iter().find(|it| is_chosen(&it.cases, &full(&name))) {
                 Some(rule) => {

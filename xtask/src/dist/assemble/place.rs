@@ -1,8 +1,9 @@
 //! Writes an assembly to a dist's folder, which is replaced whole or not at all.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use rock_core::audit::{self, Report};
@@ -12,6 +13,7 @@ use walkdir::WalkDir;
 
 use super::{Assembly, Origin};
 use crate::Usage;
+use crate::pack::work_path;
 
 /// The newest symbol versions that a dist may need: the sysroot's, and GCC 12's.
 const NEWEST_SYMBOLS: [(&str, &str); 2] = [("GLIBC", "2.28"), ("GLIBCXX", "3.4.30")];
@@ -20,11 +22,11 @@ impl Assembly {
     /// Makes `dist` hold exactly these files, audited. If it does already, it is not touched; nor
     /// is it if they fail their audit.
     pub(in crate::dist) fn place(mut self, dist: &Path) -> Result<(Manifest, Report)> {
-        let beside = |suffix| dist.with_added_extension(suffix);
-        let (staging, old) = (beside("partial"), beside("replaced"));
-        for leftover in [&staging, &old].into_iter().filter(|path| path.exists()) {
-            fs::remove_dir_all(leftover)
-                .with_context(|| format!("cannot remove {}", leftover.display()))?;
+        let work = work_path(dist);
+        let (staging, old) = (work.join("new"), work.join("old"));
+        if work.exists() {
+            fs::remove_dir_all(&work)
+                .with_context(|| format!("cannot remove {}", work.display()))?;
         }
         self.manifest.files = self.files().cloned().collect();
         if let Ok(present) = Manifest::read(dist) {
@@ -39,12 +41,11 @@ impl Assembly {
             }
         }
         check_replaceable(dist, &self.manifest.line)?;
-        let report = self.fill(&staging).inspect_err(|_| drop(fs::remove_dir_all(&staging)))?;
+        let report = self.fill(&staging).inspect_err(|_| drop(fs::remove_dir_all(&work)))?;
         let swap = || {
-            let replaces = dist.exists();
-            replaces.then(|| fs::rename(dist, &old)).transpose()?;
+            dist.exists().then(|| fs::rename(dist, &old)).transpose()?;
             fs::rename(&staging, dist)?;
-            replaces.then(|| fs::remove_dir_all(&old)).transpose()
+            fs::remove_dir_all(&work)
         };
         swap().with_context(|| format!("cannot replace {}", dist.display()))?;
         Ok((self.manifest, report))
@@ -95,7 +96,7 @@ fn check_symbols(path: &Path, series: &str, needed: Option<&Version>, limit: &st
     }
 }
 
-/// Refuses to replace a folder that holds anything but a dist of this line.
+/// Refuses to replace a folder that holds anything but the unchanged files of a dist of this line.
 pub(in crate::dist) fn check_replaceable(dist: &Path, line: &str) -> Result<(), Usage> {
     let refuse = |why: String| {
         Err(Usage(format!("{} {why}; move it away, or choose another --out", dist.display())))
@@ -103,7 +104,7 @@ pub(in crate::dist) fn check_replaceable(dist: &Path, line: &str) -> Result<(), 
     if dist.symlink_metadata().is_ok_and(|found| !found.is_dir()) {
         return refuse("is not a folder".into());
     }
-    let mut listed = vec![PathBuf::from(manifest::PATH)];
+    let mut listed = BTreeMap::new();
     if dist.join(manifest::PATH).exists() {
         let manifest = match Manifest::read(dist) {
             Ok(manifest) => manifest,
@@ -115,24 +116,34 @@ pub(in crate::dist) fn check_replaceable(dist: &Path, line: &str) -> Result<(), 
                 other.name, other.line
             ));
         }
-        listed.extend(manifest.files.into_iter().map(|file| file.path));
+        listed.extend(manifest.files.into_iter().map(|file| (file.path, file.contents)));
     }
-    let present =
-        WalkDir::new(dist).into_iter().flatten().filter(|entry| !entry.file_type().is_dir());
-    let mut present =
-        present.filter_map(|entry| Some(entry.path().strip_prefix(dist).ok()?.to_owned()));
-    match present.find(|path| !listed.contains(path)) {
-        Some(path) => refuse(format!(
-            "holds {}, which no dist put there and which would be lost",
-            path.display()
-        )),
-        None => Ok(()),
+    for entry in dist.exists().then(|| WalkDir::new(dist)).into_iter().flatten() {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => return refuse(format!("cannot be read: {error}")),
+        };
+        let path = entry.path().strip_prefix(dist).unwrap_or(entry.path());
+        if entry.file_type().is_dir() || path == Path::new(manifest::PATH) {
+            continue;
+        }
+        let is_unchanged = |made: &Contents| {
+            manifest::File::describe(dist, path, "").is_ok_and(|found| found.contents == *made)
+        };
+        let what = match listed.get(path) {
+            Some(made) if is_unchanged(made) => continue,
+            Some(_) => "has changed since the dist was made",
+            None => "no dist put there",
+        };
+        return refuse(format!("holds {}, which {what} and which would be lost", path.display()));
     }
+    Ok(())
 }
 
 #[cfg(test)]
 mod tests {
     use std::os::unix::fs::MetadataExt;
+    use std::path::PathBuf;
 
     use rock_build::Line;
     use rock_core::TargetSet;
@@ -153,14 +164,14 @@ mod tests {
     }
 
     #[test]
-    fn a_dist_is_left_alone_if_it_is_current_and_mended_if_it_is_not() {
+    fn a_dist_is_left_alone_if_it_is_current_and_completed_if_a_file_is_missing() {
         let root = tempfile::tempdir().unwrap();
         let header = place(root.path(), "one").unwrap().join("include/a.h");
         let first = fs::File::open(&header).unwrap();
         place(root.path(), "one").unwrap();
         assert_eq!(header.metadata().unwrap().ino(), first.metadata().unwrap().ino());
 
-        fs::write(&header, "eno").unwrap();
+        fs::remove_file(&header).unwrap();
         place(root.path(), "one").unwrap();
         assert_eq!(fs::read_to_string(&header).unwrap(), "one");
         place(root.path(), "two").unwrap();
@@ -194,6 +205,29 @@ mod tests {
         fs::write(&notes, "mine").unwrap();
         assert!(place(root.path(), "two").unwrap_err().to_string().contains("notes.txt"));
         assert!(notes.exists());
+    }
+
+    #[test]
+    fn a_file_that_the_user_has_changed_is_never_overwritten() {
+        let root = tempfile::tempdir().unwrap();
+        let header = place(root.path(), "one").unwrap().join("include/a.h");
+        fs::write(&header, "eno").unwrap();
+        for text in ["one", "two"] {
+            let message = place(root.path(), text).unwrap_err().to_string();
+            assert!(message.contains("include/a.h, which has changed"), "{message}");
+        }
+        assert_eq!(fs::read_to_string(&header).unwrap(), "eno");
+    }
+
+    #[test]
+    fn folders_beside_the_dist_are_the_users() {
+        let root = tempfile::tempdir().unwrap();
+        let beside =
+            ["partial", "replaced", "old"].map(|it| root.path().join(format!("dist.{it}")));
+        beside.iter().for_each(|folder| fs::create_dir(folder).unwrap());
+        place(root.path(), "one").and_then(|_| place(root.path(), "two")).unwrap();
+        assert!(beside.iter().all(|folder| folder.exists()));
+        assert!(!work_path(&root.path().join("dist")).exists());
     }
 
     #[test]

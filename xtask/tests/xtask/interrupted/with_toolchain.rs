@@ -58,8 +58,8 @@ fn a_killed_dist_is_followed_by_the_same_files() {
     }
 
     // The moments between the steps of replacing a dist are too short to hit.
-    for leftover in ["partial", "replaced"] {
-        site.write(&format!("disk/out/rock-gfx1036.{leftover}/lib/half"), "");
+    for leftover in ["new", "old"] {
+        site.write(&format!("disk/out/.rock-gfx1036.rock-work/{leftover}/lib/half"), "");
     }
     assert_same(&site.finish("a replacement"), &right, "a replacement");
 }

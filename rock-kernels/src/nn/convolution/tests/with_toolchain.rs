@@ -23,8 +23,8 @@ fn compile(kernel: Kernel, data: DataType, options: &[&str]) -> TempDir {
 /// Compiles `kernel`, checks what its code object says of it, and disassembles it.
 fn check_code_object(id: TargetId, kernel: Kernel, data: DataType) -> String {
     let arch = format!("--offload-arch={id}");
-    let options = ["-xhip", "--no-gpu-bundle-output", &arch];
-    let folder = compile(kernel, data, &[&options, catalog::options(id.target())].concat());
+    let options = ["-xhip", "--no-gpu-bundle-output", &arch, catalog::AMD_OPTION];
+    let folder = compile(kernel, data, &options);
     let bytes = fs::read(folder.path().join("out")).unwrap();
     let found = CodeObject::parse(&bytes).unwrap().kernels().unwrap();
     let name = format!("{} on {id}", kernel.name(data));

@@ -1,0 +1,5 @@
+mod eigen;
+mod factors;
+mod matrices;
+mod singular;
+mod vectors;
