@@ -63,6 +63,30 @@ fn the_chosen_plan_is_right_for_random_shapes() {
     }
 }
 
+/// gfx803's fast multiply-add flushes both.
+#[test]
+#[ignore = "needs a GPU"]
+fn subnormal_inputs_and_products_count() {
+    let mut engine = Engine::new(&stream()).unwrap();
+    let tiny = f32::MIN_POSITIVE / 64.0;
+    for [m, n, k] in [[3, 2, 5], [260, 130, 40], [9, 5, 3000], [300, 1, 70]] {
+        for (in_a, in_b) in
+            [(tiny, 2f32.powi(100)), (2f32.powi(100), tiny), (2f32.powi(-70), 2f32.powi(-70))]
+        {
+            // Only the last row of A is not zero, so other tiles keep to the fast path.
+            let a: Vec<f32> =
+                (0..m * k).map(|at| if at % m == m - 1 { in_a } else { 0.0 }).collect();
+            let [a, b, mut c] = [a, vec![in_b; k * n], vec![f32::NAN; m * n]]
+                .map(|host| Buffer::upload(engine.stream(), &host).unwrap());
+            let shape = Shape::new(Op::None, Op::None, m, n, k);
+            engine.sgemm(&shape, 1.0, &a, &b, 0.0, &mut c).unwrap();
+            let sum = in_a * in_b * k as f32;
+            let wanted = (0..m * n).map(|at| if at % m == m - 1 { sum } else { 0.0 });
+            assert!(c.download().unwrap().into_iter().eq(wanted), "{m}x{n}x{k} of {in_a:e}");
+        }
+    }
+}
+
 #[test]
 #[ignore = "needs a GPU"]
 fn tall_and_wide_products_keep_m_and_n_apart() {

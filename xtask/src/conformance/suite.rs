@@ -57,6 +57,7 @@ struct Set {
     /// It takes the place of the suite's.
     generate: Vec<String>,
     /// The cases are run through each of these in turn.
+    #[serde(default)]
     doors: Vec<Door>,
 }
 

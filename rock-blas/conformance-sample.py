@@ -1,29 +1,37 @@
-"""Writes the data for `cargo xtask conformance blas --set gemm`.
+"""Writes the data for `cargo xtask conformance blas --set gemm` and `--set quick`.
 
-Upstream's GEMM files expand to far more work than an emulator can do. This keeps every case about
-bad arguments, NaNs and empty depths, and a seeded sample of the small cases of each other test.
-Its arguments are upstream's `clients` folder and the file to write.
+Upstream's files expand to far more work than an emulator can do. This keeps a seeded sample of the
+small cases of each test, and of GEMM's every case about bad arguments, NaNs and empty depths.
+Its arguments are the set's name, upstream's `clients` folder and the file to write.
 """
 
+import glob
 import random
 import re
 import sys
 from collections import defaultdict
 
-clients, output = sys.argv[1:]
+which, clients, output = sys.argv[1:]
 sys.path.insert(0, f"{clients}/common")
 import rocblas_gentest as upstream
 
 # It knows its enumerations by their being defined in the main module.
 upstream.__name__ = "__main__"
 
-FILES = ["gemm_gtest.yaml", "gemm_batched_gtest.yaml", "gemm_strided_batched_gtest.yaml"]
-CATEGORIES = ["quick", "pre_checkin"]
-# The others need Tensile: gemm_ex3, and the lists of its solutions.
-FUNCTIONS = re.compile(r"gemm(_batched|_strided_batched)?(_ex)?(_bad_arg)?")
-KEPT_WHOLE = re.compile(r"bad_arg|invalid|NaN|zerok")
-# Cases taken for each test, function and choice of types.
-SAMPLE = 4
+if which == "gemm":
+    FILES = "gemm_gtest.yaml", "gemm_batched_gtest.yaml", "gemm_strided_batched_gtest.yaml"
+    CATEGORIES = ["quick", "pre_checkin"]
+    # The others need Tensile: gemm_ex3, and the lists of its solutions.
+    FUNCTIONS = re.compile(r"gemm(_batched|_strided_batched)?(_ex)?(_bad_arg)?")
+    KEPT_WHOLE = re.compile(r"bad_arg|invalid|NaN|zerok")
+    # Cases taken for each test, function and choice of types.
+    SAMPLE = 4
+else:
+    FILES = sorted(set(glob.glob("*_gtest.yaml", root_dir=f"{clients}/gtest")) - {"rocblas_gtest.yaml"})
+    CATEGORIES = ["quick"]
+    FUNCTIONS = re.compile(r"(?!.*(ex3|get_solutions)).*")
+    KEPT_WHOLE = re.compile(r"(?!)")
+    SAMPLE = 1
 DRAWS = 5 * SAMPLE
 MOST_MULTIPLICATIONS = 1 << 22
 MOST_ELEMENTS = 1 << 20
