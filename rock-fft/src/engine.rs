@@ -94,16 +94,18 @@ impl Engine {
             let message = format!("rocFFT runs on AMD GPUs, and {device} is not one");
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
-        if !sys::LIBRARY.is_patched(c"rock_patched_odd_distance")? {
-            geometry.check_paired_rows()?;
-        }
         let precision = match size_of::<T>() {
             4 => Precision::rocfft_precision_single,
             _ => Precision::rocfft_precision_double,
         };
         let (raw, bytes) = {
             let mut planner = PLANNER.lock().unwrap_or_else(PoisonError::into_inner);
-            device.outside_captures("make a plan", || planner.plan(&geometry, precision))??
+            device.outside_captures("make a plan", || {
+                if !sys::LIBRARY.is_patched(c"rock_patched_odd_distance")? {
+                    geometry.check_paired_rows()?;
+                }
+                planner.plan(&geometry, precision)
+            })??
         };
         let compiled = Arc::new(Compiled { stream: stream.clone(), raw: Some(raw) });
         // Bluestein's algorithm pads each transform to several times its length.

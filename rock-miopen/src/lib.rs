@@ -20,8 +20,8 @@
 //! # Ok::<(), rock_miopen::Error>(())
 //! ```
 //!
-//! MIOpen is loaded at run time, and serves where it is installed. Otherwise our own kernels serve
-//! every forward operation, on any AMD GPU and, with the feature `nvidia`, on NVIDIA's. See [`Engine`].
+//! Our own kernels serve every forward operation, on any AMD GPU and, with the feature `nvidia`, on
+//! NVIDIA's. MIOpen is loaded at run time, for gradients or on request. See [`Engine`].
 
 mod convolution;
 mod element;

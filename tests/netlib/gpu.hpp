@@ -25,7 +25,7 @@ template <class T>
 using Real = std::conditional_t<type_index<T> % 2 == 0, float, double>;
 
 // The one of four functions that is for the type T.
-#define BY_TYPE(s, d, c, z) std::get<type_index<T>>(std::tuple{s, d, c, z})
+#define BY_TYPE(s, d, c, z) std::get<type_index<T>>(std::make_tuple(s, d, c, z))
 
 inline void require(int status, const char* what) {
   if (status == 0) return;

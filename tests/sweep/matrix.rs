@@ -67,9 +67,15 @@ impl Matrix {
         self.data.iter().map(|x| x.re).collect()
     }
 
-    /// Frobenius's.
+    /// The Frobenius norm. It is summed in pairs, so that its own error is far below any threshold.
     pub(crate) fn norm(&self) -> f64 {
-        self.data.iter().map(C::norm_sqr).sum::<f64>().sqrt()
+        fn squares(x: &[C]) -> f64 {
+            match x.split_at(x.len() / 2) {
+                ([], few) => few.iter().map(C::norm_sqr).sum(),
+                (left, right) => squares(left) + squares(right),
+            }
+        }
+        squares(&self.data).sqrt()
     }
 
     /// How far its columns are from orthonormal.

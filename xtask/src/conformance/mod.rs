@@ -299,6 +299,6 @@ mod tests {
         assert_eq!(Suite::load(blas, Some("GEMM")).unwrap().doors, [Door::Shim, Door::Hook]);
         assert!(Suite::load(blas, Some("gem")).is_err_and(|it| it.is::<Usage>()));
         assert_eq!(choose(&workspace, Some("BLAS")).unwrap().len(), 1);
-        assert!(choose(&workspace, Some("sparse")).is_err_and(|it| it.0.contains("among blas")));
+        assert!(choose(&workspace, Some("sparse")).is_err_and(|it| it.0.contains("blas, ")));
     }
 }

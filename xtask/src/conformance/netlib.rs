@@ -43,6 +43,7 @@ struct Test {
     input: Option<String>,
     /// The only one of the input's families of matrices to run, such as `GE`.
     path: Option<String>,
+    block_sizes: Option<u8>,
     preload: String,
     routines: String,
     #[serde(default)]
@@ -131,7 +132,8 @@ impl Test {
         let [input, summary] = ["in", "out"].map(|end| format!("{letter}-{}.{end}", self.name));
         let theirs = self.input.as_ref().map(|it| fs::read_to_string(root.join(file(it))));
         let path = self.path.as_ref().map(|path| letter.to_uppercase() + path);
-        let text = edit(&theirs.transpose()?.unwrap_or_default(), path.as_deref(), &summary)?;
+        let theirs = theirs.transpose()?.unwrap_or_default();
+        let text = edit(&theirs, path.as_deref(), self.block_sizes.unwrap_or(1), &summary)?;
         fs::write(root.join(&input), text)?;
 
         let mut rock = Command::new(dist.join("bin/rock"));
@@ -151,16 +153,16 @@ impl Test {
     }
 }
 
-/// Netlib's input with one block size, no error exits, and only `path` if there is one. Sizes and
+/// Netlib's input with its first block sizes, no error exits, and only `path` if there is one. Sizes and
 /// thresholds stay. rocSOLVER chooses its own blocks, and reports bad arguments by a status.
-fn edit(input: &str, path: Option<&str>, summary: &str) -> Result<String> {
+fn edit(input: &str, path: Option<&str>, block_sizes: u8, summary: &str) -> Result<String> {
     let (mut text, mut is_header, mut has_path) = (String::new(), true, path.is_none());
     for line in input.lines() {
         let says = |words: &str| line.to_lowercase().contains(words);
         let is_the_path = path.is_some_and(|path| line.starts_with(path));
         has_path |= is_the_path;
         if says("number of values of nb") || says("number of parameter values") {
-            text += "1\n";
+            text += &format!("{block_sizes}\n");
         } else if says("name of summary output file") {
             text += &format!("'{summary}'\n");
         } else if says("error exits") {
@@ -221,8 +223,11 @@ mod tests {
     fn the_input_keeps_its_threshold_and_one_path() {
         let input = "5  Number of values of NB\n1 3 20\n30.0 Threshold\nT  Put T to test the error \
                      exits\nSGE 11\nSPO 9\n";
-        assert_eq!(edit(input, Some("SPO"), "").unwrap(), "1\n1 3 20\n30.0 Threshold\nF\nSPO 9\n");
-        assert!(edit(input, Some("SXY"), "").is_err());
+        assert_eq!(
+            edit(input, Some("SPO"), 1, "").unwrap(),
+            "1\n1 3 20\n30.0 Threshold\nF\nSPO 9\n"
+        );
+        assert!(edit(input, Some("SXY"), 1, "").is_err());
         assert!(!Netlib::load(&Workspace::read().unwrap()).unwrap().tests.is_empty());
     }
 }

@@ -34,7 +34,10 @@ impl Assembly {
             let mut same = self.manifest.clone();
             (same.glibc_floor, same.glibcxx_floor) =
                 (present.glibc_floor.clone(), present.glibcxx_floor.clone());
+            // An audit lets a whole part be absent.
+            let is_there = |file: &manifest::File| dist.join(&file.path).symlink_metadata().is_ok();
             if same == present
+                && present.files.iter().all(is_there)
                 && let Ok(report) = audit::check(dist, None).and_then(Report::into_result)
             {
                 return Ok((present, report));
