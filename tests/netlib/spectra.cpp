@@ -19,9 +19,10 @@ static auto form(int type) { return decode('0' + type, "123", rocblas_eform_ax, 
 // How many vectors a subset may have.
 static int most(char job, char range, int n, int il, int iu) { return is(job, 'N') ? 0 : is(range, 'I') ? iu - il + 1 : n; }
 
-// LAPACK ignores an empty matrix's indices, and rocSOLVER documents that they must be 1 and 0.
-static void empty_range(int n, int& il, int& iu) {
-  if (n == 0) il = 1, iu = 0;
+// LAPACK ignores the range of an empty matrix, and rocSOLVER documents that it checks it.
+template <class S>
+void empty_range(int n, S& vl, S& vu, int& il, int& iu) {
+  if (n == 0) vl = 0, vu = 1, il = 1, iu = 0;
 }
 
 constexpr int sweeps = 100;
@@ -110,7 +111,7 @@ void subset(Call& gpu, Arguments& arguments, char job, char range, int n, Bisect
   using S = Real<T>;
   auto [vl, vu, il, iu, tolerance, count, values, host, ldz] = arguments.take<S, S, int, int, S, int*, S*, T*, int>();
   int* failed = arguments.info_after_work(1 + is_complex<T>);
-  empty_range(n, il, iu);
+  empty_range(n, vl, vu, il, iu);
   const auto [info, found, w, z] = std::tuple{gpu.result(arguments.one<int*>()), gpu.result(count), gpu.result(values, n),
                                               gpu.result(host, n, most(job, range, n, il, iu), ldz)};
   if (gpu.routine.ends_with("dx")) divide(vl, vu, il, iu, found, w, z, ldz, info);
@@ -201,7 +202,7 @@ ROUTINE(gesvdx) {
   auto [found, s, u, ldu, v, ldv] = arguments.take<int*, S*, T*, int, T*, int>();
   int* info = arguments.info_after_work(1 + is_complex<T>);
   const int k = std::min(m, n);
-  empty_range(k, il, iu);
+  empty_range(k, vl, vu, il, iu);
   gpu(SOLVER(gesvdx), singular_vectors(left), singular_vectors(right), singular_range(range), m, n, gpu.matrix(a, m, n, lda), lda,
       vl, vu, il, iu, gpu.result(found), gpu.result(s, most('V', range, k, il, iu)),
       gpu.result(u, m, most(left, range, k, il, iu), ldu), ldu, gpu.result(v, most(right, range, k, il, iu), n, ldv), ldv,
