@@ -98,11 +98,19 @@ constexpr bool risks_flushing = gains_by_flushing<T> && !same<T, F16>;
 template <class T>
 struct Least {
   int value = 0;
+  // Known to the compiler, so it takes no register.
+  bool is_second = false;
 
   template <class W>
   ROCK_DEVICE W operator()(W word) {
-    if constexpr (risks_flushing<T> && same<W, float>) value = lesser(value, exponent(word));
-    else if constexpr (risks_flushing<T>) (*this)(word.re), (*this)(word.im);
+    if constexpr (risks_flushing<T> && same<W, float>) {
+      value = lesser(value, exponent(word));
+      // Otherwise all of a panel's exponents would hold registers at once.
+      if (is_second) compute_now(value);
+      is_second = !is_second;
+    } else if constexpr (risks_flushing<T>) {
+      (*this)(word.re), (*this)(word.im);
+    }
     return word;
   }
 };

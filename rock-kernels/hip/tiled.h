@@ -143,8 +143,38 @@ struct Tiled {
       if (!any_thread(least < -50)) return;
       if (!any_thread(least < -125) && !any_thread(sums.has_small())) return;
       sums = {};
-      add_products<false, EndA, EndB, EndA, EndB>(a, b);
+      add_exact_products<EndA, EndB>(a, b);
     }
+  }
+
+  // It overlaps nothing, so it needs fewer registers than the usual loop.
+  template <class CopyA, class CopyB, class InputA, class InputB>
+  ROCK_DEVICE void add_exact_products(const InputA& a, const InputB& b) {
+#pragma unroll 1
+    for (int done = 0; done < a.depth; done += Depth) {
+      Copies<CopyA, CopyB> copies = {CopyA(a.from(0, done)), CopyB(b.from(0, done))};
+      copies.a.template fetch<true>();
+      copies.b.template fetch<true>();
+      Least<T> unused;
+      copies.store(shared, copies.places(), unused);
+      barrier();
+      const Places reading = first_read();
+#pragma unroll
+      for (int d = 0; d < slice_depth; ++d) {
+        Fragments fragments;
+        read(fragments, reading, d);
+        keep_order();
+        sums.template add<false>(fragments.a, fragments.b);
+        sums.settle();
+      }
+      barrier();
+    }
+  }
+
+  ROCK_DEVICE static Places first_read() {
+    const Lane lane;
+    return {PanelA::line(lane.slice * slice_depth) + 4 * lane.m,
+            PanelB::line(lane.slice * slice_depth) + 4 * lane.n};
   }
 
   ROCK_DEVICE static bool any_thread(bool vote) {
@@ -166,9 +196,7 @@ struct Tiled {
     Least<T> seen;
     Copies<CopyA, CopyB> copies = {CopyA(a), CopyB(b)};
     Places writing = copies.places();
-    const Lane lane;
-    Places reading = {PanelA::line(lane.slice * slice_depth) + 4 * lane.m,
-                      PanelB::line(lane.slice * slice_depth) + 4 * lane.n};
+    Places reading = first_read();
 
     int panels_left = a.depth / Depth;
     // The odd end of the depth goes first, so that the loop meets whole panels only.

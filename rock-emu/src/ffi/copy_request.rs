@@ -4,7 +4,7 @@ use rock_hip_sys as sys;
 use sys::{hipMemcpyKind as Direction, hipMemoryType};
 
 use super::argument::Address;
-use crate::error::{Result, Status, ensure};
+use crate::error::{Error, Result, Status, ensure};
 use crate::memory::{Surface, Transfer};
 use crate::runtime::Caller;
 
@@ -94,7 +94,16 @@ impl Request {
         let memory = caller.runtime.memory();
         // SAFETY: a request is made only of a C caller's arguments, and HIP requires their
         // pageable memory to be valid for the call, or for each launch of a graph that holds it.
-        unsafe { Transfer::copy(&memory, self.to, self.from, self.extent) }
+        let transfer = unsafe { Transfer::copy(&memory, self.to, self.from, self.extent) }?;
+        let on_host = [Direction::hipMemcpyHostToHost, Direction::hipMemcpyDefault];
+        if !on_host.contains(&self.direction)
+            && transfer.as_ref().is_some_and(Transfer::is_all_pageable)
+        {
+            let (to, from) = (self.to.start, self.from.start);
+            let report = format!("cannot copy from {from:#x} to {to:#x}: neither is device memory");
+            return Err(Error::new(Status::hipErrorInvalidValue, report));
+        }
+        Ok(transfer)
     }
 }
 

@@ -152,6 +152,10 @@ impl Transfer {
         matches!(self.from, Source::Pattern(_))
     }
 
+    pub(crate) fn is_all_pageable(&self) -> bool {
+        self.to.home.is_none() && matches!(self.from, Source::Memory(End { home: None, .. }))
+    }
+
     /// Where it starts to read, if it is a copy to the host.
     pub(crate) fn source_for_host(&self) -> Option<usize> {
         let Source::Memory(from) = &self.from else { return None };

@@ -163,6 +163,6 @@ fn parse(request: &[u8]) -> Option<(CString, Arch, Input)> {
     let (names, rest) = rest.split_at_checked(count)?;
     let (texts, options) = rest.split_at_checked(count)?;
     let input = Input { names: names.to_vec(), texts: texts.to_vec(), options: options.to_vec() };
-    let arch = arch.to_str().ok()?.parse().ok()?;
+    let arch = Arch::reported_by_hip(arch.to_str().ok()?);
     (**version == *VERSION).then(|| (mem::take(hiprtc), arch, input))
 }

@@ -48,8 +48,14 @@ fn compile_for(id: TargetId, kernels: impl IntoIterator<Item = Kernel>) -> TempD
 }
 
 /// The share of multiply-adds among the vector ALU instructions of each loop that has a barrier
-/// and hundreds of multiply-adds. A pair that issues together counts as two.
+/// and hundreds of multiply-adds. A pair that issues together counts as two. gfx8's check
+/// for subnormal inputs has a budget of its own, and is counted apart.
 pub(crate) fn main_loop_shares(disassembly: &str) -> Vec<f64> {
+    main_loops(disassembly).into_iter().map(|(share, _)| share).collect()
+}
+
+/// For each such loop, that share, and the check's instructions as a share of all the others.
+fn main_loops(disassembly: &str) -> Vec<(f64, f64)> {
     let lines: Vec<_> = disassembly.lines().map(str::trim).collect();
     let mut shares = Vec::new();
     for (end, line) in lines.iter().enumerate() {
@@ -69,7 +75,10 @@ pub(crate) fn main_loop_shares(disassembly: &str) -> Vec<f64> {
         let multiply_adds =
             count(&["v_mac_f32", "v_mad_f32", "v_fmac_f32", "v_fma_f32", "v_dual_fmac_f32"]);
         if count(&["s_barrier"]) == 1 && multiply_adds >= 256 {
-            shares.push(multiply_adds as f64 / count(&["v_"]) as f64);
+            let check = count(&["v_frexp_exp_i32_f32", "v_min3_i32"]);
+            let [vector, all] = [&["v_"][..], &["v_", "s_", "ds_", "flat_", "global_"]]
+                .map(|it| (count(it) - check) as f64);
+            shares.push((multiply_adds as f64 / vector, check as f64 / all));
         }
     }
     shares
@@ -105,9 +114,10 @@ fn the_large_f32_kernels_use_no_scratch_and_mostly_multiply() {
         let disassembly = check_code_object(id, &kernels, most_registers);
         for name in kernels.iter().map(Kernel::name) {
             let (_, text) = disassembly.split_once(&format!("<{name}>:")).unwrap();
-            let shares = main_loop_shares(text.split("<rock_sgemm").next().unwrap());
+            let shares = main_loops(text.split("<rock_sgemm").next().unwrap());
             println!("{name} on {target}: {shares:.3?}");
-            assert!(!shares.is_empty() && shares.iter().all(|&share| share >= 0.85));
+            assert!(!shares.is_empty() && shares.iter().all(|&(share, _)| share >= 0.85));
+            assert!(shares.iter().all(|&(_, check)| check <= 0.03));
         }
     }
 }

@@ -59,7 +59,10 @@ impl Site {
         let work = "{ name = 'demo', source = 'src', license = 'MIT', texts = ['src/LICENSE'] }";
         site.write("mirror/demo.tar.zst", archive);
         for (path, text) in [
-            ("Cargo.toml", "[workspace]\nresolver = '3'\nmembers = ['cli', 'rock-emu', 'sys']"),
+            (
+                "Cargo.toml",
+                "[workspace]\nresolver = '3'\nmembers = ['cli', 'rock-emu', 'rock-emu/driver', 'sys']",
+            ),
             ("LICENSE-APACHE", "Apache"),
             ("LICENSE-MIT", "MIT"),
             ("cli/Cargo.toml", &package("rock-cli", "[[bin]]\nname = 'rock'\npath = 'main.rs'")),
@@ -67,6 +70,11 @@ impl Site {
             ("rock-emu/Cargo.toml", &package("rock-emu", "[lib]\ncrate-type = ['staticlib']")),
             ("rock-emu/src/lib.rs", ""),
             ("rock-emu/libamdhip64.map", "{ local: *; };"),
+            (
+                "rock-emu/driver/Cargo.toml",
+                &package("rock-emu-driver", "[lib]\nname = 'rock_driver'\ncrate-type = ['cdylib']"),
+            ),
+            ("rock-emu/driver/src/lib.rs", ""),
             ("sys/Cargo.toml", &package("demo-sys", "")),
             ("sys/src/lib.rs", ""),
             ("sys/recipe.toml", &recipe),
