@@ -72,9 +72,9 @@ impl Trial {
         convolve(&mut self.tensors)?;
         let once = stream.record()?.since(&start)?;
         let calls = GRAPH_TIME.div_duration_f64(once).clamp(1.0, MOST_CALLS).floor();
-        let capture = stream.capture()?;
-        (0..calls as u32).try_for_each(|_| convolve(&mut self.tensors))?;
-        let graph = capture.finish()?;
+        let (graph, queued) = stream
+            .capture_with(|| Ok((0..calls as u32).try_for_each(|_| convolve(&mut self.tensors))))?;
+        queued?;
 
         let output = &mut self.tensors.output;
         output.copy_from_host(&vec![f32::NAN; output.len()])?;

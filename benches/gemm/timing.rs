@@ -76,9 +76,9 @@ impl<'a> Operands<'a> {
         multiply(a, b, c)?;
         let once = stream.record()?.since(&start)?;
         let calls = GRAPH_TIME.div_duration_f64(once).clamp(1.0, MOST_CALLS) as u64;
-        let capture = stream.capture()?;
-        (0..calls).try_for_each(|_| multiply(a, b, c))?;
-        let graph = capture.finish()?;
+        let (graph, queued) =
+            stream.capture_with(|| Ok((0..calls).try_for_each(|_| multiply(a, b, c))))?;
+        queued?;
 
         // These bytes are a NaN in every floating-point type.
         c.copy_from_host(&vec![0xff; c.len()])?;

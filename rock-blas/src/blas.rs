@@ -18,13 +18,7 @@ library::submit!(library::WithKernels(&rock_blas_sys::LIBRARY));
 /// A routine returns without waiting, unless its result goes to the host. Its operands must belong
 /// to that stream. Shapes are checked before anything is written.
 ///
-/// It may move to another thread, but not be shared:
-///
-/// ```compile_fail,E0277
-/// # fn share(blas: rock_blas::Blas) {
-/// std::thread::scope(|scope| drop(scope.spawn(|| blas.stream().synchronize())));
-/// # }
-/// ```
+/// Threads and tasks may share it. Their calls take turns.
 #[derive(Debug)]
 pub struct Blas {
     stream: Stream,
@@ -86,8 +80,8 @@ impl Blas {
     ///
     /// # Safety
     ///
-    /// `call` is sound each time, touches only memory of this stream, does not panic, and leaves
-    /// the handle's settings as they were.
+    /// `call` is sound each time, touches only memory of this stream, does not panic, leaves
+    /// the handle's settings as they were, and calls no method of this `Blas`.
     pub unsafe fn with_handle(
         &self,
         routine: &'static str,
@@ -151,5 +145,5 @@ fn foreign(routine: &str, name: impl Display) -> Error {
 
 pub(crate) fn capturing(routine: &str, advice: &str) -> Error {
     let message = format_args!("{routine} cannot be captured into a graph; {advice}");
-    Error::new(ErrorKind::Device(rock_hip::ErrorKind::Capturing), message)
+    Error::new(ErrorKind::Capturing, message)
 }

@@ -10,6 +10,7 @@ use rock_hip::Buffer;
 
 use crate::blas::capturing;
 use crate::handle::{Need, Work};
+use crate::layout::Layout;
 use crate::operand::{Operand, Outline};
 use crate::scalar::{Number, Place};
 use crate::{Blas, Error, ErrorKind, Result};
@@ -52,14 +53,17 @@ impl<'a> Call<'a> {
     fn admit(&mut self, operand: &Operand<'_>, is_shared: bool) -> Result<&mut Self> {
         self.blas.check_stream(self.routine, operand.name, operand.stream)?;
         if self.blas.is_legacy() {
-            self.overflows |= operand.layout.span().len() > i32::MAX as usize;
+            self.overflows |= operand.layout.reach() >= i32::MAX as usize;
+        }
+        if !operand.has_blas_layout() {
+            return Err(unsuited(self.routine, operand.name, operand.layout));
         }
         match self.leader {
             _ if is_shared => {}
             None => (self.count, self.leader) = (operand.layout.count, Some(operand.outline())),
             Some(_) if self.count == operand.layout.count => {}
             Some(leader) => {
-                let rule = "the batches must be of one size, but for an input of one item";
+                let rule = "batch sizes must match; an input of one item is broadcast";
                 return Err(mismatch(self.routine, rule, &[operand.outline(), leader]));
             }
         }
@@ -135,7 +139,7 @@ impl<'a> Call<'a> {
     /// Fails with `advice` if the call would go into a graph.
     #[inline(always)]
     pub(crate) fn check_not_recording(&self, advice: &str) -> Result<()> {
-        match self.blas.handle(self.routine)?.is_recording() {
+        match self.blas.stream().is_recording() {
             true => Err(capturing(self.routine, advice)),
             false => Ok(()),
         }
@@ -145,5 +149,14 @@ impl<'a> Call<'a> {
 #[cold]
 fn mismatch(routine: &str, rule: &str, operands: &[Outline]) -> Error {
     let shapes: Vec<_> = operands.iter().map(ToString::to_string).collect();
-    Error::shape(format_args!("{routine}: {}, but {rule}", shapes.join(" and ")))
+    crate::shape_error(format_args!("{routine}: {}, but {rule}", shapes.join(" and ")))
+}
+
+#[cold]
+fn unsuited(routine: &str, name: char, layout: Layout) -> Error {
+    let Layout { stride, row_step, col_step, .. } = layout;
+    crate::shape_error(format_args!(
+        "{routine}: BLAS cannot take {name}, whose items, rows and columns are {stride}, {row_step} \
+         and {col_step} elements apart; copy it with `to_owned`"
+    ))
 }

@@ -1,11 +1,11 @@
 //! A `rocblas_handle` and its workspace.
 
-use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_void};
 use std::ptr;
+use std::sync::{Mutex, PoisonError};
 
 use rock_blas_sys::{self as sys, LoadError, rocblas_handle, rocblas_status as Status};
-use rock_hip::{Buffer, Device, Stream};
+use rock_hip::{Buffer, Stream};
 use rock_kernels::hook::CallV1;
 
 use crate::scalar::Place;
@@ -40,12 +40,7 @@ pub(crate) enum Need {
 
 #[derive(Debug)]
 pub(crate) struct Handle {
-    raw: Owned,
-    stream: Stream,
-    /// The raw stream outside a capture, which is the library's between calls.
-    home: *mut c_void,
-    place: Cell<Place>,
-    workspace: RefCell<Buffer<u8>>,
+    context: Mutex<Context>,
     pub(crate) tensile: Tensile,
     pub(crate) patched: Patched,
     /// Whether it is from before ROCm 6, which changed `trmm`'s arguments and the layout of `i8`,
@@ -53,11 +48,19 @@ pub(crate) struct Handle {
     pub(crate) is_legacy: bool,
 }
 
+/// What one call at a time may use.
 #[derive(Debug)]
-struct Owned(rocblas_handle, Device);
+struct Context {
+    raw: rocblas_handle,
+    stream: Stream,
+    /// The raw stream outside a capture. Between calls rocBLAS has this and the workspace.
+    home: *mut c_void,
+    place: Place,
+    workspace: Buffer<u8>,
+}
 
-// SAFETY: a handle may be used from any thread, one at a time, and the cells keep this from `Sync`.
-unsafe impl Send for Handle {}
+// SAFETY: a handle may be used from any thread, one at a time.
+unsafe impl Send for Context {}
 
 impl Handle {
     pub(crate) fn new(stream: &Stream) -> Result<Self> {
@@ -70,30 +73,16 @@ impl Handle {
             unsafe { rock_register_gemm_hook_v1(rock_kernels::hook::gemm_v1)? };
         }
         let size = if tensile == Tensile::Unused { WORKSPACE } else { TENSILE_WORKSPACE };
-        let workspace = RefCell::new(Buffer::zeroed(stream, size)?);
+        let workspace = Buffer::zeroed(stream, size)?;
+
         let _current = device.make_current()?;
         let mut raw = ptr::null_mut();
         // SAFETY: the pointer is to a live handle variable.
         check("creating a handle", unsafe { sys::rocblas_create_handle(&mut raw)? })?;
-        let handle = Self {
-            raw: Owned(raw, device),
-            stream: stream.clone(),
-            home: stream.as_raw(),
-            place: Cell::new(Place::Host),
-            workspace,
-            tensile,
-            patched,
-            is_legacy,
-        };
-        handle.bind(handle.home, &mut handle.workspace.borrow_mut())?;
-        Ok(handle)
-    }
-
-    /// Whether this thread's work goes into a graph. Asking the runtime would cost more than all
-    /// of a call's checks.
-    #[inline]
-    pub(crate) fn is_recording(&self) -> bool {
-        self.stream.as_raw() != self.home
+        let (home, stream) = (stream.as_raw(), stream.clone());
+        let mut context = Context { raw, stream, home, place: Place::Host, workspace };
+        bind(raw, home, &mut context.workspace)?;
+        Ok(Self { context: Mutex::new(context), tensile, patched, is_legacy })
     }
 
     /// Runs `work` on this device and stream, with all the workspace that it asks for.
@@ -109,35 +98,41 @@ impl Handle {
         need: Need,
         work: Work<'_>,
     ) -> Result<()> {
+        self.context.lock().unwrap_or_else(PoisonError::into_inner).run(routine, place, need, work)
+    }
+}
+
+impl Context {
+    #[inline]
+    fn run(&mut self, routine: &str, place: Place, need: Need, work: Work<'_>) -> Result<()> {
         let _current = self.stream.device().make_current()?;
-        let raw = self.raw.0;
-        if self.place.get() != place {
+        if self.place != place {
             let mode = match place {
                 Place::Host => sys::rocblas_pointer_mode::rocblas_pointer_mode_host,
                 Place::Device => sys::rocblas_pointer_mode::rocblas_pointer_mode_device,
             };
             // SAFETY: the handle is alive.
-            check(routine, unsafe { sys::rocblas_set_pointer_mode(raw, mode)? })?;
-            self.place.set(place);
+            check(routine, unsafe { sys::rocblas_set_pointer_mode(self.raw, mode)? })?;
+            self.place = place;
         }
-        if self.is_recording() {
+        if self.stream.is_recording() {
             return self.record(routine, need, work);
         }
-        if matches!(need, Need::AtMost(bytes) if bytes > self.workspace.borrow().len()) {
+        if matches!(need, Need::AtMost(bytes) if bytes > self.workspace.len()) {
             self.try_to_grow(routine, work);
         }
-        match work(raw)? {
+        match work(self.raw)? {
             Status::rocblas_status_success => Ok(()),
             status => self.recover(routine, status, work),
         }
     }
 
     #[cold]
-    fn recover(&self, routine: &str, status: Status, work: Work<'_>) -> Result<()> {
+    fn recover(&mut self, routine: &str, status: Status, work: Work<'_>) -> Result<()> {
         match status {
             Status::rocblas_status_memory_error => {
-                self.grow(self.size_for(routine, work)?)?;
-                check(routine, work(self.raw.0)?)
+                self.grow(size_for(self.raw, routine, work)?)?;
+                check(routine, work(self.raw)?)
             }
             Status::rocblas_status_perf_degraded => {
                 self.try_to_grow(routine, work);
@@ -147,16 +142,17 @@ impl Handle {
         }
     }
 
-    /// A graph may outlive the handle, or be replayed between two kernels of another call, so each
-    /// recorded call gets a workspace of its own. Taking its address makes the graph keep it.
+    /// As in [`Workspace`](rock_hip::library::Workspace), a recorded call gets memory of its own.
+    /// rocBLAS remembers the address between calls and asks for more as it goes, so that type will not do.
     #[cold]
-    fn record(&self, routine: &str, need: Need, work: Work<'_>) -> Result<()> {
-        let attempt = |size: usize, work: Work<'_>| {
+    fn record(&mut self, routine: &str, need: Need, work: Work<'_>) -> Result<()> {
+        let Self { raw, ref stream, home, ref mut workspace, .. } = *self;
+        let mut attempt = |size: usize, work: Work<'_>| {
             // With no bytes at all, rocBLAS would go back to allocating for itself.
-            let mut own = Buffer::zeroed(&self.stream, size.max(1))?;
+            let mut own = Buffer::zeroed(stream, size.max(1))?;
             let status =
-                self.bind(self.stream.as_raw(), &mut own).and_then(|()| Ok(work(self.raw.0)?));
-            self.bind(self.home, &mut self.workspace.borrow_mut()).and(status)
+                stream.with_raw(|twin| bind(raw, twin, &mut own).and_then(|()| Ok(work(raw)?)));
+            bind(raw, home, workspace).and(status)
         };
         if need == Need::Reported {
             match attempt(0, work)? {
@@ -164,53 +160,52 @@ impl Handle {
                 status => return check(routine, status),
             }
         }
-        check(routine, attempt(self.size_for(routine, work)?, work)?)
-    }
-
-    fn size_for(&self, routine: &str, work: Work<'_>) -> Result<usize> {
-        let (raw, mut size) = (self.raw.0, 0);
-        // SAFETY: the handle is alive. Between these calls a routine only notes what it needs.
-        unsafe {
-            check(routine, sys::rocblas_start_device_memory_size_query(raw)?)?;
-            let status = work(raw);
-            check(routine, sys::rocblas_stop_device_memory_size_query(raw, &mut size)?)?;
-            check(routine, status?)?;
-        }
-        Ok(size)
+        check(routine, attempt(size_for(raw, routine, work)?, work)?)
     }
 
     /// For a routine that is only slower with less, to which a failure here is no error.
     #[cold]
-    fn try_to_grow(&self, routine: &str, work: Work<'_>) {
-        let _ = self.size_for(routine, work).and_then(|size| self.grow(size));
+    fn try_to_grow(&mut self, routine: &str, work: Work<'_>) {
+        let _ = size_for(self.raw, routine, work).and_then(|size| self.grow(size));
     }
 
-    fn grow(&self, size: usize) -> Result<()> {
-        let mut workspace = self.workspace.borrow_mut();
-        if size > workspace.len() {
+    fn grow(&mut self, size: usize) -> Result<()> {
+        if size > self.workspace.len() {
             let mut larger = Buffer::zeroed(&self.stream, size)?;
-            self.bind(self.home, &mut larger)?;
-            *workspace = larger;
+            bind(self.raw, self.home, &mut larger)?;
+            self.workspace = larger;
         }
         Ok(())
     }
+}
 
-    fn bind(&self, stream: *mut c_void, workspace: &mut Buffer<u8>) -> Result<()> {
-        let (raw, address, size) = (self.raw.0, workspace.as_mut_ptr().cast(), workspace.len());
-        // SAFETY: callers keep both until they bind others, and a buffer is freed in stream order.
-        unsafe {
-            check("setting a workspace", sys::rocblas_set_workspace(raw, address, size)?)?;
-            check("setting a stream", sys::rocblas_set_stream(raw, stream.cast())?)
+impl Drop for Context {
+    fn drop(&mut self) {
+        if let Ok(_current) = self.stream.device().make_current() {
+            // SAFETY: the handle is ours, and queued kernels do not refer to it.
+            let _ = unsafe { sys::rocblas_destroy_handle(self.raw) };
         }
     }
 }
 
-impl Drop for Owned {
-    fn drop(&mut self) {
-        if let Ok(_current) = self.1.make_current() {
-            // SAFETY: the handle is ours, and queued kernels do not refer to it.
-            let _ = unsafe { sys::rocblas_destroy_handle(self.0) };
-        }
+fn size_for(raw: rocblas_handle, routine: &str, work: Work<'_>) -> Result<usize> {
+    let mut size = 0;
+    // SAFETY: the handle is alive. Between these calls a routine only notes what it needs.
+    unsafe {
+        check(routine, sys::rocblas_start_device_memory_size_query(raw)?)?;
+        let status = work(raw);
+        check(routine, sys::rocblas_stop_device_memory_size_query(raw, &mut size)?)?;
+        check(routine, status?)?;
+    }
+    Ok(size)
+}
+
+fn bind(raw: rocblas_handle, stream: *mut c_void, workspace: &mut Buffer<u8>) -> Result<()> {
+    let (address, size) = (workspace.as_mut_ptr().cast(), workspace.len());
+    // SAFETY: callers keep both until they bind others, and a buffer is freed in stream order.
+    unsafe {
+        check("setting a workspace", sys::rocblas_set_workspace(raw, address, size)?)?;
+        check("setting a stream", sys::rocblas_set_stream(raw, stream.cast())?)
     }
 }
 
@@ -223,7 +218,7 @@ fn check(routine: &str, status: Status) -> Result<()> {
         Status::rocblas_status_not_implemented
         | Status::rocblas_status_excluded_from_build
         | Status::rocblas_status_arch_mismatch => ErrorKind::Unsupported,
-        Status::rocblas_status_memory_error => ErrorKind::Device(rock_hip::ErrorKind::OutOfMemory),
+        Status::rocblas_status_memory_error => ErrorKind::OutOfMemory,
         _ => ErrorKind::Library,
     };
     // rocBLAS notices a failed launch only if that changes HIP's last error, and leaves it there.

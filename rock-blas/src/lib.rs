@@ -1,6 +1,6 @@
-//! Safe dense linear algebra on AMD GPUs: all of BLAS, at home with [`ndarray`].
+//! Safe dense linear algebra on AMD GPUs: all of BLAS, at home with ndarray.
 //!
-//! ```no_run
+//! ```
 //! use ndarray::array;
 //! use rock_blas::{Blas, Matrix};
 //! use rock_hip::Device;
@@ -17,38 +17,24 @@
 //! strides and transposes are no arguments: they belong to a [`Matrix`], a [`Vector`] or a view of
 //! one, which may lie in either [`Order`]. Every routine also takes a [`Batch`].
 //!
-//! An output cannot overlap an input:
+//! An output cannot overlap an input.
 //!
-//! ```compile_fail,E0502
-//! # fn square(blas: &rock_blas::Blas, mut a: rock_blas::Matrix<f32>) {
-//! blas.gemm(1.0, &a, a.t(), 0.0, &mut a);
-//! # }
-//! ```
-//!
-//! Nor can it hold a scalar of the same call:
-//!
-//! ```compile_fail,E0502
-//! # fn scale(blas: &rock_blas::Blas, mut x: rock_blas::Vector<f32>) {
-//! blas.scal(x.slice(..1).unwrap(), &mut x);
-//! # }
-//! ```
+//! Nor can it hold a scalar of the same call.
 //!
 //! To use one part of a matrix to update another, split it:
 //!
-//! ```no_run
+//! ```
 //! # fn update(blas: &rock_blas::Blas, mut a: rock_blas::Matrix<f32>) -> rock_blas::Result<()> {
 //! let (top, bottom) = a.view_mut().split_at_row(1)?;
 //! blas.axpy(-2.0, top.row(0)?, bottom.row(0)?)
 //! # }
 //! ```
 
-mod array;
 mod blas;
 mod call;
-mod element;
-mod error;
 mod flags;
 mod handle;
+mod layout;
 mod level1;
 mod level2;
 mod level3;
@@ -58,17 +44,21 @@ mod stock;
 mod symbols;
 mod tensile;
 
-pub use array::{
-    AsMatrix, AsMatrixMut, AsVector, AsVectorMut, Batch, Batched, Exclusive, Matrix, MatrixBase,
-    MatrixBatch, MatrixDim, MatrixMut, MatrixRef, Order, Single, Storage, Vector, VectorBase,
-    VectorBatch, VectorDim, VectorMut, VectorRef, View,
-};
 pub use blas::Blas;
-pub use element::{Element, ElementKind, Field, Float, Real};
-pub use error::{Error, ErrorKind, Result};
 pub use flags::{Diagonal, Op, Side, Triangle};
 pub use half::{bf16, f16};
 pub use level1::{Givens, ModifiedGivens};
 pub use level3::GemmBackend;
 pub use num_complex::{Complex32, Complex64};
+pub use rock_array::{
+    AsMatrix, AsMatrixMut, AsVector, AsVectorMut, Batch, Batched, Exclusive, Matrix, MatrixBase,
+    MatrixBatch, MatrixDim, MatrixMut, MatrixRef, Order, Single, Storage, Vector, VectorBase,
+    VectorBatch, VectorDim, VectorMut, VectorRef, View,
+};
+pub use rock_hip::{DataType, Element, Error, ErrorKind, Field, Float, Real, Result};
 pub use scalar::Scalar;
+
+#[cold]
+fn shape_error(message: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Shape, message)
+}

@@ -3,14 +3,11 @@
 use std::ops::Range;
 use std::{fmt, mem};
 
+use rock_array::{ArrayView, Ix3};
 use rock_hip::Stream;
 
-use crate::array::Layout;
-use crate::element::part_of;
-use crate::{
-    AsMatrix, AsMatrixMut, AsVector, AsVectorMut, Batch, Element, ElementKind, MatrixRef, Op,
-    Result,
-};
+use crate::layout::Layout;
+use crate::{AsMatrix, AsMatrixMut, AsVector, AsVectorMut, DataType, Element, Op, Result};
 
 /// Elements that lie inside live memory of `stream`.
 ///
@@ -20,7 +17,7 @@ use crate::{
 pub(crate) struct Operand<'a> {
     /// Its letter in the routine's formula: a capital for a matrix.
     pub(crate) name: char,
-    pub(crate) kind: ElementKind,
+    pub(crate) kind: DataType,
     pub(crate) stream: &'a Stream,
     pub(crate) layout: Layout,
     base: *mut u8,
@@ -39,30 +36,52 @@ pub(crate) struct Raw {
 
 impl<'a> Operand<'a> {
     #[inline(always)]
-    pub(crate) fn of<T: Element, B: Batch>(name: char, view: MatrixRef<'a, T, B>) -> Self {
-        let (layout, memory) = (view.layout, view.into_memory());
-        let base = memory.as_ptr().cast_mut().cast();
-        Self { name, kind: T::KIND, stream: memory.stream(), layout, base }
+    pub(crate) fn of<T: Element>(name: char, items: ArrayView<'a, T, Ix3>) -> Self {
+        let (&[count, rows, cols], &[stride, row_step, col_step]) =
+            (items.shape(), items.strides())
+        else {
+            unreachable!("there are three axes")
+        };
+        let conj = items.is_conjugated();
+        let layout = Layout { offset: 0, rows, cols, count, row_step, col_step, stride, conj };
+        Self {
+            name,
+            kind: T::KIND,
+            stream: items.owner(),
+            layout,
+            base: items.as_ptr().cast_mut().cast(),
+        }
     }
 
     #[inline(always)]
     pub(crate) fn matrix<T: Element>(name: char, matrix: &'a impl AsMatrix<T>) -> Self {
-        Self::of(name, matrix.as_matrix())
+        Self::of(name, matrix.as_matrix().into_items())
     }
 
     #[inline(always)]
     pub(crate) fn vector<T: Element>(name: char, vector: &'a impl AsVector<T>) -> Self {
-        Self::of(name, vector.as_vector().0)
+        Self::of(name, vector.as_vector().into_items())
     }
 
     #[inline(always)]
     pub(crate) fn matrix_out<T: Element>(name: char, matrix: &'a mut impl AsMatrixMut<T>) -> Self {
-        Self::of(name, matrix.as_matrix_mut().into_view())
+        Self::of(name, matrix.as_matrix_mut().into_items().into())
     }
 
     #[inline(always)]
     pub(crate) fn vector_out<T: Element>(name: char, vector: &'a mut impl AsVectorMut<T>) -> Self {
-        Self::of(name, vector.as_vector_mut().0.into_view())
+        Self::of(name, vector.as_vector_mut().into_items().into())
+    }
+
+    /// Whether BLAS can describe its strides. Only a view of an array can have others.
+    #[inline(always)]
+    pub(crate) fn has_blas_layout(&self) -> bool {
+        let layout = &self.layout;
+        let has_steps = match self.name.is_ascii_uppercase() {
+            true => layout.ld().is_some() || layout.ld_by_rows().is_some(),
+            false => layout.row_step != 0 || layout.rows <= 1,
+        };
+        has_steps && (layout.stride >= 0 || layout.count <= 1)
     }
 
     /// An operand in the memory at `base`.
@@ -72,7 +91,7 @@ impl<'a> Operand<'a> {
     /// That memory belongs to `stream`, holds `layout`, and lives while the result is used.
     pub(crate) unsafe fn at(
         base: *mut u8,
-        kind: ElementKind,
+        kind: DataType,
         stream: &'a Stream,
         layout: Layout,
     ) -> Self {
@@ -123,7 +142,7 @@ impl<'a> Operand<'a> {
 
     #[inline(always)]
     pub(crate) fn conjugate_if(&mut self, conjugate: bool) {
-        if conjugate && part_of(self.kind).is_some() {
+        if conjugate && self.kind.is_complex() {
             self.layout.conj ^= true;
         }
     }
@@ -135,7 +154,7 @@ impl<'a> Operand<'a> {
         mem::swap(row_step, col_step);
     }
 
-    /// A vector's elements in the order of memory, for a routine to which order is nothing.
+    /// A vector's elements in the order of memory, for an order-independent routine.
     #[inline(always)]
     pub(crate) fn raw_forwards(&self) -> Raw {
         let raw = self.raw_vector();
@@ -164,13 +183,14 @@ impl<'a> Operand<'a> {
 
     /// The elements in these ranges.
     pub(crate) fn block(self, rows: Range<usize>, cols: Range<usize>) -> Result<Self> {
-        Ok(Self { layout: self.layout.block(rows, cols)?, ..self })
+        Ok(Self { layout: self.layout.block(rows, cols), ..self })
     }
 
     /// The `View` of stock/kernels.hip, in a batch of `count`.
     pub(crate) fn words(&self, count: usize) -> [isize; 8] {
         let Layout { offset, rows, cols, row_step, col_step, conj, .. } = self.layout;
-        let first = self.base.wrapping_add(offset * self.kind.size()).expose_provenance();
+        let first =
+            self.base.wrapping_offset(offset * self.kind.size() as isize).expose_provenance();
         let [first, rows, cols, count] = [first, rows, cols, count].map(usize::cast_signed);
         [first, row_step, col_step, self.raw(0).stride as isize, rows, cols, count, conj.into()]
     }
@@ -183,7 +203,7 @@ impl<'a> Operand<'a> {
 
     #[inline(always)]
     fn raw(&self, step: isize) -> Raw {
-        let at = self.base.wrapping_add(self.layout.lowest() * self.kind.size());
+        let at = self.base.wrapping_offset(self.layout.lowest() * self.kind.size() as isize);
         Raw { at, step, stride: if self.layout.count > 1 { self.layout.stride as i64 } else { 0 } }
     }
 }

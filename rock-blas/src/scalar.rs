@@ -5,13 +5,13 @@ use std::ptr;
 use rock_hip::Stream;
 
 use crate::operand::Operand;
-use crate::{Element, ElementKind, Vector, VectorRef};
+use crate::{DataType, Element, Vector, VectorRef};
 
 /// A number that a routine takes: a value, or a vector of one element on the device.
 ///
 /// With the second, one routine's result feeds the next and the host never waits.
 ///
-/// ```no_run
+/// ```
 /// # use rock_blas::{Blas, Vector};
 /// # fn project(blas: &Blas, x: &Vector<f32>, y: &mut Vector<f32>) -> rock_blas::Result<()> {
 /// let mut alpha = Vector::zeros(blas.stream(), 1)?;
@@ -57,7 +57,7 @@ pub(crate) struct Number<'a> {
     words: [u64; 2],
     /// `None` on the host.
     pub(crate) stream: Option<&'a Stream>,
-    pub(crate) kind: ElementKind,
+    pub(crate) kind: DataType,
     /// Whether it is the conjugate of what the device holds.
     pub(crate) is_conj: bool,
 }
@@ -72,13 +72,13 @@ impl<'a> Number<'a> {
                     .copy_from_slice(bytemuck::bytes_of(&value));
                 number
             }
-            Scalar::Device(vector) => Self::on_device(Operand::of('s', vector.0)),
+            Scalar::Device(vector) => Self::on_device(Operand::of('s', vector.into_items())),
         }
     }
 
     /// The number 0, on the host.
     #[inline]
-    pub(crate) fn zero(kind: ElementKind) -> Self {
+    pub(crate) fn zero(kind: DataType) -> Self {
         Self { words: [0; 2], stream: None, kind, is_conj: false }
     }
 
@@ -95,9 +95,9 @@ impl<'a> Number<'a> {
     }
 
     /// A real number of a kind that is summed in itself, on the host.
-    pub(crate) fn real(kind: ElementKind, value: f32) -> Self {
+    pub(crate) fn real(kind: DataType, value: f32) -> Self {
         match kind {
-            ElementKind::F32 | ElementKind::C32 => Self { kind, ..Self::new::<f32>(value) },
+            DataType::F32 | DataType::C32 => Self { kind, ..Self::new::<f32>(value) },
             _ => Self { kind, ..Self::new::<f64>(f64::from(value)) },
         }
     }
@@ -105,8 +105,8 @@ impl<'a> Number<'a> {
     /// Whether it is on the host, and a real number other than 0 of `f32` or `f64`.
     pub(crate) fn is_nonzero_real(&self) -> bool {
         let without_sign = match (self.place(), self.kind) {
-            (Place::Host, ElementKind::F32) => self.words[0] << 33,
-            (Place::Host, ElementKind::F64) => self.words[0] << 1,
+            (Place::Host, DataType::F32) => self.words[0] << 33,
+            (Place::Host, DataType::F64) => self.words[0] << 1,
             _ => 0,
         };
         without_sign != 0
@@ -126,9 +126,9 @@ impl<'a> Number<'a> {
     pub(crate) fn conjugate_if(&mut self, conjugate: bool) {
         // The sign of the imaginary part is the last bit; ROCm runs on little-endian hosts.
         match (conjugate, self.kind, self.place()) {
-            (true, ElementKind::C32 | ElementKind::C64, Place::Device) => self.is_conj ^= true,
-            (true, ElementKind::C32, Place::Host) => self.words[0] ^= 1 << 63,
-            (true, ElementKind::C64, Place::Host) => self.words[1] ^= 1 << 63,
+            (true, DataType::C32 | DataType::C64, Place::Device) => self.is_conj ^= true,
+            (true, DataType::C32, Place::Host) => self.words[0] ^= 1 << 63,
+            (true, DataType::C64, Place::Host) => self.words[1] ^= 1 << 63,
             _ => {}
         }
     }

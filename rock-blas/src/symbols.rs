@@ -3,7 +3,7 @@
 use rock_blas_sys as sys;
 
 use crate::scalar::Number;
-use crate::{Diagonal, ElementKind, Op, Side, Triangle};
+use crate::{DataType, Diagonal, Op, Side, Triangle};
 
 /// Calls one of the listed strided-batched functions, which serve a batch of one too.
 ///
@@ -41,7 +41,7 @@ macro_rules! rocblas {
     ) => {
         pastey::paste! {
             match $kind {
-                $($crate::ElementKind::$case => $crate::symbols::rocblas!(
+                $($crate::DataType::$case => $crate::symbols::rocblas!(
                     @call [<rocblas_ $name _strided_batched $width>], $handle, $arguments
                 ),)*
                 _ => Ok(rock_blas_sys::rocblas_status::rocblas_status_not_implemented),
@@ -112,15 +112,15 @@ arguments! {
         Diagonal::NonUnit => sys::rocblas_diagonal::rocblas_diagonal_non_unit,
         Diagonal::Unit => sys::rocblas_diagonal::rocblas_diagonal_unit,
     } }
-    ElementKind => { sys::rocblas_datatype: |kind| match kind {
-        ElementKind::F16 => sys::rocblas_datatype::rocblas_datatype_f16_r,
-        ElementKind::Bf16 => sys::rocblas_datatype::rocblas_datatype_bf16_r,
-        ElementKind::F32 => sys::rocblas_datatype::rocblas_datatype_f32_r,
-        ElementKind::F64 => sys::rocblas_datatype::rocblas_datatype_f64_r,
-        ElementKind::C32 => sys::rocblas_datatype::rocblas_datatype_f32_c,
-        ElementKind::C64 => sys::rocblas_datatype::rocblas_datatype_f64_c,
-        ElementKind::I8 => sys::rocblas_datatype::rocblas_datatype_i8_r,
-        ElementKind::I32 => sys::rocblas_datatype::rocblas_datatype_i32_r,
+    DataType => { sys::rocblas_datatype: |kind| match kind {
+        DataType::F16 => sys::rocblas_datatype::rocblas_datatype_f16_r,
+        DataType::Bf16 => sys::rocblas_datatype::rocblas_datatype_bf16_r,
+        DataType::F32 => sys::rocblas_datatype::rocblas_datatype_f32_r,
+        DataType::F64 => sys::rocblas_datatype::rocblas_datatype_f64_r,
+        DataType::C32 => sys::rocblas_datatype::rocblas_datatype_f32_c,
+        DataType::C64 => sys::rocblas_datatype::rocblas_datatype_f64_c,
+        DataType::I8 => sys::rocblas_datatype::rocblas_datatype_i8_r,
+        DataType::I32 => sys::rocblas_datatype::rocblas_datatype_i32_r,
         _ => sys::rocblas_datatype::rocblas_datatype_invalid,
     } }
 }

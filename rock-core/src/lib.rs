@@ -13,6 +13,7 @@ pub mod audit;
 pub mod cache;
 #[cfg(feature = "inspect")]
 pub mod code_object;
+mod data_type;
 #[cfg(feature = "inspect")]
 pub mod elf;
 #[cfg(feature = "inspect")]
@@ -38,6 +39,7 @@ pub mod typed;
 #[doc(hidden)]
 pub mod visible;
 
+pub use data_type::DataType;
 #[cfg(feature = "inspect")]
 pub use format::FormatError;
 pub use target::{

@@ -36,9 +36,7 @@ use once_cell::sync::OnceCell;
 
 use error::Attempt;
 pub use error::LoadError;
-#[doc(hidden)]
 pub use length::damage;
-#[doc(hidden)]
 pub use symbol::Symbol;
 
 use crate::machine::{Install, Machine, Place};
@@ -52,6 +50,7 @@ pub struct Library {
     runtime: Option<&'static Library>,
     inside: Option<(&'static Library, &'static CStr)>,
     remedy: Option<&'static str>,
+    is_outside_rocm: bool,
     opened: OnceCell<Opened>,
 }
 
@@ -69,7 +68,6 @@ impl Library {
     /// # Safety
     ///
     /// Opening a library runs its initialisers. That must be sound for a library of these names.
-    #[doc(hidden)]
     pub const unsafe fn new(name: &'static str, sonames: &'static [&'static str]) -> Self {
         Self {
             name,
@@ -78,13 +76,13 @@ impl Library {
             runtime: None,
             inside: None,
             remedy: None,
+            is_outside_rocm: false,
             opened: OnceCell::new(),
         }
     }
 
     /// Prefers the install that a build script made, if there is one.
     #[must_use]
-    #[doc(hidden)]
     pub const fn built_in(mut self, prefix: Option<&'static str>) -> Self {
         self.built_prefix = prefix;
         self
@@ -92,7 +90,6 @@ impl Library {
 
     /// Opens `runtime` first, so that this library binds to that copy, and keeps to its install.
     #[must_use]
-    #[doc(hidden)]
     pub const fn belongs_to(mut self, runtime: &'static Library) -> Self {
         self.runtime = Some(runtime);
         self
@@ -100,7 +97,6 @@ impl Library {
 
     /// Falls back on `other` if that exports `symbol`, for an API that has moved between files.
     #[must_use]
-    #[doc(hidden)]
     pub const fn or_inside(mut self, other: &'static Library, symbol: &'static CStr) -> Self {
         self.inside = Some((other, symbol));
         self
@@ -109,8 +105,14 @@ impl Library {
     /// Marks a library that is no part of ROCm. Only the process and the system's library path
     /// are searched, and `remedy` ends the error.
     #[must_use]
-    #[doc(hidden)]
     pub const fn outside_rocm(mut self, remedy: &'static str) -> Self {
+        self.is_outside_rocm = true;
+        self.with_remedy(remedy)
+    }
+
+    /// Ends the error for a missing library with `remedy`.
+    #[must_use]
+    pub const fn with_remedy(mut self, remedy: &'static str) -> Self {
         self.remedy = Some(remedy);
         self
     }
@@ -133,7 +135,6 @@ impl Library {
 
     /// Whether the library exports `marker`, which one of rock's patches adds and a stock build
     /// lacks. `ROCK_ASSUME_STOCK=1` hides every marker, to test the ways around the faults.
-    #[doc(hidden)]
     pub fn is_patched(&self, marker: &CStr) -> Result<bool, LoadError> {
         Ok(self.has(marker)? && std::env::var_os("ROCK_ASSUME_STOCK").is_none_or(|it| it != "1"))
     }
@@ -190,7 +191,7 @@ impl Library {
 
     /// The places to try, and whether others were left out for being another install's.
     fn places(&self, machine: &Machine, runtime: Option<&Opened>) -> (Vec<Place>, bool) {
-        if self.remedy.is_some() {
+        if self.is_outside_rocm {
             return (vec![Place::System], false);
         }
         let at = |path: &Path, origin| {

@@ -1,6 +1,5 @@
 //! A `rocfft_plan` with its workspace: the part of every plan that calls rocFFT.
 
-use std::cell::RefCell;
 use std::ffi::c_void;
 use std::ptr;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -10,7 +9,8 @@ use rock_fft_sys::{
     rocfft_result_placement as Placement, rocfft_status as Status,
     rocfft_transform_type as TransformType,
 };
-use rock_hip::{Buffer, Platform, Stream};
+use rock_hip::library::Workspace;
+use rock_hip::{Platform, SliceMut, Stream};
 
 use crate::cache::Cache;
 use crate::geometry::{Geometry, Kind};
@@ -31,7 +31,7 @@ pub(crate) struct Engine {
     pub(crate) geometry: Geometry,
     /// Shared only with the graphs that launch its kernels.
     compiled: Arc<Compiled>,
-    workspace: Scratch<u8>,
+    workspace: Workspace,
 }
 
 /// The kernels and tables of a plan, which stay until their last work is done.
@@ -42,7 +42,7 @@ struct Compiled {
     raw: Option<Owned<sys::rocfft_plan_t>>,
 }
 
-// SAFETY: only the one `Engine`, which is not `Sync`, uses the handle. A graph just keeps it.
+// SAFETY: only the one `Engine` uses the handle, while it holds its workspace. A graph just keeps it.
 unsafe impl Sync for Compiled {}
 
 impl Drop for Compiled {
@@ -64,26 +64,6 @@ impl<T> Drop for Owned<T> {
             // SAFETY: the object is ours, and its owner has seen to it that no work needs it.
             let _ = unsafe { self.1(self.0) };
         }
-    }
-}
-
-/// Memory that a plan overwrites in each call.
-#[derive(Debug)]
-pub(crate) struct Scratch<T: rock_hip::Pod>(RefCell<Buffer<T>>);
-
-impl<T: rock_hip::Pod> Scratch<T> {
-    pub(crate) fn new(stream: &Stream, len: usize) -> Result<Self> {
-        Ok(Self(RefCell::new(Buffer::zeroed(stream, len)?)))
-    }
-
-    /// Another thread may replay a graph between two kernels of a call, so a recorded call gets
-    /// memory of its own. Taking its address makes the graph keep it.
-    pub(crate) fn with(&self, work: impl FnOnce(&mut Buffer<T>) -> Result<()>) -> Result<()> {
-        let mut usual = self.0.borrow_mut();
-        if !usual.is_empty() && usual.stream().is_capturing()? {
-            return work(&mut Buffer::zeroed(usual.stream(), usual.len())?);
-        }
-        work(&mut usual)
     }
 }
 
@@ -113,7 +93,7 @@ impl Engine {
             let message = format!("{geometry} needs more workspace than rocFFT can index");
             return Err(Error::new(ErrorKind::TooLarge, message));
         }
-        Ok(Self { geometry, compiled, workspace: Scratch::new(stream, bytes)? })
+        Ok(Self { geometry, compiled, workspace: Workspace::new(stream, bytes)? })
     }
 
     pub(crate) fn stream(&self) -> &Stream {
@@ -149,14 +129,14 @@ impl Engine {
         let plan = self.compiled.raw.as_ref().map_or(ptr::null_mut(), |raw| raw.0);
         let succeed = |status| check(status, "run", &self.geometry);
         stream.keep_in_graph(&self.compiled);
-        self.workspace.with(|workspace| {
+        let run = |mut workspace: SliceMut<'_, u8>, raw| {
             let _current = stream.device().make_current()?;
             let mut info = Owned(ptr::null_mut(), sys::rocfft_execution_info_destroy);
             // SAFETY: the caller's promise. The workspace is as large as the plan asked, and like
             // the buffers it is freed in the stream's order. The kernels do not refer to `info`.
             unsafe {
                 succeed(sys::rocfft_execution_info_create(&mut info.0)?)?;
-                succeed(sys::rocfft_execution_info_set_stream(info.0, stream.as_raw())?)?;
+                succeed(sys::rocfft_execution_info_set_stream(info.0, raw)?)?;
                 if !workspace.is_empty() {
                     let (start, bytes) = (workspace.as_mut_ptr().cast(), workspace.len());
                     succeed(sys::rocfft_execution_info_set_work_buffer(info.0, start, bytes)?)?;
@@ -170,7 +150,8 @@ impl Engine {
                     info.0,
                 )?)
             }
-        })
+        };
+        self.workspace.with(|workspace| stream.with_raw(|raw| run(workspace, raw)))
     }
 }
 

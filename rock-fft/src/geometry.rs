@@ -204,6 +204,23 @@ fn share(
 }
 
 impl Side {
+    /// Row-major order for the array called `name`, if its shape suits this side.
+    pub(crate) fn order_of(&self, name: &str, array: &[usize]) -> Result<Vec<usize>> {
+        let (batch, item) = (self.shape[0], &self.shape[1..]);
+        let fits = array.strip_suffix(item).is_some_and(|it| it.iter().product::<usize>() == batch);
+        if array.len() > 1 && Self::dense(&self.shape).ok().as_ref() != Some(self) {
+            let message =
+                format!("the plan has a layout of its own for the {name}, so pass its buffer");
+            return refuse(ErrorKind::Unsupported, message);
+        }
+        if array.len() > 1 && !fits {
+            let message =
+                format!("the {name} has shape {array:?}, and the plan needs {batch} of {item:?}");
+            return refuse(ErrorKind::Shape, message);
+        }
+        Ok((0..array.len()).collect())
+    }
+
     fn dense(shape: &[usize]) -> Result<Self> {
         let mut strides = vec![1usize; shape.len()];
         for axis in (1..shape.len()).rev() {

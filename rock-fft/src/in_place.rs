@@ -2,11 +2,12 @@
 
 use std::marker::PhantomData;
 
-use rock_hip::{SliceMut, Stream};
+use rock_array::IntoViewMut;
+use rock_hip::Stream;
 
 use crate::engine::Engine;
 use crate::geometry::{Geometry, Kind};
-use crate::{Element, Real, Result, Transform};
+use crate::{Field, Real, Result, Transform};
 
 /// A compiled transform, in the precision `T`, that writes its result over its input.
 ///
@@ -64,19 +65,23 @@ impl<T: Real> InPlacePlan<T> {
     }
 
     /// The fewest elements that a buffer of `E` may have. Any beyond them are left alone.
-    pub fn buffer_len<E: Element<Real = T>>(&self) -> usize {
+    pub fn buffer_len<E: Field<Real = T>>(&self) -> usize {
         self.engine.geometry.reals_in_place().div_ceil(size_of::<E>() / size_of::<T>())
     }
 
-    /// Queues the transform of `data`.
-    pub fn execute<'a, E: Element<Real = T>>(
-        &self,
-        data: impl Into<SliceMut<'a, E>>,
-    ) -> Result<()> {
-        let mut data = data.into();
-        self.engine.check("buffer", data.stream(), data.len(), self.buffer_len::<E>())?;
-        let start = data.as_mut_ptr().cast();
-        // SAFETY: the plan is in place, and the buffer is checked and may be written.
-        unsafe { self.engine.execute(start, start) }
+    /// Queues the transform of `data`. For `fft` and `ifft`, an array of complex numbers is taken as
+    /// by [`Plan::execute`](crate::Plan::execute). Any other is plain memory in row-major order.
+    pub fn execute<'a, E: Field<Real = T>>(&self, data: impl IntoViewMut<'a, E>) -> Result<()> {
+        let (mut data, geometry) = (data.into_view_mut(), &self.engine.geometry);
+        let order = match E::IS_COMPLEX && !geometry.kind.is_real() {
+            true => geometry.input().order_of("buffer", data.shape())?,
+            false => (0..data.shape().len()).collect(),
+        };
+        data.with_packed(&order, |mut data| {
+            self.engine.check("buffer", data.stream(), data.len(), self.buffer_len::<E>())?;
+            let start = data.as_mut_ptr().cast();
+            // SAFETY: the plan is in place, and the buffer is checked and may be written.
+            unsafe { self.engine.execute(start, start) }
+        })
     }
 }

@@ -24,17 +24,14 @@
 //! rocFFT is loaded at run time; without it, making a plan is an [`Error`] that says where it looked.
 
 mod cache;
-mod element;
 mod engine;
-mod error;
 mod geometry;
 mod in_place;
 mod plan;
 mod transform;
 
-pub use element::{Element, Real};
-pub use error::{Error, ErrorKind, Result};
 pub use in_place::InPlacePlan;
 pub use num_complex::{Complex, Complex32, Complex64};
 pub use plan::Plan;
+pub use rock_hip::{Error, ErrorKind, Field, Real, Result};
 pub use transform::{Norm, Transform};

@@ -3,38 +3,28 @@
 use std::marker::PhantomData;
 
 use ndarray::{Array, ArrayRef, Dimension};
+use rock_array::{IntoView, IntoViewMut};
+use rock_hip::library::Workspace;
 use rock_hip::{Buffer, Slice, SliceMut, Stream};
 
-use crate::engine::{Engine, Scratch};
+use crate::engine::Engine;
 use crate::geometry::{Geometry, Kind};
-use crate::{Complex, Element, Real, Result, Transform};
+use crate::{Complex, Field, Real, Result, Transform};
 
 /// A compiled transform from a buffer of `I` to another of `O`. It never changes its input.
 ///
-/// Making one compiles kernels, unless they are in rock's cache, and fails while any stream is
-/// being captured. Executing one only queues work, and can be captured; the graph then keeps what
+/// Making one compiles kernels, unless they are in rock's cache, and cannot be done
+/// during a capture. Executing one only queues work, and can be captured; the graph then keeps what
 /// it needs of the plan. Dropping one waits for its stream.
 ///
-/// It can move to another thread, but cannot be shared:
+/// Threads may share it. Their calls take turns.
 ///
-/// ```compile_fail,E0277
-/// # let stream = rock_hip::Device::best().unwrap().stream().unwrap();
-/// let plan = rock_fft::Plan::<f32, _>::rfft(&stream, 8).unwrap();
-/// std::thread::scope(|scope| scope.spawn(|| plan.input_len()).join());
-/// ```
-///
-/// One buffer cannot be both its input and its output; that is an [`InPlacePlan`](crate::InPlacePlan):
-///
-/// ```compile_fail,E0502
-/// # let stream = rock_hip::Device::best().unwrap().stream().unwrap();
-/// let mut data = rock_hip::Buffer::<rock_fft::Complex32>::zeroed(&stream, 8).unwrap();
-/// rock_fft::Plan::fft(&stream, 8).unwrap().execute(&data, &mut data);
-/// ```
+/// One buffer cannot be both its input and its output; that is an [`InPlacePlan`](crate::InPlacePlan).
 #[derive(Debug)]
-pub struct Plan<I: Element, O: Element> {
+pub struct Plan<I: Field, O: Field> {
     engine: Engine,
     /// Room for a copy of the input, where rocFFT would overwrite that.
-    copy: Option<Scratch<I>>,
+    copy: Option<Workspace<I>>,
     output: PhantomData<O>,
 }
 
@@ -72,7 +62,7 @@ impl<T: Real> Plan<Complex<T>, T> {
     }
 }
 
-impl<I: Element, O: Element> Plan<I, O> {
+impl<I: Field, O: Field> Plan<I, O> {
     fn new(stream: &Stream, transform: &Transform, kind: Kind) -> Result<Self> {
         let engine = Engine::new::<I::Real>(stream, Geometry::new(transform, kind, false)?)?;
         let overwrites_input = match kind {
@@ -81,7 +71,7 @@ impl<I: Element, O: Element> Plan<I, O> {
             Kind::Rfft => !rock_fft_sys::LIBRARY.has(c"rocfft_field_create")?,
             Kind::Fft | Kind::Ifft => false,
         };
-        let copy = overwrites_input.then(|| Scratch::new(stream, engine.geometry.input().len));
+        let copy = overwrites_input.then(|| Workspace::new(stream, engine.geometry.input().len));
         Ok(Self { copy: copy.transpose()?, engine, output: PhantomData })
     }
 
@@ -101,21 +91,32 @@ impl<I: Element, O: Element> Plan<I, O> {
     }
 
     /// Queues the transform of `input` into `output`.
+    ///
+    /// A buffer, or an array of one axis, is plain memory in the plan's layout. An array of more
+    /// axes has the transform's last, and any before them make up the batch. It is copied only if it
+    /// is not row-major.
     #[doc(alias = "rocfft_execute")]
     pub fn execute<'i, 'o>(
         &self,
-        input: impl Into<Slice<'i, I>>,
-        output: impl Into<SliceMut<'o, O>>,
+        input: impl IntoView<'i, I>,
+        output: impl IntoViewMut<'o, O>,
     ) -> Result<()> {
-        let (input, mut output) = (input.into(), output.into());
+        let (input, mut output) = (input.into_view(), output.into_view_mut());
+        let geometry = &self.engine.geometry;
+        let input = input.packed(&geometry.input().order_of("input", input.shape())?)?;
+        let order = geometry.output().order_of("output", output.shape())?;
+        output.with_packed(&order, |output| self.run(input.as_slice(), output))
+    }
+
+    fn run(&self, input: Slice<'_, I>, mut output: SliceMut<'_, O>) -> Result<()> {
         self.engine.check("input", input.stream(), input.len(), self.input_len())?;
         self.engine.check("output", output.stream(), output.len(), self.output_len())?;
         let output = output.as_mut_ptr().cast();
         match &self.copy {
             // SAFETY: both are checked, the borrows keep them apart, and the input is only read.
             None => unsafe { self.engine.execute(input.as_ptr().cast_mut().cast(), output) },
-            Some(copy) => copy.with(|copy| {
-                copy.as_slice_mut().copy_from(input.slice(..self.input_len())?)?;
+            Some(copy) => copy.with(|mut copy| {
+                copy.copy_from(input.slice(..self.input_len())?)?;
                 // SAFETY: the output is checked, and the copy is ours and as long as an input.
                 unsafe { self.engine.execute(copy.as_mut_ptr().cast(), output) }
             }),
@@ -131,6 +132,6 @@ impl<I: Element, O: Element> Plan<I, O> {
         shape.slice_mut().copy_from_slice(&self.engine.geometry.result_shape(array.shape())?);
         let mut output = Buffer::zeroed(self.stream(), self.output_len())?;
         self.execute(&Buffer::upload_array(self.stream(), array)?, &mut output)?;
-        Ok(output.download_array(shape)?)
+        output.download_array(shape)
     }
 }

@@ -16,14 +16,14 @@ pub(crate) fn main() -> Result<()> {
     let add = unsafe { Module::load(device, code.bytes()) }?.function("add")?;
     let mut pair = Managed::<u64>::zeroed(&stream, 2)?;
 
-    let capture = stream.capture()?;
-    let mut next = Buffer::<u64>::zeroed(&stream, 2)?;
-    // SAFETY: one thread reads two elements of `pair` and writes two of `next`.
-    unsafe { add.launch(&stream, Grid::new(1, 1), [&*pair, &next.as_slice_mut()]) }?;
-    pair.as_slice_mut().copy_from(&next)?;
-    let step = capture.finish()?;
-    // The graph keeps both.
-    drop((add, next));
+    let step = stream.capture(|| {
+        let mut next = Buffer::<u64>::zeroed(&stream, 2)?;
+        // SAFETY: one thread reads two elements of `pair` and writes two of `next`.
+        unsafe { add.launch(&stream, Grid::new(1, 1), [&*pair, &next.as_slice_mut()]) }?;
+        pair.as_slice_mut().copy_from(&next)
+    })?;
+    // The graph keeps the kernel, as it does `next`.
+    drop(add);
 
     pair.host()?.copy_from_slice(&[0, 1]);
     for _ in 0..50 {

@@ -30,6 +30,8 @@ pub(crate) enum Kind {
     Managed,
     /// Part of this module.
     Variable(Module),
+    /// Another library's, which is never freed here.
+    Borrowed,
 }
 
 /// A number of elements to allocate.
@@ -46,7 +48,7 @@ impl Request {
         Self { len, size: size_of::<T>() }
     }
 
-    /// Gives `allocate` the size in bytes, unless that is zero, and words a lack of memory.
+    /// Gives `allocate` the size in bytes, unless that is zero, and formats the out-of-memory error.
     pub(crate) fn serve(
         self,
         device: Device,
@@ -68,7 +70,9 @@ impl Request {
             None => Err(too_large()),
             Some(0) => Ok(0),
             Some(bytes) => allocate(bytes).map_err(|error| match (error.kind(), error.status()) {
-                (ErrorKind::OutOfMemory, Some(status)) => too_large().with_status(status),
+                (ErrorKind::OutOfMemory, Some(status)) => {
+                    too_large().with_status(status).with_source(error)
+                }
                 _ => error,
             }),
         }
@@ -106,7 +110,7 @@ impl Allocation {
                     return Err(error);
                 }
                 // Dropped buffers may still wait behind work, or lie in the pool in other sizes.
-                if is_owned && device.synchronize().is_err() {
+                if is_owned && !device.try_to_drain() {
                     stream.drain()?;
                 }
                 device.trim_pool();
@@ -127,7 +131,7 @@ impl Allocation {
         Self::at(stream, Kind::Variable(module), address)
     }
 
-    fn at(stream: &Stream, kind: Kind, address: u64) -> Self {
+    pub(crate) fn at(stream: &Stream, kind: Kind, address: u64) -> Self {
         Self { stream: stream.clone(), address, kind, readers: None, is_on_host: false.into() }
     }
 
@@ -178,6 +182,7 @@ impl Drop for Allocation {
         let release = move |backend: &dyn Backend| {
             let space = match kind {
                 Kind::Variable(module) => return module.take_back(address),
+                Kind::Borrowed => return,
                 Kind::Managed => Space::Managed,
                 Kind::Pooled | Kind::Plain => Space::Device,
             };

@@ -3,13 +3,14 @@
 use ndarray::{Array, ArrayRef, Dimension, ShapeBuilder};
 
 use crate::copy::check_lengths;
+use crate::error::host_zeros;
 use crate::{Buffer, Error, ErrorKind, Pod, Result, Slice, SliceMut, Stream};
 
 impl<T: Pod> Buffer<T> {
     /// A buffer of the elements of `array` in row-major order, however they lie on the host.
     /// For column-major order, pass `&array.t()`.
     ///
-    /// ```no_run
+    /// ```
     /// use ndarray::{array, s};
     /// use rock_hip::{Buffer, Device};
     ///
@@ -64,14 +65,9 @@ impl<T: Pod> SliceMut<'_, T> {
         if let Some(host) = array.as_slice() {
             return self.copy_from_host(host);
         }
-        // Checked first, since a broadcast view may stand for more elements than the host can hold.
         check_lengths(array.len(), self.len())?;
-        let mut host = Vec::new();
-        host.try_reserve_exact(array.len()).map_err(|_| {
-            let message = format!("the host has no room to gather {} elements", array.len());
-            Error::new(ErrorKind::OutOfMemory, message)
-        })?;
-        array.iter().for_each(|&element| host.push(element));
+        let mut host = host_zeros(array.len())?;
+        host.iter_mut().zip(array).for_each(|(to, from)| *to = *from);
         self.copy_from_host(&host)
     }
 }

@@ -14,7 +14,7 @@ use crate::{Error, ErrorKind, Frozen, Pod, Result, Slice, SliceMut, Stream};
 /// the work on it. Dropping it does wait where the runtime has no pools (HIP 5), on a borrowed
 /// stream, and on HIP once it has moved to another stream. HIP then waits for the whole device.
 ///
-/// ```no_run
+/// ```
 /// use rock_hip::{Buffer, Device};
 ///
 /// let stream = Device::best()?.stream()?;
@@ -24,18 +24,14 @@ use crate::{Error, ErrorKind, Frozen, Pod, Result, Slice, SliceMut, Stream};
 /// # Ok::<(), rock_hip::Error>(())
 /// ```
 ///
-/// A kernel may write any bits, so only plain data can be held:
-///
-/// ```compile_fail,E0277
-/// # let stream = rock_hip::Device::best().unwrap().stream().unwrap();
-/// rock_hip::Buffer::upload(&stream, &[true]);
-/// ```
+/// A kernel may write any bits, so only plain data can be held.
 #[derive(Debug)]
 pub struct Buffer<T: Pod> {
     /// Shared only with the graphs that use it.
     pub(crate) memory: Arc<Allocation>,
     len: usize,
-    element: PhantomData<T>,
+    /// No `T` is on the host, so any buffer may cross threads.
+    element: PhantomData<fn() -> T>,
 }
 
 impl<T: Pod> Buffer<T> {
@@ -79,6 +75,20 @@ impl<T: Pod> Buffer<T> {
         Ok(Self::from_allocation(memory, len))
     }
 
+    /// Borrows `len` elements of another library's device memory. Dropping the buffer waits for
+    /// `stream`, and frees nothing.
+    ///
+    /// # Safety
+    ///
+    /// `start` is aligned, and the stream's device can read and write that many elements there.
+    /// They stay allocated until the buffer, and every graph or [`Frozen`] that holds it, has been
+    /// dropped and their work has run. Until then, other work on them is ordered with `stream`,
+    /// and no other buffer has them.
+    pub unsafe fn borrow_raw(stream: &Stream, start: *mut T, len: usize) -> Self {
+        let address = start.expose_provenance() as u64;
+        Self::from_allocation(Allocation::at(stream, Kind::Borrowed, address), len)
+    }
+
     /// The number of elements.
     pub fn len(&self) -> usize {
         self.len
@@ -101,7 +111,7 @@ impl<T: Pod> Buffer<T> {
         if from != to {
             let message =
                 format!("a buffer on {from} cannot move to a stream of {to}; use `copy_from_peer`");
-            return Err(Error::new(ErrorKind::WrongOwner, message));
+            return Err(Error::new(ErrorKind::WrongStream, message));
         }
         if self.stream() != stream {
             Allocation::exclusive(&mut self.memory, "move")?.move_to(stream)?;
@@ -110,10 +120,23 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// Ends all writing, so that any stream of the device may read it. Fails while a
-    /// [`Graph`](crate::Graph) uses it.
+    /// [`Graph`](crate::Graph) uses it; [`Error::take_input`] then returns the buffer.
     pub fn freeze(mut self) -> Result<Frozen<T>> {
-        Allocation::exclusive(&mut self.memory, "freeze")?.share()?;
-        Ok(Frozen::new(self.memory, self.len))
+        match Allocation::exclusive(&mut self.memory, "freeze").and_then(Allocation::share) {
+            Ok(()) => Ok(Frozen::new(self.memory, self.len)),
+            Err(error) => Err(error.with_input(self)),
+        }
+    }
+
+    /// Whether a [`Graph`](crate::Graph) uses it, so that a replay may change it at any time.
+    pub fn is_in_graph(&self) -> bool {
+        Arc::strong_count(&self.memory) > 1
+    }
+
+    /// Queues a copy into a new buffer of the same stream.
+    pub fn try_clone(&self) -> Result<Self> {
+        let mut copy = Self::zeroed(self.stream(), self.len)?;
+        copy.as_slice_mut().copy_from(self).map(|()| copy)
     }
 
     /// The whole buffer, to read.
@@ -163,5 +186,14 @@ impl<T: Pod> Buffer<T> {
 
     fn region(&self) -> Region<'_, T> {
         Region::whole(self.stream(), &self.memory, self.len)
+    }
+}
+
+/// # Panics
+///
+/// If [`try_clone`](Buffer::try_clone) fails, as it does when memory runs out.
+impl<T: Pod> Clone for Buffer<T> {
+    fn clone(&self) -> Self {
+        self.try_clone().expect("cannot clone a buffer")
     }
 }

@@ -72,6 +72,15 @@ impl<'a> Source<'a> {
         self
     }
 
+    /// Instantiates a kernel template, such as `scale<float>`, for
+    /// [`Module::function`](crate::Module::function) to find under that name.
+    #[must_use]
+    pub fn instantiate(mut self, kernel: &str) -> Self {
+        let text = self.files[0].1.to_mut();
+        *text += &format!("\ntemplate __global__ decltype({kernel}) {kernel};");
+        self
+    }
+
     /// Caches under `folder` instead of rock's cache (`ROCK_CACHE`), or with `None` nowhere.
     #[must_use]
     pub fn cache(mut self, folder: Option<&Path>) -> Self {

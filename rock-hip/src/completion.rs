@@ -18,7 +18,7 @@ use crate::{Error, ErrorKind, Result, Stream, backend, lock};
 /// A future for the work that a stream held when the future was made. It needs no particular
 /// executor, and no thread polls or spins for it.
 ///
-/// ```no_run
+/// ```
 /// async fn clear(buffer: &mut rock_hip::Buffer<u8>) -> rock_hip::Result<()> {
 ///     buffer.as_slice_mut().zero()?;
 ///     buffer.stream().await

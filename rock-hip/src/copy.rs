@@ -1,6 +1,7 @@
 //! Copies between slices and borrowed host memory, whole or by rows, and between slices.
 
 use crate::backend::{Direction, Route, Rows};
+use crate::error::host_zeros;
 use crate::{Error, ErrorKind, Pod, Result, Slice, SliceMut, Stream};
 
 /// Both runtimes refuse a larger pitch.
@@ -57,7 +58,7 @@ impl Stream {
         match bytes {
             0 => Ok(()),
             // SAFETY: the caller's promise.
-            _ => self.device().call(|b| unsafe { b.copy(route, bytes, self.target()) }),
+            _ => self.queue(|backend, to| unsafe { backend.copy(route, bytes, to) }),
         }
     }
 
@@ -77,7 +78,7 @@ impl Stream {
             } else if from_pitch.max(to_pitch) > MOST_PITCH {
                 (0..height).try_for_each(|index| self.copy(row(index), width))
             } else {
-                self.device().call(|backend| backend.copy_rows(route, rows, self.target()))
+                self.queue(|backend, to| backend.copy_rows(route, rows, to))
             }
         }
     }
@@ -98,7 +99,7 @@ impl Stream {
         let (here, there) = (self.device(), source.device());
         if here.platform() != there.platform() {
             let message = format!("cannot copy from {there} to {here} but through the host");
-            return Err(Error::new(ErrorKind::WrongOwner, message));
+            return Err(Error::new(ErrorKind::WrongStream, message));
         }
         self.check_can_wait("copy from another stream")?;
         source.check_can_wait("copy to another stream")?;
@@ -120,7 +121,7 @@ impl Stream {
 impl<T: Pod> Slice<'_, T> {
     /// Waits for the stream, and returns the elements.
     pub fn download(&self) -> Result<Vec<T>> {
-        let mut host = vec![T::zeroed(); self.len()];
+        let mut host = host_zeros(self.len())?;
         self.copy_to_host(&mut host)?;
         Ok(host)
     }
@@ -194,7 +195,7 @@ impl<T: Pod> SliceMut<'_, T> {
     /// A pitch is the number of elements from the start of one row to the start of the next. Each
     /// slice begins with its first row, and may end with its last.
     ///
-    /// ```no_run
+    /// ```
     /// # use rock_hip::{Buffer, Device};
     /// # let stream = Device::best()?.stream()?;
     /// let matrix = Buffer::upload(&stream, &[1, 2, 3, 4, 5, 6, 7, 8, 9])?;
@@ -238,7 +239,7 @@ impl<T: Pod> SliceMut<'_, T> {
         match self.len() * size_of::<T>() {
             0 => Ok(()),
             // SAFETY: the bytes lie inside a buffer of this stream.
-            bytes => stream.device().call(|b| unsafe { b.zero(address, bytes, stream.target()) }),
+            bytes => stream.queue(|backend, to| unsafe { backend.zero(address, bytes, to) }),
         }
     }
 

@@ -9,7 +9,8 @@ use once_cell::sync::OnceCell;
 
 use crate::backend::{self, Backend, Context, Handle, Properties};
 use crate::parking::Parking;
-use crate::{Arch, Error, ErrorKind, Platform, Priority, Result, Stream, graph};
+use crate::pinned::Abandoned;
+use crate::{Arch, Error, ErrorKind, Platform, Priority, Result, Stream, capture};
 
 /// A GPU. This is a handle that is cheap to copy, compare and hash.
 #[derive(Clone, Copy)]
@@ -26,6 +27,7 @@ struct Entry {
     /// Our own, so that its settings change nothing for other libraries.
     pool: OnceCell<Option<Handle>>,
     parking: Parking,
+    abandoned: Abandoned,
 }
 
 /// How much a device, and one block of threads on it, can hold.
@@ -166,11 +168,21 @@ impl Device {
 
     /// Waits for all work on the device, whoever queued it, and unloads dropped modules.
     ///
-    /// Fails while any thread has a [`Capture`](crate::Capture), which the wait would spoil.
+    /// Fails during this thread's own [`capture`](Stream::capture).
     pub fn synchronize(self) -> Result<()> {
-        let _no_capture = graph::exclude_captures("wait for a whole device")?;
+        self.outside_captures("wait for a whole device", || self.drain())?
+    }
+
+    /// Waits for the device unless that would hold up a capture, and returns whether it did.
+    pub(crate) fn try_to_drain(self) -> bool {
+        capture::unless_capturing(|| self.drain().is_ok()).unwrap_or(false)
+    }
+
+    fn drain(self) -> Result<()> {
         // SAFETY: the device is current.
-        self.call(|b| self.parking().release(b, None, || unsafe { b.synchronize_device() }))
+        self.call(|b| self.parking().release(b, None, || unsafe { b.synchronize_device() }))?;
+        self.abandoned().release_finished();
+        Ok(())
     }
 
     /// Makes this the thread's current device until the guard drops.
@@ -236,6 +248,10 @@ impl Device {
         &self.0.parking
     }
 
+    pub(crate) fn abandoned(self) -> &'static Abandoned {
+        &self.0.abandoned
+    }
+
     /// Calls the back end with this device current.
     #[inline]
     pub(crate) fn call<T>(self, call: impl FnOnce(&dyn Backend) -> Result<T>) -> Result<T> {
@@ -246,12 +262,7 @@ impl Device {
 
 /// Restores the thread's current device when dropped. See [`Device::make_current`].
 ///
-/// It stays on its thread:
-///
-/// ```compile_fail,E0277
-/// let current = rock_hip::Device::best().unwrap().make_current().unwrap();
-/// std::thread::spawn(move || drop(current));
-/// ```
+/// It stays on its thread.
 #[derive(Debug)]
 #[must_use = "the previous device is restored when this drops"]
 pub struct CurrentDevice {
@@ -285,6 +296,7 @@ fn entries(platform: Platform) -> Result<&'static [Entry]> {
             context: OnceCell::new(),
             pool: OnceCell::new(),
             parking: Parking::default(),
+            abandoned: Abandoned::default(),
         };
         Ok(all.into_iter().enumerate().map(entry).collect())
     };

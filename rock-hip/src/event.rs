@@ -8,7 +8,7 @@ use crate::{Device, Error, ErrorKind, Result, Stream};
 
 /// A point in a stream's work, made by [`Stream::record`]. It keeps that stream alive.
 ///
-/// ```no_run
+/// ```
 /// # let stream = rock_hip::Device::best()?.stream()?;
 /// let start = stream.record()?;
 /// // Queue some work.
@@ -85,7 +85,7 @@ impl Event {
             return Ok(());
         }
         let message = format!("an event of {} cannot be used with {other}", self.device());
-        Err(Error::new(ErrorKind::WrongOwner, message))
+        Err(Error::new(ErrorKind::WrongStream, message))
     }
 }
 

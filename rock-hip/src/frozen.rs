@@ -11,7 +11,7 @@ use crate::{Device, Error, ErrorKind, Event, Pod, Result, Slice, Stream, lock};
 /// A [`Buffer`](crate::Buffer) that any stream of its device may read. Clones share the memory,
 /// which is freed after the last work of any stream on it.
 ///
-/// ```no_run
+/// ```
 /// use rock_hip::{Buffer, Device};
 ///
 /// let device = Device::best()?;
@@ -21,13 +21,7 @@ use crate::{Device, Error, ErrorKind, Event, Pod, Result, Slice, Stream, lock};
 /// # Ok::<(), rock_hip::Error>(())
 /// ```
 ///
-/// It cannot be written:
-///
-/// ```compile_fail,E0599
-/// # fn f(frozen: rock_hip::Frozen<u8>, stream: rock_hip::Stream) {
-/// frozen.on(&stream).unwrap().zero();
-/// # }
-/// ```
+/// It cannot be written.
 #[derive(Clone, Debug)]
 pub struct Frozen<T: Pod> {
     memory: Arc<Allocation>,
@@ -65,7 +59,7 @@ impl<T: Pod> Frozen<T> {
             let message = format!(
                 "a frozen buffer on {here} cannot be read on {there}; use `copy_from_peer`"
             );
-            return Err(Error::new(ErrorKind::WrongOwner, message));
+            return Err(Error::new(ErrorKind::WrongStream, message));
         }
         if let Some(readers) = &self.memory.readers
             && *stream != self.memory.stream

@@ -13,9 +13,22 @@ pub struct Function {
     pub(crate) module: Module,
     pub(crate) name: Arc<str>,
     pub(crate) handle: Handle,
-    /// The size of each parameter, where the code states them.
-    pub(crate) parameters: Option<Arc<[usize]>>,
+    /// `None` if the code does not state them.
+    pub(crate) parameters: Option<Arc<[Parameter]>>,
     pub(crate) bounds: Bounds,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Parameter {
+    pub(crate) size: usize,
+    /// Whether it is known not to be a pointer. NVIDIA's code does not say.
+    pub(crate) is_value: bool,
+}
+
+impl Parameter {
+    pub(crate) fn of_sizes(sizes: Vec<usize>) -> Arc<[Self]> {
+        sizes.into_iter().map(|size| Self { size, is_value: false }).collect()
+    }
 }
 
 /// What one kernel takes from the device.
@@ -33,7 +46,7 @@ pub struct Resources {
 }
 
 impl Function {
-    /// Its symbol name.
+    /// The name that it was asked for by.
     pub fn name(&self) -> &str {
         &self.name
     }

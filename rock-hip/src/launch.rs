@@ -4,60 +4,13 @@ use std::sync::Arc;
 
 use bytemuck::NoUninit;
 
-use self::sealed::Parts;
 use crate::allocation::Allocation;
+use crate::function::Parameter;
 use crate::slice::Region;
 use crate::{
-    Buffer, Device, Error, ErrorKind, Function, Platform, Pod, Resources, Result, Slice, SliceMut,
-    Stream,
+    Buffer, Device, Error, ErrorKind, Function, Grid, Platform, Pod, Resources, Result, Slice,
+    SliceMut, Stream,
 };
-
-/// A size in three dimensions, made from a number or an array of two or three.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Dim3(pub [u32; 3]);
-
-impl From<u32> for Dim3 {
-    #[inline]
-    fn from(x: u32) -> Self {
-        Self([x, 1, 1])
-    }
-}
-
-impl From<[u32; 2]> for Dim3 {
-    #[inline]
-    fn from([x, y]: [u32; 2]) -> Self {
-        Self([x, y, 1])
-    }
-}
-
-impl From<[u32; 3]> for Dim3 {
-    #[inline]
-    fn from(sides: [u32; 3]) -> Self {
-        Self(sides)
-    }
-}
-
-/// The shape of a launch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Grid {
-    pub(crate) blocks: [u32; 3],
-    pub(crate) threads: [u32; 3],
-    pub(crate) shared_memory: u32,
-}
-
-impl Grid {
-    /// A grid of `blocks`, each of `threads`. A grid with no blocks launches nothing.
-    #[inline]
-    pub fn new(blocks: impl Into<Dim3>, threads: impl Into<Dim3>) -> Self {
-        Self { blocks: blocks.into().0, threads: threads.into().0, shared_memory: 0 }
-    }
-
-    /// Gives each block this many bytes of dynamic shared memory.
-    #[must_use]
-    pub fn shared_memory(self, bytes: u32) -> Self {
-        Self { shared_memory: bytes, ..self }
-    }
-}
 
 /// The largest grid that one kernel can be launched with on its device.
 #[derive(Clone, Debug)]
@@ -80,6 +33,7 @@ enum Misfit {
     Span,
     Shared,
     Sizes,
+    NoPointer(usize),
     Argument(usize),
 }
 
@@ -115,75 +69,80 @@ impl Bounds {
     }
 }
 
-/// What a kernel can be given: plain data by value, or a buffer or slice as its address.
-///
-/// Pass a raw device pointer as a `u64`. A host reference is no argument:
-///
-/// ```compile_fail,E0277
-/// let host: &[f32] = &[1.0];
-/// let argument: &dyn rock_hip::Argument = &host;
-/// ```
-pub trait Argument: sealed::Argument {}
+/// What a kernel can be given: plain data by value, or a buffer, slice or array as its address.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be passed to a kernel",
+    note = "pass plain data (`bytemuck::Pod`), or a buffer, slice or array itself",
+    note = "for a raw device pointer, write `&(pointer as u64)`; upload host data first"
+)]
+pub trait Argument {
+    /// What the kernel receives.
+    fn parts(&self) -> Parts<'_>;
+}
 
-impl<T: sealed::Argument> Argument for T {}
+/// An [`Argument`]'s bytes, and the device memory that they point to.
+#[derive(Clone, Copy, Debug)]
+pub struct Parts<'a> {
+    /// `None` if the kernel receives `address`.
+    bytes: Option<&'a [u8]>,
+    address: u64,
+    /// With the stream on which it may be used.
+    memory: Option<(&'a Arc<Allocation>, &'a Stream)>,
+}
 
-mod sealed {
-    use super::{Allocation, Arc, Stream};
-
-    #[derive(Clone, Copy, Debug)]
-    pub struct Parts<'a> {
-        /// What the kernel receives.
-        pub(super) bytes: &'a [u8],
-        /// The memory that it points to, and the stream on which that may be used.
-        pub(super) memory: Option<(&'a Arc<Allocation>, &'a Stream)>,
+impl<'a> Parts<'a> {
+    /// The address of `slice`.
+    #[inline]
+    pub fn address_of<T: Pod>(slice: Slice<'a, T>) -> Self {
+        let Region { address, memory, stream, .. } = slice.0;
+        Self { bytes: None, address, memory: Some((memory, stream)) }
     }
 
-    pub trait Argument {
-        fn parts(&self) -> Parts<'_>;
+    /// A struct, passed by value, that points into `slice`.
+    pub fn pointing_into<T: Pod>(bytes: &'a [u8], slice: Slice<'a, T>) -> Self {
+        Self { bytes: Some(bytes), ..Self::address_of(slice) }
+    }
+
+    #[inline]
+    fn bytes(&self) -> &[u8] {
+        self.bytes.unwrap_or(bytemuck::bytes_of(&self.address))
     }
 }
 
-impl<T: NoUninit> sealed::Argument for T {
+#[diagnostic::do_not_recommend]
+impl<T: NoUninit> Argument for T {
     #[inline]
     fn parts(&self) -> Parts<'_> {
-        Parts { bytes: bytemuck::bytes_of(self), memory: None }
+        Parts { bytes: Some(bytemuck::bytes_of(self)), address: 0, memory: None }
     }
 }
 
-impl<T: Pod> sealed::Argument for Buffer<T> {
+impl<T: Pod> Argument for Buffer<T> {
     #[inline]
     fn parts(&self) -> Parts<'_> {
-        let bytes = bytemuck::bytes_of(&self.memory.address);
-        Parts { bytes, memory: Some((&self.memory, self.stream())) }
+        Parts::address_of(self.as_slice())
     }
 }
 
-impl<T: Pod> sealed::Argument for Slice<'_, T> {
+impl<T: Pod> Argument for Slice<'_, T> {
     #[inline]
     fn parts(&self) -> Parts<'_> {
-        self.0.parts()
+        Parts::address_of(*self)
     }
 }
 
-impl<T: Pod> sealed::Argument for SliceMut<'_, T> {
+impl<T: Pod> Argument for SliceMut<'_, T> {
     #[inline]
     fn parts(&self) -> Parts<'_> {
-        self.0.parts()
-    }
-}
-
-impl<T> Region<'_, T> {
-    #[inline]
-    fn parts(&self) -> Parts<'_> {
-        Parts { bytes: bytemuck::bytes_of(&self.address), memory: Some((self.memory, self.stream)) }
+        Parts::address_of(self.as_slice())
     }
 }
 
 impl Function {
     /// Queues the kernel on `stream`, without allocating.
     ///
-    /// The grid is checked against the limits of the device and of the kernel, the arguments' count
-    /// and sizes against the kernel's metadata, and each buffer must belong to `stream`.
+    /// The grid is checked against the limits of the device and of the kernel, and the arguments
+    /// against the kernel's metadata. Each buffer must belong to `stream`.
     ///
     /// # Safety
     ///
@@ -191,12 +150,6 @@ impl Function {
     /// has no data race, and writes only what the caller may write. Memory given as a raw address
     /// lives, and is left alone by other streams and the host, until the kernel has run;
     /// in a graph, until its last replay has.
-    ///
-    /// ```compile_fail,E0133
-    /// # fn f(kernel: rock_hip::Function, stream: rock_hip::Stream) {
-    /// kernel.launch(&stream, rock_hip::Grid::new(1, 1), []);
-    /// # }
-    /// ```
     #[inline]
     pub unsafe fn launch<const N: usize>(
         &self,
@@ -217,11 +170,10 @@ impl Function {
                 recorder.keep_memory(memory);
             }
         }
-        let mut pointers = parts.map(|part| part.bytes.as_ptr().cast_mut().cast());
+        let mut pointers = parts.each_ref().map(|part| part.bytes().as_ptr().cast_mut().cast());
         // SAFETY: the runtime copies each argument before it returns, and writes to none. The
         // caller vouches for the kernel, and its module is unloaded only on an idle device.
-        self.device()
-            .call(|b| unsafe { b.launch(self.handle, &grid, stream.target(), &mut pointers) })
+        stream.queue(|backend, to| unsafe { backend.launch(self.handle, &grid, to, &mut pointers) })
     }
 
     /// Inlined, so that what is known of a launch's arguments is checked at no cost.
@@ -231,9 +183,15 @@ impl Function {
             return Err(Misfit::Device);
         }
         self.bounds.check(grid)?;
-        let sizes = parts.iter().map(|part| part.bytes.len());
-        if self.parameters.as_ref().is_some_and(|wanted| !sizes.eq(wanted.iter().copied())) {
-            return Err(Misfit::Sizes);
+        if let Some(wanted) = &self.parameters {
+            if !parts.iter().map(|part| part.bytes().len()).eq(wanted.iter().map(|it| it.size)) {
+                return Err(Misfit::Sizes);
+            }
+            let misfits =
+                |(part, it): (&Parts<'_>, &Parameter)| part.bytes.is_none() && it.is_value;
+            if let Some(index) = parts.iter().zip(&**wanted).position(misfits) {
+                return Err(Misfit::NoPointer(index));
+            }
         }
         let is_foreign = |part: &Parts<'_>| part.memory.is_some_and(|(_, owner)| owner != stream);
         parts.iter().position(is_foreign).map_or(Ok(()), |index| Err(Misfit::Argument(index)))
@@ -254,19 +212,25 @@ impl Function {
                 format!("a block of {threads:?} threads must hold 1 to {most}, within {sides:?}")
             }
             Misfit::Grid => format!("a grid of {blocks:?} blocks exceeds {:?}", most.grid),
-            Misfit::Span => format!("{blocks:?} blocks of {threads:?} make a side of 2^32 or more"),
+            Misfit::Span => format!(
+                "blocks × threads must be below 2³² in each dimension, not {blocks:?} × {threads:?}"
+            ),
             Misfit::Shared => {
                 let most = most.shared_memory;
                 format!("{shared_memory} bytes of shared memory exceed the {most} that it leaves")
             }
+            Misfit::NoPointer(index) => format!(
+                "argument {index} is device memory, and the kernel takes a number or a struct there"
+            ),
             Misfit::Sizes => {
                 let wanted = self.parameters.as_deref().unwrap_or_default();
-                let given: Vec<_> = parts.iter().map(|part| part.bytes.len()).collect();
+                let wanted: Vec<_> = wanted.iter().map(|parameter| parameter.size).collect();
+                let given: Vec<_> = parts.iter().map(|part| part.bytes().len()).collect();
                 format!("it takes arguments of {wanted:?} bytes, and got {given:?}")
             }
         };
         let is_foreign = matches!(misfit, Misfit::Device);
-        let kind = if is_foreign { ErrorKind::WrongOwner } else { ErrorKind::InvalidLaunch };
+        let kind = if is_foreign { ErrorKind::WrongStream } else { ErrorKind::InvalidLaunch };
         Error::new(kind, format!("cannot launch {name} on {device}: {reason}"))
     }
 }

@@ -3,7 +3,7 @@
 //! HIP is loaded at run time, so a program builds and starts without ROCm and gets an [`Error`]
 //! that says where it looked. With the feature `nvidia`, the same calls reach NVIDIA GPUs too.
 //!
-//! ```no_run
+//! ```
 //! use rock_hip::{Buffer, Device, Grid, Module, Source};
 //!
 //! const SAXPY: &str = r#"
@@ -43,19 +43,22 @@ mod arch;
 mod array;
 mod backend;
 mod buffer;
+mod capture;
 mod compile;
 mod completion;
 mod copy;
 mod cubin;
 mod device;
+mod element;
 mod embedded;
 mod error;
 mod event;
+mod failure;
 mod frozen;
 mod function;
 mod graph;
+mod grid;
 mod launch;
-#[doc(hidden)]
 pub mod library;
 mod managed;
 mod module;
@@ -74,16 +77,20 @@ pub use compile::helper;
 pub use compile::{Code, Source};
 pub use completion::Completion;
 pub use device::{CurrentDevice, Device, Limits};
+pub use element::{Element, Field, Float, Real};
 pub use embedded::Embedded;
 pub use error::{Error, ErrorKind, Result};
 pub use event::Event;
+pub use failure::Failure;
 pub use frozen::Frozen;
 pub use function::{Function, Resources};
-pub use graph::{Capture, Graph};
-pub use launch::{Argument, Dim3, Grid};
+pub use graph::Graph;
+pub use grid::{Dim3, Grid};
+pub use launch::{Argument, Parts};
 pub use managed::{HostAccess, Managed};
 pub use module::Module;
 pub use pinned::{Pinned, Transfer};
+pub use rock_core::DataType;
 pub use slice::{Slice, SliceMut};
 pub use stream::{Priority, Stream};
 

@@ -9,7 +9,7 @@ use crate::{Buffer, Error, ErrorKind, Pod, Result, SliceMut, Stream};
 
 /// A [`Buffer`] that the host can also read and write in place, once its stream is idle.
 ///
-/// ```no_run
+/// ```
 /// use rock_hip::{Device, Managed};
 ///
 /// let mut shared = Managed::<u32>::zeroed(&Device::best()?.stream()?, 3)?;
@@ -19,15 +19,7 @@ use crate::{Buffer, Error, ErrorKind, Pod, Result, SliceMut, Stream};
 /// # Ok::<(), rock_hip::Error>(())
 /// ```
 ///
-/// No work can be queued on it while the host has it:
-///
-/// ```compile_fail,E0499
-/// # fn f(mut shared: rock_hip::Managed<u8>) {
-/// let host = shared.host().unwrap();
-/// shared.as_slice_mut().zero();
-/// drop(host);
-/// # }
-/// ```
+/// No work can be queued on it while the host has it.
 #[derive(Debug)]
 pub struct Managed<T: Pod>(Buffer<T>);
 

@@ -1,6 +1,7 @@
 //! Code loaded on a device, and finding the kernels and variables in it.
 
 mod image;
+mod names;
 
 use std::collections::HashSet;
 use std::ffi::CString;
@@ -10,6 +11,7 @@ use std::sync::{Arc, Mutex};
 use self::image::Signatures;
 use crate::allocation::Allocation;
 use crate::backend::Handle;
+use crate::function::Parameter;
 use crate::launch::Bounds;
 use crate::{Buffer, Device, Error, ErrorKind, Function, Pod, Result, Stream, lock};
 
@@ -50,28 +52,35 @@ impl Module {
         image.push(0);
         if device.parking().len() >= MOST_PARKED {
             // During a capture they stay for the next time.
-            let _ = device.synchronize();
+            device.try_to_drain();
         }
         // SAFETY: the caller vouches for the image, and it outlives the module.
         let handle = device.call(|backend| unsafe { backend.load_module(&image) })?;
         Ok(Self(Arc::new(Loaded { device, handle, image, signatures, lent: Mutex::default() })))
     }
 
-    /// The kernel of this symbol name, which is its own name if it is `extern "C"`.
+    /// The kernel of this name: a symbol, or a name as C++ has it, such as `scale<float>` or
+    /// `nn::fill`. An overload is named with its parameters. PTX takes only symbols.
     pub fn function(&self, name: &str) -> Result<Function> {
-        let Loaded { device, handle, .. } = *self.0;
-        let missing = || {
-            let message = format!("the module has no kernel {name:?}; is it `extern \"C\"`?");
-            Error::new(ErrorKind::InvalidInput, message)
+        let Loaded { device, handle, ref signatures, .. } = *self.0;
+        let invalid = |message| Error::new(ErrorKind::InvalidInput, message);
+        let mangled = match signatures.is_empty() || signatures.contains_key(name) {
+            true => name,
+            false => {
+                names::resolve(name, signatures.keys().map(String::as_str)).map_err(invalid)?
+            }
         };
-        let symbol = symbol(name).ok_or_else(missing)?;
+        let missing = || invalid(format!("the module has no kernel {name:?}"));
+        let symbol = symbol(mangled).ok_or_else(missing)?;
         // SAFETY: the module is loaded.
         let found = device.call(|b| unsafe { b.function(handle, &symbol, device.limits()) })?;
         let handle = found.ok_or_else(missing)?;
-        let parameters = match self.0.signatures.get(name) {
+        let parameters = match signatures.get(mangled) {
             Some(sizes) => Some(sizes.clone()),
             // SAFETY: the function has just been found.
-            None => device.call(|backend| unsafe { backend.parameters(handle) })?.map(Arc::from),
+            None => device
+                .call(|backend| unsafe { backend.parameters(handle) })?
+                .map(Parameter::of_sizes),
         };
         // SAFETY: the function has just been found.
         let resources = device.call(|backend| unsafe { backend.resources(handle) }).ok();
@@ -82,7 +91,7 @@ impl Module {
     /// A `__device__` or `__constant__` variable, as a buffer of `stream` that keeps the module
     /// loaded. A variable has one buffer at a time, and dropping that waits for its stream.
     ///
-    /// ```no_run
+    /// ```
     /// # fn f(module: rock_hip::Module, stream: rock_hip::Stream) -> rock_hip::Result<()> {
     /// // __constant__ float weights[3];
     /// module.global::<f32>(&stream, "weights")?.copy_from_host(&[0.25, 0.5, 0.25])?;
@@ -106,7 +115,7 @@ impl Module {
         };
         if stream.device() != device {
             let reason = format_args!("the stream is one of {}", stream.device());
-            return Err(refusal(ErrorKind::WrongOwner, &reason));
+            return Err(refusal(ErrorKind::WrongStream, &reason));
         }
         let missing = || refusal(ErrorKind::InvalidInput, &"the module has none of that name");
         let symbol = symbol(name).ok_or_else(missing)?;

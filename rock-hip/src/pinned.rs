@@ -1,16 +1,18 @@
 //! Page-locked host memory, and the copies that own it while they run.
 
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 use std::pin::Pin;
 use std::ptr::{self, NonNull};
+use std::sync::Mutex;
 use std::task::{Context, Poll, ready};
 use std::{fmt, mem, slice};
 
 use crate::allocation::Request;
 use crate::backend::{Direction, Route, Space};
 use crate::copy::check_lengths;
-use crate::{Completion, Device, Pod, Result, Slice, SliceMut, Stream};
+use crate::{Completion, Device, Event, Pod, Result, Slice, SliceMut, Stream, lock};
 
 /// An array in host memory that a device can copy while the host goes on. It is used as a slice.
 ///
@@ -20,14 +22,28 @@ pub struct Pinned<T: Pod> {
     /// Zero when there are no bytes.
     address: u64,
     len: usize,
-    element: PhantomData<T>,
+    element: PhantomData<fn() -> T>,
+}
+
+/// The host memory of dropped transfers, each with the end of its copy.
+#[derive(Default)]
+pub(crate) struct Abandoned(Mutex<Vec<(Event, Pinned<u8>)>>);
+
+impl Abandoned {
+    pub(crate) fn release_finished(&self) {
+        let is_done = |(end, _): &mut (Event, _)| end.is_done().unwrap_or(false);
+        let finished: Vec<_> = lock(&self.0).extract_if(.., is_done).collect();
+        drop(finished);
+    }
 }
 
 /// A queued copy, which owns its host memory until [`wait`](Self::wait) or `.await` returns it.
 ///
-/// Dropping it waits. Forgetting it, or a failure, leaks the memory, which the device may be using.
+/// Dropping it does not wait, unless the stream is borrowed: the copy goes on, and a later
+/// [`Pinned::zeroed`] or [`Device::synchronize`] frees the memory. Forgetting it, or a failure, leaks
+/// the memory, which the device may be using.
 ///
-/// ```no_run
+/// ```
 /// use rock_hip::{Buffer, Device, Pinned};
 ///
 /// let device = Device::best()?;
@@ -38,16 +54,9 @@ pub struct Pinned<T: Pod> {
 /// # Ok::<(), rock_hip::Error>(())
 /// ```
 ///
-/// Until then the host cannot touch the memory:
-///
-/// ```compile_fail,E0382
-/// # fn f(buffer: rock_hip::Buffer<u8>, host: rock_hip::Pinned<u8>) {
-/// let transfer = buffer.as_slice().copy_to_pinned(host);
-/// let first = host[0];
-/// # }
-/// ```
+/// Until then the host cannot touch the memory.
 #[derive(Debug)]
-#[must_use = "dropping it waits for the copy"]
+#[must_use = "dropping it gives up the host memory"]
 pub struct Transfer<T: Pod> {
     stream: Stream,
     /// `None` once it has been returned.
@@ -58,6 +67,7 @@ pub struct Transfer<T: Pod> {
 impl<T: Pod> Pinned<T> {
     /// `len` zeroed elements, for `device` and the others of its platform.
     pub fn zeroed(device: Device, len: usize) -> Result<Self> {
+        device.abandoned().release_finished();
         // SAFETY: the device is current.
         let allocate = |bytes| device.call(|b| unsafe { b.allocate(Space::Pinned, bytes) });
         let address = Request::of::<T>(len).serve(device, Space::Pinned, allocate)?;
@@ -115,10 +125,9 @@ impl<T: Pod> Slice<'_, T> {
     /// Queues a copy to `host`, which must be as long. This neither waits nor allocates.
     #[inline]
     pub fn copy_to_pinned(&self, host: Pinned<T>) -> Result<Transfer<T>> {
-        check_lengths(self.len(), host.len)?;
         let route = Route { direction: Direction::ToHost, from: self.0.address, to: host.address };
-        // SAFETY: the slice is its stream's, and as long as `host`.
-        unsafe { Transfer::queue(self.stream(), route, host) }
+        // SAFETY: the slice is its stream's.
+        unsafe { Transfer::queue(self.stream(), route, self.len(), host) }
     }
 }
 
@@ -126,21 +135,24 @@ impl<T: Pod> SliceMut<'_, T> {
     /// Queues a copy of `host`, which must be as long. This neither waits nor allocates.
     #[inline]
     pub fn copy_from_pinned(&mut self, host: Pinned<T>) -> Result<Transfer<T>> {
-        check_lengths(host.len, self.len())?;
         let route =
             Route { direction: Direction::ToDevice, from: host.address, to: self.0.address };
-        // SAFETY: the slice is its stream's, and as long as `host`.
-        unsafe { Transfer::queue(self.stream(), route, host) }
+        // SAFETY: the slice is its stream's.
+        unsafe { Transfer::queue(self.stream(), route, self.len(), host) }
     }
 }
 
 impl<T: Pod> Transfer<T> {
     /// # Safety
     ///
-    /// One end of `route` is `host`, and the other is as much memory of `stream`.
+    /// One end of `route` is `host`, and the other is `len` elements of `stream`.
     #[inline]
-    unsafe fn queue(stream: &Stream, route: Route, host: Pinned<T>) -> Result<Self> {
-        stream.check_not_recording("copy to or from the host")?;
+    unsafe fn queue(stream: &Stream, route: Route, len: usize, host: Pinned<T>) -> Result<Self> {
+        let [from, to] = if route.to == host.address { [len, host.len] } else { [host.len, len] };
+        let runs = || stream.check_not_recording("copy to or from the host");
+        if let Err(error) = check_lengths(from, to).and_then(|()| runs()) {
+            return Err(error.with_input(host));
+        }
         let bytes = size_of_val::<[T]>(&host);
         // Made first, so that even a copy that fails part of the way is waited for.
         let transfer = Self { stream: stream.clone(), host: Some(host), mark: None };
@@ -162,6 +174,22 @@ impl<T: Pod> Transfer<T> {
     pub fn wait(mut self) -> Result<Pinned<T>> {
         let outcome = self.block();
         self.end(outcome)
+    }
+
+    #[cold]
+    fn abandon(&mut self) {
+        // A borrowed stream may be gone before its event is read.
+        if self.stream.owner.is_none() {
+            let outcome = self.block();
+            return drop(self.end(outcome));
+        }
+        let end = self.stream.check_runs("wait").and_then(|()| Event::new(&self.stream, false));
+        let Some(host) = self.host.take().map(ManuallyDrop::new) else { return };
+        if let Ok(end) = end {
+            let Pinned { device, address, .. } = *host;
+            let memory = Pinned { device, address, len: 0, element: PhantomData };
+            lock(&device.abandoned().0).push((end, memory));
+        }
     }
 
     fn block(&self) -> Result<()> {
@@ -199,8 +227,7 @@ impl<T: Pod> Drop for Transfer<T> {
     #[inline]
     fn drop(&mut self) {
         if self.host.is_some() {
-            let outcome = self.block();
-            drop(self.end(outcome));
+            self.abandon();
         }
     }
 }

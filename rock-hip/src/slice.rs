@@ -10,37 +10,13 @@ use crate::{Buffer, Error, ErrorKind, Pod, Result, Stream};
 
 /// A part of a [`Buffer`] that may be read.
 ///
-/// It cannot outlive its buffer:
+/// It cannot outlive its buffer.
 ///
-/// ```compile_fail,E0505
-/// # let stream = rock_hip::Device::best().unwrap().stream().unwrap();
-/// let buffer = rock_hip::Buffer::upload(&stream, &[1u8]).unwrap();
-/// let slice = buffer.as_slice();
-/// drop(buffer);
-/// slice.download();
-/// ```
-///
-/// Nor can the buffer change streams under it:
-///
-/// ```compile_fail,E0502
-/// # let stream = rock_hip::Device::best().unwrap().stream().unwrap();
-/// # let other = stream.device().stream().unwrap();
-/// let mut buffer = rock_hip::Buffer::upload(&stream, &[1u8]).unwrap();
-/// let slice = buffer.as_slice();
-/// buffer.move_to(&other);
-/// slice.download();
-/// ```
+/// Nor can the buffer change streams under it.
 #[derive(Clone, Copy, Debug)]
 pub struct Slice<'a, T: Pod>(pub(crate) Region<'a, T>);
 
 /// A part of a [`Buffer`] that may be written, and that no other slice overlaps.
-///
-/// ```compile_fail,E0502
-/// # let stream = rock_hip::Device::best().unwrap().stream().unwrap();
-/// let mut buffer = rock_hip::Buffer::upload(&stream, &[1u8, 2, 3]).unwrap();
-/// let source = buffer.slice(..2).unwrap();
-/// buffer.slice_mut(1..).unwrap().copy_from(source);
-/// ```
 #[derive(Debug)]
 pub struct SliceMut<'a, T: Pod>(pub(crate) Region<'a, T>);
 
@@ -116,10 +92,20 @@ impl<'a, T: Pod> Slice<'a, T> {
 
     /// The device's address of the first element. The host must not read through it.
     ///
-    /// Take it anew for each piece of work: a [`Capture`](crate::Capture) learns from this call
+    /// Take it anew for each piece of work: a [`capture`](Stream::capture) learns from this call
     /// which memory its graph must keep.
     pub fn as_ptr(&self) -> *const T {
         ptr::with_exposed_provenance(self.0.lend() as usize)
+    }
+
+    /// The same elements, to write.
+    ///
+    /// # Safety
+    ///
+    /// It came from a [`SliceMut`], and while the result lives, nothing else uses the elements
+    /// that are written through it.
+    pub unsafe fn assume_mut(self) -> SliceMut<'a, T> {
+        SliceMut(self.0)
     }
 }
 

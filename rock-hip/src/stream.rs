@@ -5,8 +5,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
-use crate::backend::Handle;
-use crate::graph::Recorder;
+use crate::backend::{Backend, Handle};
+use crate::capture::Recorder;
 use crate::{Device, Error, ErrorKind, Event, Result, lock};
 
 /// A queue of work that one device runs in order. A clone is the same queue.
@@ -15,7 +15,7 @@ use crate::{Device, Error, ErrorKind, Event, Result, lock};
 #[derive(Clone)]
 pub struct Stream {
     device: Device,
-    /// The queue that runs work. What a capture should record goes to [`Self::target`].
+    /// The queue that runs work. What a capture should record goes through [`Self::queue`].
     pub(crate) handle: Handle,
     /// `None` for a borrowed stream.
     pub(crate) owner: Option<Arc<Owner>>,
@@ -92,11 +92,21 @@ impl Stream {
 
     /// The `hipStream_t` or `CUstream`, by the device's platform. It lives as long as any clone.
     ///
-    /// A thread that holds a [`Capture`](crate::Capture) of the stream gets the handle that
-    /// records, so ask again before each call into another library.
+    /// During a [`capture`](Self::capture) this is the handle that records, so ask again before
+    /// each call into another library. Prefer [`with_raw`](Self::with_raw) there: once this has
+    /// been called, other threads cannot make plans or wait for a device until the capture ends.
     #[inline]
     pub fn as_raw(&self) -> *mut c_void {
-        self.target().0
+        self.recorder().map_or(self.handle, Recorder::expose).0
+    }
+
+    /// Gives `queue` the handle on which this thread's work is run or recorded, for that call only.
+    #[inline]
+    pub fn with_raw<R>(&self, queue: impl FnOnce(*mut c_void) -> Result<R>) -> Result<R> {
+        match self.recorder() {
+            None => queue(self.handle.0),
+            Some(recorder) => recorder.record(|twin| queue(twin.0)),
+        }
     }
 
     /// The priority that the runtime gave it.
@@ -127,6 +137,13 @@ impl Stream {
         Ok(self.recorder().is_some() || self.is_captured_elsewhere()?)
     }
 
+    /// Whether this thread is inside a [`capture`](Self::capture) of it. Unlike
+    /// [`is_capturing`](Self::is_capturing), this does not ask the runtime about other libraries' captures.
+    #[inline]
+    pub fn is_recording(&self) -> bool {
+        self.recorder().is_some()
+    }
+
     /// An event that completes with the work queued so far.
     pub fn record(&self) -> Result<Event> {
         self.check_not_recording("record an event")?;
@@ -143,7 +160,7 @@ impl Stream {
         let (here, there) = (self.device, event.device());
         if here.platform() != there.platform() {
             let message = format!("a stream of {here} cannot wait for an event of {there}");
-            return Err(Error::new(ErrorKind::WrongOwner, message));
+            return Err(Error::new(ErrorKind::WrongStream, message));
         }
         // SAFETY: both are alive, and of one platform.
         here.call(|backend| unsafe { backend.wait_event(self.handle, event.handle) })
@@ -154,7 +171,7 @@ impl Stream {
         self.queue_wait(&Event::new(other, false)?)
     }
 
-    /// Waits for the queue, which a [`Capture`](crate::Capture) does not mind.
+    /// Waits for the queue, which a capture allows.
     pub(crate) fn drain(&self) -> Result<()> {
         self.check_runs("wait")?;
         self.wait_for_queue()
@@ -170,10 +187,13 @@ impl Stream {
         self.owner.as_ref().map(|owner| &owner.recorder).filter(|recorder| recorder.is_ours())
     }
 
-    /// Where this thread's work goes.
+    /// Calls the back end with the handle that this thread's work goes to.
     #[inline]
-    pub(crate) fn target(&self) -> Handle {
-        self.recorder().map_or(self.handle, Recorder::twin)
+    pub(crate) fn queue(
+        &self,
+        work: impl FnOnce(&dyn Backend, Handle) -> Result<()>,
+    ) -> Result<()> {
+        self.with_raw(|raw| self.device.call(|backend| work(backend, Handle(raw))))
     }
 
     /// Keeps graphs from being replayed on it. A borrowed stream has none.
@@ -188,7 +208,7 @@ impl Stream {
             "{what} belongs to another stream, on {}; hand it over with `Buffer::move_to`",
             self.device
         );
-        Error::new(ErrorKind::WrongOwner, message)
+        Error::new(ErrorKind::WrongStream, message)
     }
 
     /// Fails during any capture, when a graph would keep what `action` only borrows.
@@ -197,7 +217,7 @@ impl Stream {
         self.check_runs(action)
     }
 
-    /// Fails while this thread holds a [`Capture`](crate::Capture) of the stream.
+    /// Fails while this thread is capturing the stream.
     #[inline]
     pub(crate) fn check_not_recording(&self, action: &str) -> Result<()> {
         self.recorder().map_or(Ok(()), |_| Err(captured(action)))

@@ -1,24 +1,24 @@
 //! Products of buffers: the safe entry point.
 
-use rock_hip::{Buffer, Slice, SliceMut, Stream};
+use rock_hip::{Slice, SliceMut, Stream, library};
 
 use crate::workspace::{self, Workspace};
-use crate::{Element, Error, Gemm, Matrices, Result, Scalar, Shape, Types};
+use crate::{Element, ErrorKind, Gemm, Matrices, Result, Scalar, Shape, Types, cannot_multiply};
 
 /// Computes products on one stream.
 ///
-/// It holds 512 KiB of device memory for each compute unit. With that, it divides the depth of a
-/// product among workgroups when C alone has too few tiles to occupy the device.
+/// It holds 512 KiB of device memory for each compute unit. With that, it splits K
+/// among workgroups when C alone has too few tiles to occupy the device.
 #[derive(Debug)]
 pub struct Engine {
-    workspace: Buffer<u8>,
+    workspace: library::Workspace,
 }
 
 impl Engine {
     /// An engine for `stream`. This allocates, so make it before capturing a graph.
     pub fn new(stream: &Stream) -> Result<Self> {
         let len = workspace::bytes(stream.device());
-        Ok(Self { workspace: Buffer::zeroed(stream, len)? })
+        Ok(Self { workspace: library::Workspace::new(stream, len)? })
     }
 
     /// The stream that its work goes to.
@@ -26,12 +26,12 @@ impl Engine {
         self.workspace.stream()
     }
 
-    /// Queues `C = alpha op(A) op(B) + beta C`, without waiting or allocating device memory.
+    /// Queues `C = alpha op(A) op(B) + beta C`, without waiting. Only a captured call allocates.
     ///
     /// Each matrix must lie inside its buffer, which must belong to this engine's stream, and the
     /// matrices of a batch's C must not overlap. C has the type of A and B, or their compute type.
     ///
-    /// ```no_run
+    /// ```
     /// # use rock_hip::{Buffer, Device};
     /// # use rock_kernels::{Engine, Op, Shape};
     /// use half::f16;
@@ -45,7 +45,7 @@ impl Engine {
     /// # Ok::<(), rock_kernels::Error>(())
     /// ```
     pub fn gemm<'a, I: Element, O: Element>(
-        &mut self,
+        &self,
         shape: &Shape,
         alpha: I::Compute,
         a: impl Into<Slice<'a, I>>,
@@ -54,7 +54,7 @@ impl Engine {
         c: impl Into<SliceMut<'a, O>>,
     ) -> Result<()> {
         let (a, b, mut c) = (a.into(), b.into(), c.into());
-        let types = Types::checked(I::TYPE, O::TYPE, I::Compute::TYPE)?;
+        let types = Types::checked(I::KIND, O::KIND, I::Compute::KIND)?;
         self.check(shape, [(a.stream(), a.len()), (b.stream(), b.len()), (c.stream(), c.len())])?;
         let [alpha, beta] = [alpha, beta].map(|value| Scalar::Host(value.into()));
         let [a, b] = [a, b].map(|input| Matrices::Strided(input.as_ptr().cast()));
@@ -66,7 +66,7 @@ impl Engine {
 
     /// [`gemm`](Self::gemm) in single precision.
     pub fn sgemm<'a>(
-        &mut self,
+        &self,
         shape: &Shape,
         alpha: f32,
         a: impl Into<Slice<'a, f32>>,
@@ -77,15 +77,18 @@ impl Engine {
         self.gemm::<f32, f32>(shape, alpha, a, b, beta, c)
     }
 
-    /// Queues `gemm` on this engine's stream, without waiting or allocating device memory.
+    /// Queues `gemm` on this engine's stream, as [`gemm`](Self::gemm) does.
     ///
     /// # Safety
     ///
     /// That of [`Gemm::queue`].
-    pub unsafe fn queue(&mut self, gemm: &Gemm) -> Result<()> {
-        let (address, bytes) = (self.workspace.as_mut_ptr() as u64, self.workspace.len());
-        // SAFETY: the workspace belongs to the stream. The caller vouches for the rest.
-        unsafe { gemm.queue_with(self.stream(), Workspace::Own { address, bytes }) }
+    pub unsafe fn queue(&self, gemm: &Gemm) -> Result<()> {
+        self.workspace.with(|mut memory| {
+            let workspace =
+                Workspace::Own { address: memory.as_mut_ptr() as u64, bytes: memory.len() };
+            // SAFETY: the workspace belongs to the stream. The caller vouches for the rest.
+            unsafe { gemm.queue_with(self.stream(), workspace) }
+        })
     }
 
     /// Fails unless A, B and C fit buffers of these streams and lengths.
@@ -93,7 +96,11 @@ impl Engine {
         let matrices = shape.matrices()?;
         for (matrix, (stream, len)) in matrices.iter().zip(buffers) {
             if stream != self.stream() {
-                return Err(Error::WrongStream(matrix.name));
+                let reason = format!(
+                    "{} belongs to another stream; hand it over with `move_to`",
+                    matrix.name
+                );
+                return Err(cannot_multiply(ErrorKind::WrongStream, reason));
             }
             matrix.check_fits(shape.batch, len)?;
         }

@@ -36,7 +36,7 @@ pub enum Matrices {
 /// `D = alpha op(A) op(B) + beta C`, or a batch of such products. D is C unless
 /// [`output`](Self::output) says otherwise.
 ///
-/// ```no_run
+/// ```
 /// use half::bf16;
 /// use rock_hip::{Buffer, Device};
 /// use rock_kernels::{Gemm, Matrices, Op, Scalar, Shape, Types};
@@ -96,7 +96,7 @@ impl Gemm {
     /// Queues the product on `stream`, without waiting. After an error, nothing has been queued.
     ///
     /// Where C is small and k is large, k is split among workgroups. That takes a workspace, which
-    /// is allocated when none is idle. [`Engine::queue`](crate::Engine::queue) never allocates.
+    /// is allocated when none is idle. An [`Engine`](crate::Engine) has its own.
     ///
     /// # Safety
     ///

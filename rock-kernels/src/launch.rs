@@ -8,7 +8,7 @@ use crate::catalog::Along;
 use crate::loaded::{Loaded, Prepared};
 use crate::plan::{MOST_LAYERS, Plan, Problem};
 use crate::workspace::{self, Workspace};
-use crate::{DataType, Error, Gemm, Matrices, Result, Scalar, Types, Value};
+use crate::{DataType, ErrorKind, Gemm, Matrices, Result, Scalar, Types, Value, cannot_multiply};
 
 /// Kernels count in 32 bits, so a product with a longer side, or a larger batch, is cut in pieces.
 const MOST_SIDE: u64 = 1 << 30;
@@ -34,21 +34,27 @@ impl Call {
         let on_host = |name: &str, scalar| match scalar {
             Scalar::Device(_) => Ok(None),
             Scalar::Host(value) if Value::data_type(value) == types.compute() => Ok(Some(value)),
-            Scalar::Host(value) => Err(Error::Types(format!(
-                "{name} is of type {}, and a product of {types} takes {}",
-                value.data_type(),
-                types.compute()
-            ))),
+            Scalar::Host(value) => Err(cannot_multiply(
+                ErrorKind::Unsupported,
+                format!(
+                    "{name} is of type {}, and a product of {types} takes {}",
+                    value.data_type(),
+                    types.compute()
+                ),
+            )),
         };
         let k = if on_host("alpha", alpha)?.is_some_and(Value::is_zero) { 0 } else { shape.k };
         let keeps_c = on_host("beta", beta)?.is_some_and(Value::is_one);
 
         let (d, ldd, stride_d) = gemm.d.unwrap_or((gemm.c, in_c.ld, in_c.stride));
         if ldd < shape.m {
-            return Err(Error::Shape(format!(
-                "D has {0} rows, so its leading dimension must be at least {0}, not {ldd}",
-                shape.m
-            )));
+            return Err(cannot_multiply(
+                ErrorKind::Shape,
+                format!(
+                    "D has {0} rows, so its leading dimension must be at least {0}, not {ldd}",
+                    shape.m
+                ),
+            ));
         }
         let operand =
             |at, ld, stride| Operand::new(at, ld, if shape.batch > 1 { stride } else { 0 });
@@ -140,7 +146,10 @@ impl Call {
         let count = counts.into_iter().fold(1, u64::saturating_mul);
         if count > MOST_PIECES {
             let [m, n, k, batch] = self.sizes;
-            return Err(Error::TooLarge(format!("no memory holds {batch} of {m} by {n} by {k}")));
+            return Err(cannot_multiply(
+                ErrorKind::TooLarge,
+                format!("no memory holds {batch} of {m} by {n} by {k}"),
+            ));
         }
         let loaded = Loaded::of(stream.device(), self.types.input());
         let prepare = |mut number: u64| {
@@ -203,9 +212,9 @@ impl Call {
         };
         let Some((gather, add)) = prepared.gather else {
             // SAFETY: the kernel stays inside the matrices, and each element of D has one writer.
-            return Ok(unsafe {
+            return unsafe {
                 prepared.multiply.launch(stream, grid(grid_y, layers_z), [&product.sealed()])
-            }?);
+            };
         };
 
         let quads = (m * n).div_ceil(4);
@@ -222,7 +231,7 @@ impl Call {
         // follows it on the stream, and each element of D has one writer.
         unsafe {
             prepared.multiply.launch(stream, grid(parts, batch), [&product.sealed()])?;
-            Ok(add.launch(stream, second, [&sum.sealed()])?)
+            add.launch(stream, second, [&sum.sealed()])
         }
     }
 }

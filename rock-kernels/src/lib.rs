@@ -4,7 +4,7 @@
 //! an [`Engine`] computes it on buffers of any [`Element`]. A [`Gemm`] is a product on pointers,
 //! whose [`Types`] are chosen at run time.
 //!
-//! ```no_run
+//! ```
 //! use rock_hip::{Buffer, Device};
 //! use rock_kernels::{Engine, Op, Shape};
 //!
@@ -41,7 +41,6 @@
 mod arguments;
 mod catalog;
 mod engine;
-mod error;
 mod gemm;
 pub mod hook;
 mod launch;
@@ -57,11 +56,17 @@ pub mod tune;
 mod types;
 mod workspace;
 
-pub use catalog::DataType;
 pub use engine::Engine;
-pub use error::{Error, Result};
 pub use gemm::{Gemm, Matrices, Scalar};
+pub use rock_hip::{DataType, Element, Error, ErrorKind, Result};
 pub use shape::{Op, Shape};
 #[doc(hidden)]
 pub use tune::measured_faster;
-pub use types::{Element, Types, Value};
+pub use types::{Types, Value};
+
+#[cold]
+fn cannot_multiply(kind: ErrorKind, reason: impl std::fmt::Display) -> Error {
+    let advice =
+        if kind == ErrorKind::TooLarge { "; split the product into smaller ones" } else { "" };
+    Error::new(kind, format_args!("cannot multiply: {reason}{advice}"))
+}

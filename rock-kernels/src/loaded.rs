@@ -6,7 +6,7 @@ use std::ptr;
 use std::sync::{Mutex, PoisonError};
 
 use once_cell::sync::OnceCell;
-use rock_hip::{Arch, Code, Device, Function, Module, Source};
+use rock_hip::{Arch, Code, Device, Function, Module, Source, library};
 
 use crate::catalog::{self, DataType, Kernel, Table};
 use crate::plan::{Plan, Problem};
@@ -17,9 +17,7 @@ use crate::{Result, tune};
 pub(crate) struct Loaded {
     device: Device,
     pub(crate) table: Table,
-    /// The code that was compiled ahead of time, if there is any for the device.
-    built_in: &'static OnceCell<Option<Module>>,
-    pub(crate) functions: HashMap<Kernel, OnceCell<Function>>,
+    pub(crate) functions: HashMap<Kernel, OnceCell<&'static Function>>,
 }
 
 /// A plan whose kernels are loaded.
@@ -43,26 +41,20 @@ impl Loaded {
     pub(crate) fn of(device: Device, input: DataType) -> &'static Self {
         static ALL: Mutex<Vec<&'static Loaded>> = Mutex::new(Vec::new());
         let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut on_device = all.iter().filter(|loaded| loaded.device == device);
-        if let Some(loaded) = on_device.clone().find(|loaded| loaded.table.input == input) {
+        if let Some(loaded) = all.iter().find(|it| it.device == device && it.table.input == input) {
             return loaded;
         }
-        let built_in = on_device.next().map(|other| other.built_in);
         let mut table = usable_table(device, input);
         tune::apply_stored(device, &mut table);
-        let loaded = Self::new(device, table, built_in);
+        let loaded = Self::new(device, table);
         all.push(loaded);
         loaded
     }
 
-    pub(crate) fn new(
-        device: Device,
-        table: Table,
-        built_in: Option<&'static OnceCell<Option<Module>>>,
-    ) -> &'static Self {
+    pub(crate) fn new(device: Device, table: Table) -> &'static Self {
         Box::leak(Box::new(Self {
             device,
-            built_in: built_in.unwrap_or_else(|| Box::leak(Box::default())),
+
             functions: table.kernels().map(|kernel| (kernel, OnceCell::new())).collect(),
             table,
         }))
@@ -94,21 +86,20 @@ impl Loaded {
     }
 
     /// One of the table's kernels. A failure is not remembered, so a later call tries again.
-    pub(crate) fn function(&self, kernel: Kernel) -> Result<&Function> {
-        self.functions[&kernel].get_or_try_init(|| {
+    pub(crate) fn function(&self, kernel: Kernel) -> Result<&'static Function> {
+        let find = || {
+            let (device, name) = (self.device, kernel.name());
             // SAFETY: the code is a compiler's whole output for our source, which has no device
             // variables.
-            let load = |code: &[u8]| unsafe { Module::load(self.device, code) };
-            let arch = self.device.arch();
-            let built_in = self
-                .built_in
-                .get_or_try_init(|| built_in(arch).map(|code| load(&code)).transpose())?;
-            let module = match built_in {
-                Some(module) => module.clone(),
-                None => load(compile(arch, [kernel])?.bytes())?,
-            };
-            Ok(module.function(&kernel.name())?)
-        })
+            let load = |code: &[u8]| unsafe { Module::load(device, code) };
+            match built_in(device.arch()) {
+                Some(code) => library::function(device, ["gemm", ""], &name, || load(code)),
+                None => library::function(device, ["gemm", &name], &name, || {
+                    load(compile(device.arch(), [kernel])?.bytes())
+                }),
+            }
+        };
+        self.functions[&kernel].get_or_try_init(find).copied()
     }
 }
 
@@ -129,7 +120,7 @@ pub(crate) fn table_for(arch: &Arch, input: DataType) -> Table {
 
 /// Compiles `kernels` with the platform's run-time compiler, or finds them in its cache.
 pub(crate) fn compile(arch: &Arch, kernels: impl IntoIterator<Item = Kernel>) -> Result<Code> {
-    Ok(compile_source(arch, "gemm.hip", catalog::translation_unit(kernels), catalog::HEADERS)?)
+    compile_source(arch, "gemm.hip", catalog::translation_unit(kernels), catalog::HEADERS)
 }
 
 /// Compiles a file of ours with the options that its templates need on `arch`.
@@ -149,8 +140,9 @@ pub(crate) fn compile_source(
     source.compile(arch)
 }
 
+/// The bundle that was compiled ahead of time, if it has code for `arch`.
 #[cfg(built_in_kernels)]
-fn built_in(arch: &Arch) -> Option<Vec<u8>> {
+fn built_in(arch: &Arch) -> Option<&'static [u8]> {
     const LEN: usize = include_bytes!(concat!(env!("OUT_DIR"), "/kernels.fatbin")).len();
     /// `rock audit` looks for our device code in this section.
     #[used]
@@ -158,10 +150,10 @@ fn built_in(arch: &Arch) -> Option<Vec<u8>> {
     static BUNDLE: [u8; LEN] = *include_bytes!(concat!(env!("OUT_DIR"), "/kernels.fatbin"));
 
     let bundle = rock_core::fatbin::Bundle::parse(&BUNDLE).ok()?.unpack().ok()?;
-    Some(bundle.best_for(&arch.target_id()?)?.data.to_vec())
+    bundle.best_for(&arch.target_id()?).map(|_| &BUNDLE[..])
 }
 
 #[cfg(not(built_in_kernels))]
-fn built_in(_: &Arch) -> Option<Vec<u8>> {
+fn built_in(_: &Arch) -> Option<&'static [u8]> {
     None
 }

@@ -5,7 +5,7 @@
 //! not. That overlaps, though never wholly, with the time it takes to move the matrices once.
 
 use crate::catalog::{Along, DataType, Kernel, Method, Row, Table};
-use crate::{Error, Result};
+use crate::{ErrorKind, Result, cannot_multiply};
 
 /// The most workgroups that every runtime allows along a grid's y and z.
 pub(crate) const MOST_LAYERS: u32 = 65535;
@@ -75,8 +75,12 @@ impl Problem {
                 consider(whole.split(parts.min(most_parts)));
             }
         }
-        let too_large =
-            || Error::TooLarge(format!("C, at {m} by {n}, is too large for one launch"));
+        let too_large = || {
+            cannot_multiply(
+                ErrorKind::TooLarge,
+                format!("C, at {m} by {n}, is too large for one launch"),
+            )
+        };
         best.map(|(_, plan)| plan).ok_or_else(too_large)
     }
 

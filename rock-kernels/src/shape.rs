@@ -1,6 +1,6 @@
 //! The sizes of a product, how its matrices lie in memory, and the checks on both.
 
-use crate::{Error, Result};
+use crate::{ErrorKind, Result, cannot_multiply};
 
 /// How a stored matrix enters a product.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -101,17 +101,23 @@ impl Shape {
         let Self { ops: [op_a, op_b], m, n, k, batch, .. } = *self;
         for (name, size) in [("m", m), ("n", n), ("k", k), ("the batch count", batch)] {
             if size as u64 > MOST_SIZE {
-                return Err(Error::TooLarge(format!("{name} is {size}, more than {MOST_SIZE}")));
+                return Err(cannot_multiply(
+                    ErrorKind::TooLarge,
+                    format!("{name} is {size}, more than {MOST_SIZE}"),
+                ));
             }
         }
         let stored = |index: usize, name, op: Op, rows, columns| {
             let (rows, columns) = if op.transposes() { (columns, rows) } else { (rows, columns) };
             let ld = self.leading_dimensions.map_or(rows, |all| all[index]);
             if ld < rows {
-                return Err(Error::Shape(format!(
-                    "{name} is stored {rows} by {columns}, so its leading dimension must be at \
+                return Err(cannot_multiply(
+                    ErrorKind::Shape,
+                    format!(
+                        "{name} is stored {rows} by {columns}, so its leading dimension must be at \
                      least {rows}, not {ld}"
-                )));
+                    ),
+                ));
             }
             // A dense stride that wraps belongs to matrices that no memory holds.
             let stride = self.strides.map_or(ld.wrapping_mul(columns) as i64, |all| all[index]);
@@ -139,15 +145,21 @@ impl Stored {
         }
         let needed = self.extent() + (batch as i128 - 1) * i128::from(stride);
         if batch > 1 && stride < 0 {
-            return Err(Error::Shape(format!("{name}'s stride, {stride}, leaves its buffer")));
+            return Err(cannot_multiply(
+                ErrorKind::Shape,
+                format!("{name}'s stride, {stride}, leaves its buffer"),
+            ));
         }
         if needed > len as i128 {
             let batched = format!(", {batch} times at a stride of {stride}");
-            return Err(Error::Shape(format!(
-                "{name} ({rows} by {columns} with a leading dimension of {ld}{}) needs {needed} \
+            return Err(cannot_multiply(
+                ErrorKind::Shape,
+                format!(
+                    "{name} ({rows} by {columns} with a leading dimension of {ld}{}) needs {needed} \
                  elements, and its buffer has {len}",
-                if batch > 1 { batched.as_str() } else { "" }
-            )));
+                    if batch > 1 { batched.as_str() } else { "" }
+                ),
+            ));
         }
         Ok(())
     }
@@ -160,9 +172,12 @@ impl Stored {
         if batch <= 1 || rows == 0 || columns == 0 || step >= self.extent() || interleaved {
             return Ok(());
         }
-        Err(Error::Shape(format!(
-            "at a stride of {stride}, the matrices of {name} may overlap; use {} or more",
-            self.extent()
-        )))
+        Err(cannot_multiply(
+            ErrorKind::Shape,
+            format!(
+                "at a stride of {stride}, the matrices of {name} may overlap; use {} or more",
+                self.extent()
+            ),
+        ))
     }
 }

@@ -3,12 +3,11 @@
 use std::ffi::c_void;
 use std::fmt;
 
-use bytemuck::Pod;
 use half::{bf16, f16};
-use num_complex::{Complex32, Complex64};
+use num_complex::Complex64;
 
 use crate::DataType::{self, *};
-use crate::{Error, Result};
+use crate::{Element, ErrorKind, Result, cannot_multiply};
 
 /// The types of a product, in a combination that there are kernels for.
 ///
@@ -47,7 +46,7 @@ impl Types {
 
     /// The usual combination for matrices of `T`. For both `i8` and `i32` that is i8 into i32.
     pub fn of<T: Element>() -> Self {
-        Self::usual(T::TYPE)
+        Self::usual(T::KIND)
     }
 
     /// [`of`](Self::of), for a type that is chosen at run time.
@@ -76,7 +75,10 @@ impl Types {
     pub(crate) fn checked(input: DataType, output: DataType, compute: DataType) -> Result<Self> {
         Self::new(input, output, compute).ok_or_else(|| {
             let usual = Self::usual(input);
-            Error::Types(format!("no kernel takes {input} into {output}; there is {usual}"))
+            cannot_multiply(
+                ErrorKind::Unsupported,
+                format!("no kernel takes {input} into {output}; there is {usual}"),
+            )
         })
     }
 }
@@ -91,39 +93,6 @@ impl fmt::Display for Types {
     }
 }
 
-/// A type that a matrix may hold. `i32` serves only for C.
-pub trait Element: Pod + sealed::Element {
-    /// The same type, as a value.
-    const TYPE: DataType;
-    /// The type of alpha and beta when A and B hold this.
-    type Compute: Element;
-}
-
-mod sealed {
-    pub trait Element {}
-}
-
-macro_rules! elements {
-    ($($element:ty: $data_type:ident, $compute:ty;)*) => {$(
-        impl sealed::Element for $element {}
-        impl Element for $element {
-            const TYPE: DataType = $data_type;
-            type Compute = $compute;
-        }
-    )*};
-}
-
-elements! {
-    f16: F16, f32;
-    bf16: Bf16, f32;
-    f32: F32, f32;
-    f64: F64, f64;
-    Complex32: C32, Complex32;
-    Complex64: C64, Complex64;
-    i8: I8, i32;
-    i32: I32, i32;
-}
-
 /// A number of any [`Element`] type, for an alpha or beta whose type is chosen at run time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Value {
@@ -134,7 +103,7 @@ pub struct Value {
 
 impl<T: Element> From<T> for Value {
     fn from(value: T) -> Self {
-        Self::from_bytes(T::TYPE, bytemuck::bytes_of(&value))
+        Self::from_bytes(T::KIND, bytemuck::bytes_of(&value))
     }
 }
 
@@ -144,7 +113,6 @@ impl Value {
     /// # Safety
     ///
     /// The host can read that many bytes there. They need not be aligned.
-    #[doc(hidden)]
     pub unsafe fn read(data_type: DataType, address: *const c_void) -> Self {
         // SAFETY: the caller vouches for the bytes.
         let bytes = unsafe { std::slice::from_raw_parts(address.cast(), data_type.size()) };
@@ -157,13 +125,11 @@ impl Value {
     }
 
     /// Whether it is 0, of either sign.
-    #[doc(hidden)]
     pub fn is_zero(self) -> bool {
         self.number == Complex64::ZERO
     }
 
     /// Whether it is 1.
-    #[doc(hidden)]
     pub fn is_one(self) -> bool {
         self.number == Complex64::ONE
     }
@@ -197,6 +163,7 @@ pub(crate) fn decode(data_type: DataType, bytes: &[u8]) -> Complex64 {
         C64 => read(bytes),
         I8 => f64::from(read::<i8>(bytes)).into(),
         I32 => f64::from(read::<i32>(bytes)).into(),
+        _ => unreachable!("no kernel takes {data_type}"),
     }
 }
 
@@ -213,5 +180,6 @@ pub(crate) fn encode(data_type: DataType, number: Complex64, bytes: &mut [u8]) {
         C64 => bytes.copy_from_slice(bytes_of(&number)),
         I8 => bytes.copy_from_slice(bytes_of(&(re as i8))),
         I32 => bytes.copy_from_slice(bytes_of(&(re as i32))),
+        _ => unreachable!("no kernel takes {data_type}"),
     }
 }

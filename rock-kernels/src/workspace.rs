@@ -124,7 +124,8 @@ pub(crate) fn with_shared<R>(
 ) -> Option<R> {
     static SPARE: Mutex<Vec<Block>> = Mutex::new(Vec::new());
     let device = stream.device();
-    if device.platform() != Platform::Hip {
+    // Neither reuses a block early: the graph keeps this one, and NVIDIA's pool orders it.
+    if device.platform() != Platform::Hip || stream.is_recording() {
         // SAFETY: the first kernel writes all that the second reads.
         let mut memory = unsafe { Buffer::<u8>::uninit(stream, bytes) }.ok()?;
         return Some(queue(memory.as_mut_ptr() as u64));

@@ -5,6 +5,7 @@ use rock_kernels::nn::{self, Operands, Window};
 
 use crate::error::require;
 use crate::operation::Sealed;
+use crate::plan::Input;
 use crate::tensor::check_shape;
 use crate::unary::check_activation;
 use crate::window::slide;
@@ -88,7 +89,7 @@ impl Convolution {
         let nn::Convolution { filter, window, groups } = self.inner;
         check_shape("filter", filter)?;
         let (inputs, [outputs, seen, ..]) = (input.dims()[1], filter.dims());
-        require!(groups > 0, Setting, "a convolution needs at least one group");
+        require!(groups > 0, InvalidInput, "a convolution needs at least one group");
         require!(
             inputs.is_multiple_of(groups),
             Shape,
@@ -168,16 +169,15 @@ impl<T: Element> Plan<T, Convolution> {
         residual: Option<TensorRef<'a, T>>,
         output: impl Into<TensorMut<'a, T>>,
     ) -> Result<()> {
-        let mut operands = self.input_and_output(input.into(), output.into())?;
-        operands.filter = self.read("filter", filter.into(), self.operation.inner.filter)?;
-        if let Some(bias) = bias {
-            operands.bias = self.read_list("bias", bias, self.problem.output.dims()[1])?;
-        }
-        if let Some(residual) = residual {
-            operands.residual = self.read("residual", residual, self.problem.output)?;
-        }
+        let (shape, mut operands) = (self.problem.output, Operands::NONE);
+        let filter = self.read("filter", filter.into(), self.operation.inner.filter)?;
+        let bias = bias.map(|bias| self.read_list("bias", bias, shape.dims()[1])).transpose()?;
+        let residual = residual.map(|it| self.read("residual", it, shape)).transpose()?;
+        operands.filter = filter.address();
+        operands.bias = bias.as_ref().map_or(operands.bias, Input::address);
+        operands.residual = residual.as_ref().map_or(operands.residual, Input::address);
         // SAFETY: these are the operands of a convolution, and each has been checked.
-        unsafe { self.queue(operands) }
+        unsafe { self.queue_between(input.into(), output.into(), operands) }
     }
 }
 
@@ -189,14 +189,14 @@ impl<T: Element> Plan<T, InputGradient> {
         filter: impl Into<TensorRef<'a, T>>,
         input_gradient: impl Into<TensorMut<'a, T>>,
     ) -> Result<()> {
-        let operands = Operands {
-            output: self.read("output's gradient", output_gradient.into(), self.problem.output)?,
-            filter: self.read("filter", filter.into(), self.operation.0.inner.filter)?,
-            input: self.write("input's gradient", input_gradient.into(), self.problem.input)?,
-            ..Operands::NONE
-        };
-        // SAFETY: these are the operands of this gradient, and each has been checked.
-        unsafe { self.queue(operands) }
+        let gradient =
+            self.read("output's gradient", output_gradient.into(), self.problem.output)?;
+        let weights = self.read("filter", filter.into(), self.operation.0.inner.filter)?;
+        let (output, filter) = (gradient.address(), weights.address());
+        self.write("input's gradient", input_gradient.into(), self.problem.input, |input| {
+            // SAFETY: these are the operands of this gradient, and each has been checked.
+            unsafe { self.queue(Operands { input, output, filter, ..Operands::NONE }) }
+        })
     }
 }
 
@@ -208,13 +208,13 @@ impl<T: Element> Plan<T, FilterGradient> {
         output_gradient: impl Into<TensorRef<'a, T>>,
         filter_gradient: impl Into<TensorMut<'a, T>>,
     ) -> Result<()> {
-        let operands = Operands {
-            input: self.read("input", input.into(), self.problem.input)?,
-            output: self.read("output's gradient", output_gradient.into(), self.problem.output)?,
-            filter: self.write("filter's gradient", filter_gradient.into(), self.output_shape())?,
-            ..Operands::NONE
-        };
-        // SAFETY: these are the operands of this gradient, and each has been checked.
-        unsafe { self.queue(operands) }
+        let source = self.read("input", input.into(), self.problem.input)?;
+        let gradient =
+            self.read("output's gradient", output_gradient.into(), self.problem.output)?;
+        let (input, output) = (source.address(), gradient.address());
+        self.write("filter's gradient", filter_gradient.into(), self.output_shape(), |filter| {
+            // SAFETY: these are the operands of this gradient, and each has been checked.
+            unsafe { self.queue(Operands { input, output, filter, ..Operands::NONE }) }
+        })
     }
 }

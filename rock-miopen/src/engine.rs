@@ -98,6 +98,6 @@ impl Chosen {
 
 /// Whether the trouble is MIOpen's own. That of the device would meet our kernels too.
 fn is_declined(error: &Error) -> bool {
-    let missing = ErrorKind::Device(rock_hip::ErrorKind::NotInstalled);
+    let missing = ErrorKind::NotInstalled;
     [ErrorKind::Unsupported, ErrorKind::Library, missing].contains(&error.kind())
 }

@@ -3,7 +3,7 @@
 //! A [`Plan`] is made once from an operation and the [`Shape`] of its input. It owns its algorithm
 //! and workspace, and checks every [`Tensor`] that it is given.
 //!
-//! ```no_run
+//! ```
 //! use ndarray::Array4;
 //! use rock_hip::Device;
 //! use rock_miopen::{Activation, Convolution, Layout, Plan, Tensor};
@@ -24,7 +24,6 @@
 //! NVIDIA's. MIOpen is loaded at run time, for gradients or on request. See [`Engine`].
 
 mod convolution;
-mod element;
 mod engine;
 mod error;
 mod miopen;
@@ -40,16 +39,15 @@ mod unary;
 mod window;
 
 pub use convolution::{Convolution, FilterGradient, InputGradient};
-pub use element::Element;
 pub use engine::Engine;
-pub use error::{Error, ErrorKind, Result};
 pub use half::{bf16, f16};
 pub use normalization::{BatchNorm, BatchNormTraining, LayerNorm};
 pub use operation::Operation;
 pub use plan::Plan;
 pub use pooling::Pooling;
 pub use reduce::Reduce;
+pub use rock_hip::{Element, Error, ErrorKind, Result};
 #[doc(inline)]
 pub use rock_kernels::nn::{Activation, Layout, Over, Reduction, Shape};
-pub use tensor::{Tensor, TensorMut, TensorRef};
+pub use tensor::{Tensor, TensorDim, TensorMut, TensorRef};
 pub use unary::{Softmax, Unary};

@@ -1,6 +1,6 @@
 //! Batch and layer normalisation: `(x - mean) / sqrt(variance + epsilon) * scale + bias`.
 
-use rock_hip::{Slice, SliceMut};
+use rock_array::{IntoView, IntoViewMut};
 use rock_kernels::nn::{self, Operands};
 
 use crate::error::require;
@@ -53,7 +53,7 @@ impl LayerNorm {
 fn check_epsilon(epsilon: f32) -> Result<()> {
     require!(
         epsilon.is_finite() && epsilon >= 0.0,
-        Setting,
+        InvalidInput,
         "a normalisation's epsilon is {epsilon}, and must be finite and not negative"
     );
     Ok(())
@@ -74,7 +74,7 @@ impl Sealed for BatchNormTraining {
         check_epsilon(epsilon)?;
         require!(
             (0.0..=1.0).contains(&momentum),
-            Setting,
+            InvalidInput,
             "a batch normalisation's momentum is {momentum}, not from 0 to 1"
         );
         require!(
@@ -99,23 +99,23 @@ impl<T: Element> Plan<T, BatchNorm> {
     pub fn run<'a>(
         &self,
         input: impl Into<TensorRef<'a, T>>,
-        scale: impl Into<Slice<'a, f32>>,
-        bias: impl Into<Slice<'a, f32>>,
-        mean: impl Into<Slice<'a, f32>>,
-        variance: impl Into<Slice<'a, f32>>,
+        scale: impl IntoView<'a, f32>,
+        bias: impl IntoView<'a, f32>,
+        mean: impl IntoView<'a, f32>,
+        variance: impl IntoView<'a, f32>,
         output: impl Into<TensorMut<'a, T>>,
     ) -> Result<()> {
         let channels = self.problem.input.dims()[1];
-        let operands = Operands {
-            scale: self.read_list("scale", scale.into(), channels)?,
-            bias: self.read_list("bias", bias.into(), channels)?,
-            mean: self.read_list("mean", mean.into(), channels)?,
-            variance: self.read_list("variance", variance.into(), channels)?,
-            ..self.input_and_output(input.into(), output.into())?
-        };
+        let scale = self.read_list("scale", scale, channels)?;
+        let bias = self.read_list("bias", bias, channels)?;
+        let mean = self.read_list("mean", mean, channels)?;
+        let variance = self.read_list("variance", variance, channels)?;
+        let [scale, bias, mean, variance] =
+            [&scale, &bias, &mean, &variance].map(|it| it.address());
+        let others = Operands { scale, bias, mean, variance, ..Operands::NONE };
         // SAFETY: these are the operands of a batch normalisation, and each has been checked.
         // Without a momentum it only reads the statistics.
-        unsafe { self.queue(operands) }
+        unsafe { self.queue_between(input.into(), output.into(), others) }
     }
 }
 
@@ -125,22 +125,23 @@ impl<T: Element> Plan<T, BatchNormTraining> {
     pub fn run<'a>(
         &self,
         input: impl Into<TensorRef<'a, T>>,
-        scale: impl Into<Slice<'a, f32>>,
-        bias: impl Into<Slice<'a, f32>>,
-        running_mean: impl Into<SliceMut<'a, f32>>,
-        running_variance: impl Into<SliceMut<'a, f32>>,
+        scale: impl IntoView<'a, f32>,
+        bias: impl IntoView<'a, f32>,
+        running_mean: impl IntoViewMut<'a, f32>,
+        running_variance: impl IntoViewMut<'a, f32>,
         output: impl Into<TensorMut<'a, T>>,
     ) -> Result<()> {
         let channels = self.problem.input.dims()[1];
-        let operands = Operands {
-            scale: self.read_list("scale", scale.into(), channels)?,
-            bias: self.read_list("bias", bias.into(), channels)?,
-            mean: self.write_list("running mean", running_mean.into(), channels)?,
-            variance: self.write_list("running variance", running_variance.into(), channels)?,
-            ..self.input_and_output(input.into(), output.into())?
-        };
-        // SAFETY: these are the operands of a batch normalisation, and each has been checked.
-        unsafe { self.queue(operands) }
+        let scale = self.read_list("scale", scale, channels)?;
+        let bias = self.read_list("bias", bias, channels)?;
+        let (scale, bias) = (scale.address(), bias.address());
+        self.write_list("running mean", running_mean, channels, |mean| {
+            self.write_list("running variance", running_variance, channels, |variance| {
+                let others = Operands { scale, bias, mean, variance, ..Operands::NONE };
+                // SAFETY: these are the operands of a batch normalisation, and each has been checked.
+                unsafe { self.queue_between(input.into(), output.into(), others) }
+            })
+        })
     }
 }
 
@@ -150,8 +151,8 @@ impl<T: Element> Plan<T, LayerNorm> {
     pub fn run<'a>(
         &self,
         input: impl Into<TensorRef<'a, T>>,
-        scale: impl Into<Slice<'a, T>>,
-        bias: impl Into<Slice<'a, T>>,
+        scale: impl IntoView<'a, T>,
+        bias: impl IntoView<'a, T>,
         output: impl Into<TensorMut<'a, T>>,
     ) -> Result<()> {
         let [_, channels, height, width] = self.problem.input.dims();
@@ -159,12 +160,10 @@ impl<T: Element> Plan<T, LayerNorm> {
             Over::Channels => channels,
             _ => channels * height * width,
         };
-        let operands = Operands {
-            scale: self.read_list("scale", scale.into(), len)?,
-            bias: self.read_list("bias", bias.into(), len)?,
-            ..self.input_and_output(input.into(), output.into())?
-        };
+        let scale = self.read_list("scale", scale, len)?;
+        let bias = self.read_list("bias", bias, len)?;
+        let others = Operands { scale: scale.address(), bias: bias.address(), ..Operands::NONE };
         // SAFETY: these are the operands of a layer normalisation, and each has been checked.
-        unsafe { self.queue(operands) }
+        unsafe { self.queue_between(input.into(), output.into(), others) }
     }
 }

@@ -2,6 +2,7 @@
 
 use rock_kernels::{DataType, nn};
 
+use crate::error::require;
 use crate::tensor::check_shape;
 use crate::{Result, Shape};
 
@@ -17,12 +18,15 @@ pub trait Operation: Sealed {
 #[allow(unreachable_pub, reason = "a bound that no other crate can name")]
 pub trait Sealed {
     /// The operation, and the output of its forward form, for an input that has been checked.
-    #[doc(hidden)]
     fn describe(&self, input: Shape) -> Result<(nn::Operation, Shape)>;
 
     /// A problem that holds what [`nn::Problem`] demands.
-    #[doc(hidden)]
     fn problem(&self, data: DataType, input: Shape) -> Result<nn::Problem> {
+        require!(
+            matches!(data, DataType::F32 | DataType::F16 | DataType::Bf16),
+            Unsupported,
+            "cannot plan an operation on {data}; use f32, f16 or bf16"
+        );
         check_shape("input", input)?;
         let (operation, output) = self.describe(input)?;
         check_shape("output", output)?;

@@ -1,48 +1,33 @@
 //! What all plans share: an engine, a workspace, and the checks of their operands.
 
-use std::cell::RefCell;
 use std::ffi::c_void;
 use std::marker::PhantomData;
 
-use rock_hip::{Buffer, Pod, Slice, SliceMut, Stream};
+use rock_array::{IntoView, IntoViewMut, Packed};
+use rock_hip::library::Workspace;
+use rock_hip::{Pod, Stream};
 use rock_kernels::nn::{Operands, Problem};
 
 use crate::engine::Chosen;
 use crate::error::require;
 use crate::operation::result_shape;
+use crate::tensor::{memory_order, shape_in};
 use crate::{Element, Engine, Operation, Result, Shape, TensorMut, TensorRef};
 
 /// An operation `O` on tensors of `T` with fixed shapes, on one stream.
 ///
 /// Making one chooses an algorithm, compiles its kernels unless they are cached, and allocates its
-/// workspace; it fails while any stream is being captured. Running one only queues work.
+/// workspace; it cannot be done during a capture. Running one only queues work.
 ///
-/// It can move to another thread, but cannot be shared:
+/// Threads may share it. Their calls take turns.
 ///
-/// ```compile_fail,E0277
-/// # use rock_miopen::*;
-/// # let stream = rock_hip::Device::best().unwrap().stream().unwrap();
-/// # let shape = Shape::new([1; 4], Layout::Nchw);
-/// let plan = Plan::<f32, _>::new(&stream, Activation::Relu, shape).unwrap();
-/// std::thread::scope(|scope| scope.spawn(|| plan.engine()).join());
-/// ```
-///
-/// No tensor is both read and written, except by [`run_in_place`](Self::run_in_place):
-///
-/// ```compile_fail,E0502
-/// # use rock_miopen::*;
-/// # let stream = rock_hip::Device::best().unwrap().stream().unwrap();
-/// let mut x = Tensor::<f32>::zeroed(&stream, Shape::new([1; 4], Layout::Nchw)).unwrap();
-/// let plan = Plan::<f32, _>::new(&stream, Softmax::new(Over::Channels), x.shape()).unwrap();
-/// plan.run(&x, &mut x);
-/// ```
+/// No tensor is both read and written, except by [`run_in_place`](Self::run_in_place).
 #[derive(Debug)]
 pub struct Plan<T: Element, O: Operation> {
     pub(crate) operation: O,
     pub(crate) problem: Problem,
     chosen: Chosen,
-    stream: Stream,
-    workspace: RefCell<Buffer<u8>>,
+    workspace: Workspace,
     element: PhantomData<T>,
 }
 
@@ -63,12 +48,15 @@ impl<T: Element, O: Operation> Plan<T, O> {
     }
 
     fn choose(stream: &Stream, operation: O, input: Shape, engine: Option<Engine>) -> Result<Self> {
-        let problem = operation.problem(T::DATA, input)?;
-        stream.device().outside_captures("make a plan", || ())?;
+        let problem = operation.problem(T::KIND, input)?;
+        require!(
+            !stream.is_capturing()?,
+            Capturing,
+            "cannot make a plan during a capture; do it before"
+        );
         let chosen = Chosen::new(stream, &problem, engine)?;
-        let workspace = RefCell::new(Buffer::zeroed(stream, chosen.workspace_bytes())?);
-        let stream = stream.clone();
-        Ok(Self { operation, problem, chosen, stream, workspace, element: PhantomData })
+        let workspace = Workspace::new(stream, chosen.workspace_bytes())?;
+        Ok(Self { operation, problem, chosen, workspace, element: PhantomData })
     }
 
     /// The engine that runs it.
@@ -93,81 +81,122 @@ impl<T: Element, O: Operation> Plan<T, O> {
 
     /// The stream that it works on, and that its tensors must belong to.
     pub fn stream(&self) -> &Stream {
-        &self.stream
+        self.workspace.stream()
     }
 
-    pub(crate) fn input_and_output(
-        &self,
-        input: TensorRef<'_, T>,
-        output: TensorMut<'_, T>,
-    ) -> Result<Operands> {
-        let input = self.read("input", input, self.problem.input)?;
-        let output = self.write("output", output, self.problem.output)?;
-        Ok(Operands { input, output, ..Operands::NONE })
-    }
-
-    /// The address of the operand called `name`, if it is of this stream and has this shape.
-    pub(crate) fn read(&self, name: &str, tensor: TensorRef<'_, T>, shape: Shape) -> Address {
-        check_same(name, tensor.shape(), shape)?;
-        self.read_list(name, tensor.slice, shape.elements())
-    }
-
-    pub(crate) fn write(&self, name: &str, tensor: TensorMut<'_, T>, shape: Shape) -> Address {
-        check_same(name, tensor.shape(), shape)?;
-        self.write_list(name, tensor.slice, shape.elements())
-    }
-
-    pub(crate) fn read_list<U: Pod>(&self, name: &str, list: Slice<'_, U>, len: usize) -> Address {
-        self.check_list(name, list, len)?;
-        Ok(list.as_ptr().cast_mut().cast())
-    }
-
-    pub(crate) fn write_list<U: Pod>(
+    /// The input called `name` in the plan's layout, if it is of this stream and has this shape.
+    pub(crate) fn read<'a>(
         &self,
         name: &str,
-        mut list: SliceMut<'_, U>,
-        len: usize,
-    ) -> Address {
-        self.check_list(name, list.as_slice(), len)?;
-        Ok(list.as_mut_ptr().cast())
+        tensor: TensorRef<'a, T>,
+        shape: Shape,
+    ) -> Result<Input<'a, T>> {
+        self.check(name, tensor, shape)?;
+        tensor.0.packed(&memory_order(shape.layout())).map(Input)
     }
 
-    fn check_list<U: Pod>(&self, name: &str, list: Slice<'_, U>, len: usize) -> Result<()> {
+    /// Gives `queue` the address of the output called `name`, checked and laid out likewise.
+    pub(crate) fn write(
+        &self,
+        name: &str,
+        mut tensor: TensorMut<'_, T>,
+        shape: Shape,
+        queue: impl FnOnce(Address) -> Result<()>,
+    ) -> Result<()> {
+        self.check(name, (&tensor).into(), shape)?;
+        tensor.0.with_packed(&memory_order(shape.layout()), |mut slice| {
+            queue(slice.as_mut_ptr().cast())
+        })
+    }
+
+    /// [`read`](Self::read), for `len` elements in row-major order.
+    pub(crate) fn read_list<'a, U: Pod>(
+        &self,
+        name: &str,
+        list: impl IntoView<'a, U>,
+        len: usize,
+    ) -> Result<Input<'a, U>> {
+        let list = list.into_view();
+        self.check_list(name, list.stream(), list.len(), len)?;
+        list.packed(&Vec::from_iter(0..list.shape().len())).map(Input)
+    }
+
+    pub(crate) fn write_list<'a, U: Pod>(
+        &self,
+        name: &str,
+        list: impl IntoViewMut<'a, U>,
+        len: usize,
+        queue: impl FnOnce(Address) -> Result<()>,
+    ) -> Result<()> {
+        let mut list = list.into_view_mut();
+        self.check_list(name, list.stream(), list.len(), len)?;
+        list.with_packed(&Vec::from_iter(0..list.shape().len()), |mut slice| {
+            queue(slice.as_mut_ptr().cast())
+        })
+    }
+
+    fn check(&self, name: &str, tensor: TensorRef<'_, T>, needed: Shape) -> Result<()> {
+        let is_same = shape_in(&tensor.0, needed.layout()) == needed;
         require!(
-            *list.stream() == self.stream,
+            is_same,
+            Shape,
+            "the {name} is {}, and the plan was made for {needed}",
+            tensor.shape()
+        );
+        self.check_list(name, tensor.0.stream(), tensor.0.len(), needed.elements())
+    }
+
+    fn check_list(&self, name: &str, owner: &Stream, given: usize, len: usize) -> Result<()> {
+        require!(
+            owner == self.stream(),
             WrongStream,
             "the {name} belongs to another stream than the plan; hand it over with `move_to`"
         );
-        let given = list.len();
         require!(given == len, Shape, "the {name} has {given} elements, and the plan needs {len}");
         Ok(())
+    }
+
+    /// Queues the operation from `input` to `output`.
+    ///
+    /// # Safety
+    ///
+    /// `others` are its other operands, as [`queue`](Self::queue) requires them.
+    pub(crate) unsafe fn queue_between(
+        &self,
+        input: TensorRef<'_, T>,
+        output: TensorMut<'_, T>,
+        others: Operands,
+    ) -> Result<()> {
+        let input = self.read("input", input, self.problem.input)?;
+        self.write("output", output, self.problem.output, |output| {
+            // SAFETY: these two have been checked, and the caller vouches for the others.
+            unsafe { self.queue(Operands { input: input.address(), output, ..others }) }
+        })
     }
 
     /// Queues the operation, with the workspace.
     ///
     /// # Safety
     ///
-    /// The operands are all that the operation needs. Each came from one of the methods above, from
-    /// `write` or `write_list` if the operation writes it, and is still borrowed.
+    /// The operands are all that the operation needs. Each is the address of a live [`Input`], or
+    /// if the operation writes it, was given by a `write` or `write_list` that has not returned.
     pub(crate) unsafe fn queue(&self, operands: Operands) -> Result<()> {
-        let mut usual = self.workspace.borrow_mut();
-        // Another thread may replay a graph between two kernels of a call, so a recorded call gets
-        // a workspace of its own. Taking its address makes the graph keep it.
-        let mut recorded = match !usual.is_empty() && self.stream.is_capturing()? {
-            // SAFETY: an engine writes its workspace before reading it.
-            true => Some(unsafe { Buffer::<u8>::uninit(&self.stream, usual.len())? }),
-            false => None,
-        };
-        let workspace = recorded.as_mut().unwrap_or(&mut usual).as_mut_ptr().cast();
-        // SAFETY: the caller's promise. The borrows keep what is written apart from the rest, and
-        // all of it is freed in the stream's order.
-        unsafe { self.chosen.queue(&Operands { workspace, ..operands }) }
+        self.workspace.with(|mut workspace| {
+            let workspace = workspace.as_mut_ptr().cast();
+            // SAFETY: the caller's promise. The borrows keep what is written apart from the rest,
+            // and all of it is freed in the stream's order.
+            unsafe { self.chosen.queue(&Operands { workspace, ..operands }) }
+        })
     }
 }
 
-type Address = Result<*mut c_void>;
+type Address = *mut c_void;
 
-fn check_same(name: &str, given: Shape, needed: Shape) -> Result<()> {
-    require!(given == needed, Shape, "the {name} is {given}, and the plan was made for {needed}");
-    Ok(())
+/// A checked input, which may be a temporary copy.
+pub(crate) struct Input<'a, T: Pod>(Packed<'a, T>);
+
+impl<T: Pod> Input<'_, T> {
+    pub(crate) fn address(&self) -> Address {
+        self.0.as_slice().as_ptr().cast_mut().cast()
+    }
 }

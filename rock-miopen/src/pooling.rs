@@ -57,7 +57,7 @@ impl Sealed for Pooling {
         let output = slide("window", window, input, input.dims()[1])?;
         require!(
             padding[0] <= size[0] / 2 && padding[1] <= size[1] / 2,
-            Setting,
+            InvalidInput,
             "a pooling's padding, {padding:?}, may be at most half its window, {size:?}"
         );
         Ok((nn::Operation::Pooling(pool, window), output))

@@ -27,13 +27,17 @@ impl Unary for Reduce {}
 impl Sealed for Reduce {
     fn describe(&self, input: Shape) -> Result<(nn::Operation, Shape)> {
         // NumPy takes this for none of the axes, and PyTorch for all.
-        require!(!self.axes.is_empty(), Setting, "a reduction names no axis; for all, give `0..4`");
+        require!(
+            !self.axes.is_empty(),
+            InvalidInput,
+            "a reduction names no axis; for all, give `0..4`"
+        );
         let mut dims = input.dims();
         for (index, &axis) in self.axes.iter().enumerate() {
-            require!(axis < 4, Setting, "a tensor has the axes 0 to 3, and no axis {axis}");
+            require!(axis < 4, InvalidInput, "a tensor has the axes 0 to 3, and no axis {axis}");
             require!(
                 !self.axes[..index].contains(&axis),
-                Setting,
+                InvalidInput,
                 "a reduction names axis {axis} twice"
             );
             dims[axis] = 1;

@@ -39,7 +39,7 @@ fn a_filter_must_fit_the_inputs_channels_and_layout() {
     refused(filter([8, 2, 3, 3]).groups(3), input, shape, "do not divide the 8 output channels");
     refused(filter([8, 6, 3, 3]).groups(2), input, shape, "is for 6 channels in each group");
     refused(filter([8, 3, 3, 3]), input, shape, "8×3×3×3 (NCHW)");
-    refused(filter([8, 6, 3, 3]).groups(0), input, ErrorKind::Setting, "at least one group");
+    refused(filter([8, 6, 3, 3]).groups(0), input, ErrorKind::InvalidInput, "at least one group");
     refused(filter([0, 6, 3, 3]), input, shape, "the filter is 0×6×3×3 (NCHW), and has no");
     refused(Convolution::new(Shape::new([8, 6, 3, 3], Layout::Nhwc)), input, shape, "layout");
 }
@@ -55,7 +55,7 @@ fn a_window_may_be_as_large_as_its_padded_input_and_no_larger() {
 
 #[test]
 fn a_setting_out_of_its_range_is_named() {
-    let (input, setting) = ([2, 1, 4, 4], ErrorKind::Setting);
+    let (input, setting) = ([2, 1, 4, 4], ErrorKind::InvalidInput);
     let point = Convolution::new(nchw([1; 4]));
     refused(point.stride([1, 0]), input, setting, "stride along the width is 0");
     refused(point.dilation([0, 1]), input, setting, "dilation along the height is 0");

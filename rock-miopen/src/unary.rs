@@ -18,9 +18,8 @@ impl<T: Element, O: Unary> Plan<T, O> {
         input: impl Into<TensorRef<'a, T>>,
         output: impl Into<TensorMut<'a, T>>,
     ) -> Result<()> {
-        let operands = self.input_and_output(input.into(), output.into())?;
-        // SAFETY: the operation has no other operands, and these have been checked.
-        unsafe { self.queue(operands) }
+        // SAFETY: the operation has no other operands.
+        unsafe { self.queue_between(input.into(), output.into(), Operands::NONE) }
     }
 
     /// Queues the operation into a new tensor.
@@ -36,9 +35,10 @@ impl<T: Element> Plan<T, Activation> {
     /// Queues the activation of each element where it lies.
     #[doc(alias = "miopenActivationForward")]
     pub fn run_in_place<'a>(&self, tensor: impl Into<TensorMut<'a, T>>) -> Result<()> {
-        let address = self.write("tensor", tensor.into(), self.problem.output)?;
-        // SAFETY: the tensor has been checked, and an activation may write what it reads.
-        unsafe { self.queue(Operands { input: address, output: address, ..Operands::NONE }) }
+        self.write("tensor", tensor.into(), self.problem.output, |address| {
+            // SAFETY: the tensor has been checked, and an activation may write what it reads.
+            unsafe { self.queue(Operands { input: address, output: address, ..Operands::NONE }) }
+        })
     }
 }
 
@@ -54,10 +54,10 @@ impl Sealed for Activation {
 pub(crate) fn check_activation(activation: Activation) -> Result<()> {
     match activation {
         Activation::LeakyRelu(factor) | Activation::Elu(factor) => {
-            require!(factor.is_finite(), Setting, "{activation:?} needs a finite factor");
+            require!(factor.is_finite(), InvalidInput, "{activation:?} needs a finite factor");
         }
         Activation::ClippedRelu(ceiling) => {
-            require!(ceiling >= 0.0, Setting, "{activation:?} needs a ceiling of 0 or more");
+            require!(ceiling >= 0.0, InvalidInput, "{activation:?} needs a ceiling of 0 or more");
         }
         _ => {}
     }

@@ -15,7 +15,7 @@ pub(crate) fn slide(name: &str, window: Window, input: Shape, channels: usize) -
         for (setting, value) in [("size", size), ("stride", stride), ("dilation", dilation)] {
             require!(
                 (1..=MOST).contains(&value),
-                Setting,
+                InvalidInput,
                 "the {name}'s {setting} along the {axis_name} is {value}, not from 1 to {MOST}"
             );
         }

@@ -1,23 +1,15 @@
 //! The distributions of integers and of real numbers, each checked when it is made.
 
-use std::fmt::Display;
-
 use rock_hip::{Pod, SliceMut};
 use rock_rand_sys as sys;
 
 use self::sealed::Draw;
-use crate::{Error, ErrorKind, Generator, Result};
+use crate::{Error, ErrorKind, Generator, Real, Result};
 
 /// What a [`Generator`] can fill a buffer of `T` from.
 pub trait Distribution<T: Pod>: Draw<T> {}
 
 impl<T: Pod, D: Draw<T>> Distribution<T> for D {}
-
-/// `f32` or `f64`.
-pub trait Real: Pod + Display + Into<f64> + sealed::Routines {}
-
-impl Real for f32 {}
-impl Real for f64 {}
 
 /// Every value of an integer type alike: `u8` to `u64`, or `i8` to `i64`.
 ///
@@ -50,7 +42,7 @@ impl<T: Real> Normal<T> {
         } else {
             return Ok(Self { mean, deviation });
         };
-        Err(Error::new(ErrorKind::Parameter, message))
+        Err(Error::new(ErrorKind::InvalidInput, message))
     }
 }
 
@@ -81,7 +73,12 @@ impl<T: sealed::Integer> Draw<T> for Bits {
 impl<T: Real> Draw<T> for Uniform {
     fn draw(&self, generator: &mut Generator, out: SliceMut<'_, T>) -> Result<()> {
         // SAFETY: the routine writes `len` elements.
-        unsafe { generator.run(out, |raw, start, len| T::UNIFORM(raw, start, len)) }
+        unsafe {
+            generator.run(out, |raw, start, len| match size_of::<T>() {
+                4 => sys::rocrand_generate_uniform(raw, start.cast(), len),
+                _ => sys::rocrand_generate_uniform_double(raw, start.cast(), len),
+            })
+        }
     }
 }
 
@@ -92,7 +89,22 @@ impl<T: Real> Draw<T> for Normal<T> {
             return generator.normal_quantiles(out, [mean, deviation], false);
         }
         // SAFETY: the routine writes `len` elements.
-        unsafe { generator.run(out, |raw, start, len| T::NORMAL(raw, start, len, mean, deviation)) }
+        unsafe {
+            generator.run(out, |raw, start, len| {
+                match (size_of::<T>(), mean.into(), deviation.into()) {
+                    (4, mean, deviation) => sys::rocrand_generate_normal(
+                        raw,
+                        start.cast(),
+                        len,
+                        mean as f32,
+                        deviation as f32,
+                    ),
+                    (_, mean, deviation) => {
+                        sys::rocrand_generate_normal_double(raw, start.cast(), len, mean, deviation)
+                    }
+                }
+            })
+        }
     }
 }
 
@@ -104,40 +116,33 @@ impl<T: Real> Draw<T> for LogNormal<T> {
         }
         // SAFETY: the routine writes `len` elements.
         unsafe {
-            generator.run(out, |raw, start, len| T::LOG_NORMAL(raw, start, len, mean, deviation))
+            generator.run(out, |raw, start, len| {
+                match (size_of::<T>(), mean.into(), deviation.into()) {
+                    (4, mean, deviation) => sys::rocrand_generate_log_normal(
+                        raw,
+                        start.cast(),
+                        len,
+                        mean as f32,
+                        deviation as f32,
+                    ),
+                    (_, mean, deviation) => sys::rocrand_generate_log_normal_double(
+                        raw,
+                        start.cast(),
+                        len,
+                        mean,
+                        deviation,
+                    ),
+                }
+            })
         }
     }
 }
 
 pub(crate) mod sealed {
-    use rock_rand_sys::{LoadError, rocrand_generator, rocrand_status};
-
     use super::*;
-
-    type Outcome = Result<rocrand_status, LoadError>;
-    type Plain<T> = unsafe fn(rocrand_generator, *mut T, usize) -> Outcome;
-    type Shaped<T> = unsafe fn(rocrand_generator, *mut T, usize, T, T) -> Outcome;
 
     pub trait Draw<T: Pod> {
         fn draw(&self, generator: &mut Generator, out: SliceMut<'_, T>) -> Result<()>;
-    }
-
-    pub trait Routines: Sized {
-        const UNIFORM: Plain<Self>;
-        const NORMAL: Shaped<Self>;
-        const LOG_NORMAL: Shaped<Self>;
-    }
-
-    impl Routines for f32 {
-        const UNIFORM: Plain<Self> = sys::rocrand_generate_uniform;
-        const NORMAL: Shaped<Self> = sys::rocrand_generate_normal;
-        const LOG_NORMAL: Shaped<Self> = sys::rocrand_generate_log_normal;
-    }
-
-    impl Routines for f64 {
-        const UNIFORM: Plain<Self> = sys::rocrand_generate_uniform_double;
-        const NORMAL: Shaped<Self> = sys::rocrand_generate_normal_double;
-        const LOG_NORMAL: Shaped<Self> = sys::rocrand_generate_log_normal_double;
     }
 
     pub trait Integer: Pod {}
@@ -167,7 +172,7 @@ mod tests {
         ] {
             let wide = Normal::<f64>::new(mean.into(), deviation.into()).unwrap_err();
             for error in [wide, LogNormal::new(mean, deviation).unwrap_err()] {
-                assert!(error.kind() == ErrorKind::Parameter, "{error:?}");
+                assert!(error.kind() == ErrorKind::InvalidInput, "{error:?}");
                 assert!(error.to_string().starts_with(text), "{error}");
             }
         }

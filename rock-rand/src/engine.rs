@@ -78,7 +78,7 @@ impl Engine {
             }
             _ => return Ok(()),
         };
-        Err(Error::new(ErrorKind::Parameter, message))
+        Err(Error::new(ErrorKind::InvalidInput, message))
     }
 
     /// Where a Sobol sequence at `point` stands after `len` more values. The others have no end.
@@ -92,7 +92,7 @@ impl Engine {
         } else {
             return Ok(point + wanted);
         };
-        Err(Error::new(ErrorKind::Length, message))
+        Err(Error::new(ErrorKind::Shape, message))
     }
 }
 
@@ -113,7 +113,7 @@ mod tests {
             (Engine::Mrg32k3a { seed: 3 * ((1 << 32) - 22_853) }, 0, "multiple of a modulus"),
         ] {
             let error = engine.check(offset).unwrap_err();
-            assert!(error.kind() == ErrorKind::Parameter, "{error:?}");
+            assert!(error.kind() == ErrorKind::InvalidInput, "{error:?}");
             assert!(error.to_string().contains(text), "{error}");
         }
         sobol(20_000).check((1 << 32) - 1).unwrap();
@@ -127,7 +127,7 @@ mod tests {
         assert_eq!(sobol.advance(end - 2, 6).unwrap(), end);
         for (point, len, text) in [(0, 7, "no whole number"), (end - 2, 9, "has 2 left")] {
             let error = sobol.advance(point, len).unwrap_err();
-            assert!(error.kind() == ErrorKind::Length && error.to_string().contains(text));
+            assert!(error.kind() == ErrorKind::Shape && error.to_string().contains(text));
         }
     }
 }

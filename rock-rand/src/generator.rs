@@ -3,7 +3,8 @@
 use std::ptr;
 use std::sync::OnceLock;
 
-use rock_hip::{Buffer, Device, Module, Platform, Pod, SliceMut, Stream, library};
+use rock_array::IntoViewMut;
+use rock_hip::{Buffer, Device, Platform, Pod, SliceMut, Stream, library};
 use rock_rand_sys::{self as sys, LoadError, rocrand_generator, rocrand_status as Status};
 
 use crate::{Distribution, Engine, Error, ErrorKind, Result};
@@ -21,14 +22,6 @@ static SOBOL_DEVICE: OnceLock<Device> = OnceLock::new();
 ///
 /// Filling only queues work. It fails during capture, since part of the state is on the host and
 /// a replay would not advance it. Dropping a generator waits for its stream.
-///
-/// It can move to another thread, but cannot be shared:
-///
-/// ```compile_fail,E0277
-/// # let stream = rock_hip::Device::best().unwrap().stream().unwrap();
-/// let random = rock_rand::Generator::new(&stream, rock_rand::Engine::Philox { seed: 1 }).unwrap();
-/// std::thread::scope(|scope| scope.spawn(|| random.engine()).join());
-/// ```
 #[derive(Debug)]
 pub struct Generator {
     raw: Owned,
@@ -38,7 +31,6 @@ pub struct Generator {
     point: u64,
     /// The rate whose table rocRAND is known to hold.
     pub(crate) poisson_rate: Option<f64>,
-    pub(crate) quantiles: Option<Module>,
 }
 
 #[derive(Debug)]
@@ -46,6 +38,9 @@ struct Owned(rocrand_generator);
 
 // SAFETY: a generator may be used from any thread, one at a time.
 unsafe impl Send for Owned {}
+
+// SAFETY: it is used only through `&mut Generator`.
+unsafe impl Sync for Owned {}
 
 impl Generator {
     /// A generator at the start of the engine's sequence.
@@ -56,7 +51,7 @@ impl Generator {
 
     /// A generator that skips the first `offset` words of 32 bits, or points of a Sobol sequence.
     ///
-    /// Fails while any stream is being captured.
+    /// Fails during this thread's [`capture`](Stream::capture).
     #[doc(alias = "rocrand_set_offset")]
     pub fn with_offset(stream: &Stream, engine: Engine, offset: u64) -> Result<Self> {
         engine.check(offset)?;
@@ -82,8 +77,7 @@ impl Generator {
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
         let (raw, stream) = (Owned(ptr::null_mut()), stream.clone());
-        let mut generator =
-            Self { raw, stream, engine, point: offset, poisson_rate: None, quantiles: None };
+        let mut generator = Self { raw, stream, engine, point: offset, poisson_rate: None };
         device.outside_captures("make a generator", || generator.start(offset))??;
         Ok(generator)
     }
@@ -117,14 +111,17 @@ impl Generator {
         self.engine
     }
 
-    /// Fills `out`, of any length, with the next values. They do not depend on where it lies.
+    /// Fills `out`, of any length, with the next values in row-major order. They do not depend on
+    /// where or how it lies.
     #[doc(alias = "rocrand_generate")]
     pub fn fill<'a, T: Pod>(
         &mut self,
-        out: impl Into<SliceMut<'a, T>>,
+        out: impl IntoViewMut<'a, T>,
         distribution: impl Distribution<T>,
     ) -> Result<()> {
-        distribution.draw(self, out.into())
+        let mut out = out.into_view_mut();
+        let order = Vec::from_iter(0..out.shape().len());
+        out.with_packed(&order, |out| distribution.draw(self, out))
     }
 
     /// A new buffer of the next `len` values.
@@ -148,7 +145,7 @@ impl Generator {
         if self.stream.is_capturing()? {
             let message = "cannot draw while the stream is captured, since a replay would not go \
                            on in the sequence; fill the buffer before each replay";
-            return Err(Error::new(ErrorKind::Device(rock_hip::ErrorKind::Capturing), message));
+            return Err(Error::new(ErrorKind::Capturing, message));
         }
         Ok(())
     }
@@ -177,7 +174,7 @@ impl Generator {
         let _current = self.stream.device().make_current()?;
         check(routine(self.raw.0, start, len)?)?;
         self.point = next;
-        Ok(aligned.map_or(Ok(()), |aligned| out.copy_from(&aligned))?)
+        aligned.map_or(Ok(()), |aligned| out.copy_from(&aligned))
     }
 }
 
@@ -201,7 +198,7 @@ fn check(status: Status) -> Result<()> {
     let (kind, reason) = match status {
         Status::ROCRAND_STATUS_SUCCESS => return Ok(()),
         Status::ROCRAND_STATUS_ALLOCATION_FAILED => {
-            (ErrorKind::Device(rock_hip::ErrorKind::OutOfMemory), ": it could not allocate memory")
+            (ErrorKind::OutOfMemory, ": it could not allocate memory")
         }
         Status::ROCRAND_STATUS_LAUNCH_FAILURE => (
             ErrorKind::Library,

@@ -25,13 +25,12 @@
 
 mod distribution;
 mod engine;
-mod error;
 mod generator;
 mod poisson;
 mod quantiles;
 
-pub use distribution::{Bits, Distribution, LogNormal, Normal, Real, Uniform};
+pub use distribution::{Bits, Distribution, LogNormal, Normal, Uniform};
 pub use engine::Engine;
-pub use error::{Error, ErrorKind, Result};
 pub use generator::Generator;
 pub use poisson::Poisson;
+pub use rock_hip::{Error, ErrorKind, Real, Result};

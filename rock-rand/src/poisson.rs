@@ -27,7 +27,7 @@ impl Poisson {
             return Ok(Self { rate: rate.max(f64::MIN_POSITIVE) });
         }
         let message = format!("a Poisson rate must be from 0 to {MAX_RATE:e}, and {rate} is not");
-        Err(Error::new(ErrorKind::Parameter, message))
+        Err(Error::new(ErrorKind::InvalidInput, message))
     }
 }
 
@@ -50,7 +50,7 @@ impl Draw<u32> for Poisson {
             // Even a call that failed may have queued the callback.
             let waited = generator.stream().synchronize();
             generator.poisson_rate = (queued.is_ok() && waited.is_ok()).then_some(rate);
-            return queued.and(waited.map_err(Error::from));
+            return queued.and(waited);
         }
         queued
     }
@@ -64,7 +64,7 @@ mod tests {
     fn a_rate_that_rocrand_cannot_take_is_refused() {
         for rate in [-1.0, f64::NAN, f64::INFINITY, 4.3e9] {
             let error = Poisson::new(rate).unwrap_err();
-            assert!(error.kind() == ErrorKind::Parameter, "{error:?}");
+            assert!(error.kind() == ErrorKind::InvalidInput, "{error:?}");
             assert!(error.to_string().ends_with(&format!("and {rate} is not")), "{error}");
         }
     }

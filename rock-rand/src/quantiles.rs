@@ -1,7 +1,7 @@
 //! The distributions that take one word a value. A stock rocRAND's are biased, so a kernel of ours
 //! converts the words, and every ROCm gives the same numbers.
 
-use rock_hip::{Buffer, Function, Grid, Module, Pod, SliceMut, Source};
+use rock_hip::{Buffer, Function, Grid, Module, Pod, SliceMut, Source, library};
 
 use crate::{Bits, Generator, Real, Result};
 
@@ -36,19 +36,15 @@ impl Generator {
         &mut self,
         name: &str,
         out: &SliceMut<'_, T>,
-    ) -> Result<(Function, Grid, Buffer<u32>)> {
+    ) -> Result<(&'static Function, Grid, Buffer<u32>)> {
         self.check_output(out)?;
         let device = self.stream().device();
-        let module = match &mut self.quantiles {
-            Some(module) => module,
-            empty => {
-                let source = Source::new("quantiles.hip", include_str!("quantiles.hip"));
-                let code = source.compile(device.arch())?;
-                // SAFETY: the compiler made it for this device, and it has no initialisers.
-                empty.insert(unsafe { Module::load(device, code.bytes())? })
-            }
-        };
-        let blocks = out.len().div_ceil(THREADS as usize).min(MOST_BLOCKS) as u32;
-        Ok((module.function(name)?, Grid::new(blocks, THREADS), self.sample(out.len(), Bits)?))
+        let kernel = library::function(device, ["rock-rand", ""], name, || {
+            let source = Source::new("quantiles.hip", include_str!("quantiles.hip"));
+            // SAFETY: the compiler made it for this device, and it has no initialisers.
+            unsafe { Module::load(device, source.compile(device.arch())?.bytes()) }
+        })?;
+        let grid = Grid::covering(out.len().min(MOST_BLOCKS * THREADS as usize), THREADS);
+        Ok((kernel, grid, self.sample(out.len(), Bits)?))
     }
 }

@@ -12,7 +12,7 @@ use crate::{Failure, Items, Result, Rhs, Solver};
 
 /// `A = L Lᴴ`, from [`Solver::cholesky`].
 ///
-/// ```no_run
+/// ```
 /// use ndarray::array;
 /// use rock_blas::Matrix;
 /// use rock_solver::{Failure, Solver};

@@ -17,7 +17,7 @@ const ACTION: &str = "find the eigenvalues";
 
 /// `A V = V Λ` from [`Solver::eigh`], or `A V = B V Λ` from [`Solver::generalized_eigh`].
 ///
-/// ```no_run
+/// ```
 /// use ndarray::array;
 /// use rock_blas::Matrix;
 ///

@@ -2,37 +2,53 @@
 
 use rock_blas::{Batch, Batched, Single};
 
-use crate::{Error, Failure, Result};
+use crate::error::failed;
+use crate::{Failure, Result};
 
 /// One matrix ([`Single`]) or many ([`Batched`]). It decides the types of results.
 ///
 /// The failure of a single matrix is the call's [`Error`]. The failure of a batch's item is part
 /// of the call's result, beside the answers for the other items.
-pub trait Items: Batch {
+pub trait Items: Batch + sealed::Report {
     /// A result on the host: `X` itself, or `Vec<Result<X, Failure>>` for a batch.
     type Host<X>;
     /// A result on the device: `X` itself, or [`Partial<X>`] for a batch.
     type Device<X>;
+}
 
-    #[doc(hidden)]
-    const IS_BATCH: bool;
-    #[doc(hidden)]
-    fn host<X>(results: Vec<Result<X, Failure>>) -> Result<Self::Host<X>, Failure>;
-    #[doc(hidden)]
-    fn device<X>(value: X, action: &'static str, failures: &[Option<Failure>]) -> Self::Device<X>;
+pub(crate) mod sealed {
+    use super::{Failure, Items, Result};
+
+    pub trait Report {
+        const IS_BATCH: bool;
+
+        fn host<X>(results: Vec<Result<X, Failure>>) -> Result<<Self as Items>::Host<X>, Failure>
+        where
+            Self: Items;
+
+        fn device<X>(
+            value: X,
+            action: &'static str,
+            failures: &[Option<Failure>],
+        ) -> <Self as Items>::Device<X>
+        where
+            Self: Items;
+    }
 }
 
 impl Items for Single {
     type Host<X> = X;
     type Device<X> = X;
+}
 
+impl sealed::Report for Single {
     const IS_BATCH: bool = false;
 
-    fn host<X>(mut results: Vec<Result<X, Failure>>) -> Result<X, Failure> {
+    fn host<X>(mut results: Vec<Result<X, Failure>>) -> Result<<Self as Items>::Host<X>, Failure> {
         results.swap_remove(0)
     }
 
-    fn device<X>(value: X, _: &'static str, _: &[Option<Failure>]) -> X {
+    fn device<X>(value: X, _: &'static str, _: &[Option<Failure>]) -> <Self as Items>::Device<X> {
         value
     }
 }
@@ -40,21 +56,27 @@ impl Items for Single {
 impl Items for Batched {
     type Host<X> = Vec<Result<X, Failure>>;
     type Device<X> = Partial<X>;
+}
 
+impl sealed::Report for Batched {
     const IS_BATCH: bool = true;
 
-    fn host<X>(results: Vec<Result<X, Failure>>) -> Result<Self::Host<X>, Failure> {
+    fn host<X>(results: Vec<Result<X, Failure>>) -> Result<<Self as Items>::Host<X>, Failure> {
         Ok(results)
     }
 
-    fn device<X>(value: X, action: &'static str, failures: &[Option<Failure>]) -> Partial<X> {
+    fn device<X>(
+        value: X,
+        action: &'static str,
+        failures: &[Option<Failure>],
+    ) -> <Self as Items>::Device<X> {
         Partial { value, action, failures: failures.to_vec() }
     }
 }
 
 /// A batch of results in which some items may have failed. Those hold NaN; the others are right.
 ///
-/// ```no_run
+/// ```
 /// use rock_blas::Matrix;
 /// use rock_solver::{Failure, Solver};
 ///
@@ -79,7 +101,7 @@ impl<X> Partial<X> {
     pub fn all(self) -> Result<X> {
         let mut failures = self.failures.iter().enumerate();
         match failures.find_map(|(item, failure)| Some((item, (*failure)?))) {
-            Some((item, failure)) => Err(Error::failed(self.action, failure, Some(item))),
+            Some((item, failure)) => Err(failed(self.action, failure, Some(item))),
             None => Ok(self.value),
         }
     }

@@ -3,10 +3,8 @@
 //! Every view here belongs to the stream, and has items of fewer than 2^31 elements: the solver
 //! admits no others.
 
-use std::sync::{Mutex, PoisonError};
-
-use rock_blas::ElementKind;
-use rock_hip::{Argument, Buffer, Device, Function, Grid, Module, Slice, SliceMut, Source, Stream};
+use rock_blas::DataType;
+use rock_hip::{Argument, Buffer, Device, Grid, Module, Slice, SliceMut, Source, Stream, library};
 
 use crate::Result;
 use crate::view::{View, ViewMut};
@@ -16,27 +14,6 @@ const THREADS: usize = 256;
 
 /// The most blocks along either side of a grid. Kernels loop over the rest.
 const BLOCKS: [usize; 2] = [1024, 32768];
-
-const NAMES: [&str; 18] = [
-    "find",
-    "find_peak",
-    "prepare",
-    "unscale",
-    "normalize_columns",
-    "unscale_upper",
-    "copy",
-    "fill",
-    "divide_rows",
-    "reflect",
-    "reduce_columns",
-    "ldl",
-    "ldl_divide",
-    "permute_rows",
-    "cholesky",
-    "mirror_lower",
-    "swap_rows",
-    "perturb",
-];
 
 /// The elements of a matrix that are read. The others count as zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,7 +131,7 @@ impl Kernels<'_> {
     /// fraction of the first becomes zero.
     pub(crate) fn divide_rows(self, a: ViewMut, divisors: View, cutoff: Option<f64>) -> Result<()> {
         let a = a.view();
-        assert_eq!((divisors.shape(), divisors.kind), ([a.count, a.rows, 1], real(a.kind)));
+        assert_eq!((divisors.shape(), divisors.kind), ([a.count, a.rows, 1], a.kind.real()));
         assert_eq!([divisors.row_step, divisors.item_step], [1, a.rows]);
         let (divisors, cutoff) = (divisors.at::<u8>(0).addr(), cutoff.unwrap_or(-1.0));
         // SAFETY: the divisors are packed, one for each row, and of the real type.
@@ -184,7 +161,7 @@ impl Kernels<'_> {
             let results = results.as_slice_mut();
             self.launch("reduce_columns", a, [a.cols, threads], [&a.words(), &how, &results])?;
         }
-        Ok(results.download()?)
+        results.download()
     }
 
     /// Factors `a` as kernels/ldl.h says. `couplings` and `info` start as zeros, and each item's
@@ -313,11 +290,11 @@ impl Kernels<'_> {
         if over.is_empty() {
             return Ok(());
         }
-        let mut functions = load(self.0.device(), over.kind)?.iter();
-        let function = functions.find(|function| function.name() == name).expect("it is in NAMES");
+        let (device, key) = (self.0.device(), ["rock-solver", over.kind.name()]);
+        let function = library::function(device, key, name, || load(device, over.kind))?;
         let blocks = [blocks.min(BLOCKS[0]) as u32, over.count.min(BLOCKS[1]) as u32];
         // SAFETY: the caller's promise.
-        Ok(unsafe { function.launch(self.0, Grid::new(blocks, threads as u32), arguments) }?)
+        unsafe { function.launch(self.0, Grid::new(blocks, threads as u32), arguments) }
     }
 }
 
@@ -325,29 +302,11 @@ fn threads_for(work: usize) -> usize {
     work.clamp(32, THREADS).next_power_of_two()
 }
 
-/// The type of the real and imaginary parts of `kind`.
-pub(crate) fn real(kind: ElementKind) -> ElementKind {
-    match kind {
-        ElementKind::C32 => ElementKind::F32,
-        ElementKind::C64 => ElementKind::F64,
-        other => other,
-    }
+pub(crate) fn epsilon(kind: DataType) -> f64 {
+    if kind.real() == DataType::F32 { f32::EPSILON.into() } else { f64::EPSILON }
 }
 
-pub(crate) fn epsilon(kind: ElementKind) -> f64 {
-    if real(kind) == ElementKind::F32 { f32::EPSILON.into() } else { f64::EPSILON }
-}
-
-/// The kernels for one device and type, which stay loaded until the process ends.
-fn load(device: Device, kind: ElementKind) -> Result<&'static [Function]> {
-    type Loaded = (Device, ElementKind, &'static [Function]);
-    static LOADED: Mutex<Vec<Loaded>> = Mutex::new(Vec::new());
-
-    let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some((.., functions)) = loaded.iter().find(|entry| (entry.0, entry.1) == (device, kind))
-    {
-        return Ok(functions);
-    }
+fn load(device: Device, kind: DataType) -> Result<Module> {
     let text = concat!(
         include_str!("kernels/view.h"),
         include_str!("kernels/matrix.h"),
@@ -355,15 +314,11 @@ fn load(device: Device, kind: ElementKind) -> Result<&'static [Function]> {
         include_str!("kernels/stock.h"),
     );
     let code = Source::new("rock-solver.hip", text)
-        .option(if real(kind) == ElementKind::F32 { "-DREAL=float" } else { "-DREAL=double" })
-        .option(format!("-DCOMPLEX={}", u8::from(real(kind) != kind)))
+        .option(if kind.real() == DataType::F32 { "-DREAL=float" } else { "-DREAL=double" })
+        .option(format!("-DCOMPLEX={}", u8::from(kind.real() != kind)))
         .option(format!("-DTHREADS={THREADS}"))
         .option("-fno-gpu-flush-denormals-to-zero")
         .compile(device.arch())?;
     // SAFETY: the image is the compiler's, and has no initialisers.
-    let module = unsafe { Module::load(device, code.bytes()) }?;
-    let functions = NAMES.iter().map(|name| module.function(name));
-    let functions = &*functions.collect::<Result<Vec<_>, _>>()?.leak();
-    loaded.push((device, kind, functions));
-    Ok(functions)
+    unsafe { Module::load(device, code.bytes()) }
 }

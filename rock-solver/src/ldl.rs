@@ -17,7 +17,7 @@ use crate::{Failure, Items, Result, Rhs, Solver};
 
 /// `P A Pᵀ = L D Lᴴ` from [`Solver::ldl`], or `L D Lᵀ` from [`Solver::ldl_symmetric`].
 ///
-/// ```no_run
+/// ```
 /// use ndarray::array;
 /// use rock_blas::{Matrix, Vector};
 ///

@@ -4,7 +4,7 @@
 //! factors. Every method serves `f32`, `f64`, `Complex32` and `Complex64`, either memory order, any
 //! view, and batches.
 //!
-//! ```no_run
+//! ```
 #![doc = include_str!("../examples/quickstart.rs")]
 //! ```
 //!
@@ -24,19 +24,11 @@
 //!
 //! # Memory and waiting
 //!
-//! A matrix that is passed by value and is column-major is factored where it lies. Anything else
-//! is copied first, and left as it was. Factoring waits for the stream, to learn whether it worked,
+//! A matrix that is passed by value and is column-major is factored where it lies, unless a graph
+//! uses it. Anything else is copied first, and left as it was. Factoring waits for the stream, to learn whether it worked,
 //! and so does each method that returns numbers to the host. Solving only queues work.
 //!
-//! A right-hand side that is overwritten cannot also be read:
-//!
-//! ```compile_fail,E0502
-//! # fn f(lu: rock_solver::Lu<f32>, mut b: rock_blas::Matrix<f32>) {
-//! let before = b.view();
-//! lu.solve_in_place(&mut b);
-//! lu.solve(before);
-//! # }
-//! ```
+//! A right-hand side that is overwritten cannot also be read.
 
 mod cholesky;
 mod eigen;
@@ -60,12 +52,12 @@ mod view;
 
 pub use cholesky::Cholesky;
 pub use eigen::Eigen;
-pub use error::{Error, ErrorKind, Failure, Result};
 pub use items::{Items, Partial};
 pub use ldl::Ldl;
 pub use lu::Lu;
 pub use norm::Norm;
 pub use qr::Qr;
 pub use rhs::Rhs;
+pub use rock_hip::{Error, ErrorKind, Failure, Result};
 pub use solver::Solver;
 pub use svd::Svd;

@@ -5,6 +5,7 @@ use rock_blas::{
 };
 use rock_hip::Buffer;
 
+use crate::error::cannot;
 use crate::kernels::Part;
 use crate::outcome::{DETERMINANT, INVERT, Outcome, SOLVE};
 use crate::product::Product;
@@ -12,11 +13,11 @@ use crate::screen::{Info, Scaling, Screen};
 use crate::shape::{Form, Shape, columns_in_solving_block};
 use crate::solver::split;
 use crate::view::{View, ViewMut};
-use crate::{Error, ErrorKind, Failure, Items, Result, Rhs, Solver};
+use crate::{ErrorKind, Failure, Items, Result, Rhs, Solver};
 
 /// `P A = L U`, from [`Solver::lu`].
 ///
-/// ```no_run
+/// ```
 /// use ndarray::array;
 /// use rock_blas::{Matrix, Vector};
 ///
@@ -189,7 +190,7 @@ fn rows_named(pivots: &[i32], rows: usize) -> Result<Vec<usize>> {
         Ok(row) if (1..=rows).contains(&row) => Ok(row - 1),
         _ => {
             let reason = format_args!("the device names row {pivot} of {rows}; run `rock verify`");
-            Err(Error::new(ErrorKind::Library, "read the pivots", reason))
+            Err(cannot(ErrorKind::Library, "read the pivots", reason))
         }
     };
     pivots.iter().map(row).collect()

@@ -2,12 +2,13 @@
 
 use rock_blas::{AsMatrixMut, Field, Matrix, MatrixMut};
 
+use crate::error::{failed, is_fatal};
 use crate::kernels::Part;
 use crate::product::Product;
 use crate::rhs::sealed::Solution;
 use crate::shape::Shape;
 use crate::view::{View, ViewMut};
-use crate::{Error, Failure, Items, Result, Rhs, Solver};
+use crate::{Failure, Items, Result, Rhs, Solver};
 
 pub(crate) const SOLVE: &str = "solve A X = B";
 pub(crate) const INVERT: &str = "invert A";
@@ -32,7 +33,7 @@ impl<B: Items> Outcome<B> {
         failures: Vec<Option<Failure>>,
     ) -> Result<Self> {
         let outcome = Self { solver: solver.clone(), batch, shape, failures };
-        outcome.check(action, Failure::is_fatal)?;
+        outcome.check(action, is_fatal)?;
         Ok(outcome)
     }
 
@@ -46,7 +47,7 @@ impl<B: Items> Outcome<B> {
     fn check(&self, action: &str, matters: fn(&Failure) -> bool) -> Result<()> {
         match self.failures[..] {
             [Some(failure)] if !B::IS_BATCH && matters(&failure) => {
-                Err(Error::failed(action, failure, None))
+                Err(failed(action, failure, None))
             }
             _ => Ok(()),
         }
@@ -54,7 +55,7 @@ impl<B: Items> Outcome<B> {
 
     /// Fills the items that have no factors with NaN.
     pub(crate) fn blank(&self, factor: ViewMut) -> Result<()> {
-        blank(&self.solver, factor, &self.failures, Failure::is_fatal)
+        blank(&self.solver, factor, &self.failures, is_fatal)
     }
 
     /// `factor`, once blanked.
@@ -70,13 +71,13 @@ impl<B: Items> Outcome<B> {
 
     /// A result that needs only that there were factors.
     pub(crate) fn on_device<X>(&self, action: &'static str, value: X) -> B::Device<X> {
-        let fatal: Vec<_> = self.failures.iter().map(|f| f.filter(Failure::is_fatal)).collect();
+        let fatal: Vec<_> = self.failures.iter().map(|f| f.filter(is_fatal)).collect();
         B::device(value, action, &fatal)
     }
 
     /// The `values` of the items that have factors.
     pub(crate) fn on_host<X>(&self, values: impl IntoIterator<Item = X>) -> Result<B::Host<X>> {
-        let fatal = self.failures.iter().map(|failure| failure.filter(Failure::is_fatal));
+        let fatal = self.failures.iter().map(|failure| failure.filter(is_fatal));
         Ok(B::host(fatal.zip(values).map(|(failure, x)| failure.map_or(Ok(x), Err)).collect())?)
     }
 

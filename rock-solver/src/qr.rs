@@ -16,7 +16,7 @@ const ROWS_FOR_EACH_ITEM: usize = 1024;
 
 /// `A = Q R`, from [`Solver::qr`].
 ///
-/// ```no_run
+/// ```
 /// use ndarray::array;
 /// use rock_blas::{Matrix, Vector};
 ///

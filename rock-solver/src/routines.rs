@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use rock_blas::{Complex32, ElementKind};
+use rock_blas::{Complex32, DataType};
 use rock_blas_sys::{
     LoadError, rocblas_fill, rocblas_handle, rocblas_operation, rocblas_side, rocblas_status,
 };
@@ -14,10 +14,10 @@ use rock_hip::{Buffer, Slice, SliceMut, library};
 use rock_hip_sys::{hipError_t, hipGetLastError};
 use rock_solver_sys::*;
 
-use crate::kernels::real;
+use crate::error::cannot;
 use crate::shape::{MOST_BLOCKS, columns_in_solving_block};
 use crate::view::{View, ViewMut};
-use crate::{Error, ErrorKind, Result, Solver};
+use crate::{ErrorKind, Result, Solver};
 
 library::submit!(library::WithKernels(&LIBRARY));
 
@@ -28,10 +28,10 @@ const PLAIN: rocblas_operation = rocblas_operation::rocblas_operation_none;
 macro_rules! by_kind {
     ($kind:expr => $s:ident, $d:ident, $c:ident, $z:ident; $($argument:expr),*) => {
         match $kind {
-            ElementKind::F32 => $s($($argument),*),
-            ElementKind::F64 => $d($($argument),*),
-            ElementKind::C32 => $c($($argument),*),
-            ElementKind::C64 => $z($($argument),*),
+            DataType::F32 => $s($($argument),*),
+            DataType::F64 => $d($($argument),*),
+            DataType::C32 => $c($($argument),*),
+            DataType::C64 => $z($($argument),*),
             other => unreachable!("{other:?} is no field"),
         }
     };
@@ -75,7 +75,7 @@ impl Solver {
     /// success and leave each matrix as its own factors.
     pub(crate) fn check_installed(&self) -> Result<()> {
         if let Some(obstacle) = library::obstacle(&LIBRARY, self.stream().device())? {
-            return Err(Error::new(ErrorKind::Unsupported, "use rocSOLVER", obstacle));
+            return Err(cannot(ErrorKind::Unsupported, "use rocSOLVER", obstacle));
         }
         let mut number = Buffer::<Complex32>::zeroed(self.stream(), 1)?;
         let (address, mut launch) = (number.as_mut_ptr().cast(), hipError_t::hipSuccess);
@@ -97,7 +97,7 @@ impl Solver {
             self.stream().device(),
             launch.0
         );
-        Err(Error::new(ErrorKind::Unsupported, "use rocSOLVER", reason))
+        Err(cannot(ErrorKind::Unsupported, "use rocSOLVER", reason))
     }
 
     /// Runs `call` with the first item and the length of each run of `operands`.
@@ -248,7 +248,7 @@ impl Solver {
         let ((_, _, lda, _), (k, ..)) = (sizes(qr), sizes(scalars));
         assert_eq!([b.count, qr.rows, scalars.rows], [1, b.rows, qr.rows.min(qr.cols)]);
         let left = rocblas_side::rocblas_side_left;
-        let operation = match (adjoint, real(b.kind) == b.kind) {
+        let operation = match (adjoint, b.kind.real() == b.kind) {
             (false, _) => PLAIN,
             (true, true) => rocblas_operation::rocblas_operation_transpose,
             (true, false) => rocblas_operation::rocblas_operation_conjugate_transpose,
@@ -366,7 +366,7 @@ impl Solver {
 fn check_values(a: View, columns: [View; 2], len: usize, info: &SliceMut<i32>) {
     assert_eq!(info.len(), a.count);
     for column in columns {
-        assert_eq!((column.shape(), column.kind), ([a.count, len, 1], real(a.kind)));
+        assert_eq!((column.shape(), column.kind), ([a.count, len, 1], a.kind.real()));
         assert_eq!([column.row_step, column.item_step], [1, len]);
     }
 }

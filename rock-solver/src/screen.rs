@@ -7,6 +7,7 @@
 
 use rock_hip::{Buffer, Slice, SliceMut};
 
+use crate::error::is_fatal;
 use crate::kernels::{Kernels, Part, Sought, position};
 use crate::view::{View, ViewMut};
 use crate::{Failure, Result};
@@ -100,12 +101,12 @@ impl<'s> Screen<'s> {
 
     fn read(&self, record: Record) -> Result<Slice<'_, i32>> {
         let start = record as usize * self.count;
-        Ok(self.records.slice(start..start + self.count)?)
+        self.records.slice(start..start + self.count)
     }
 
     fn write(&mut self, record: Record) -> Result<SliceMut<'_, i32>> {
         let start = record as usize * self.count;
-        Ok(self.records.slice_mut(start..start + self.count)?)
+        self.records.slice_mut(start..start + self.count)
     }
 }
 
@@ -126,7 +127,7 @@ fn verdict([input, info, output, zero]: [i32; 4], rows: usize, meaning: Info) ->
         Info::NotConverged => Failure::NotConverged { remaining: info as usize },
     });
     input
-        .or(reported.filter(Failure::is_fatal))
+        .or(reported.filter(is_fatal))
         .or(position(output).map(|_| Failure::Overflow))
         .or(reported)
         .or(position(zero).map(|index| Failure::Singular { index }))

@@ -4,8 +4,9 @@ use std::fmt;
 
 use rock_hip::Arch;
 
+use crate::error::cannot;
 use crate::view::View;
-use crate::{Error, ErrorKind, Items, Result};
+use crate::{ErrorKind, Items, Result};
 
 /// The blocks along a grid's second side, from gfx12 on. rocSOLVER lays a matrix's columns along
 /// it, and does not notice when HIP refuses the launch.
@@ -38,7 +39,7 @@ pub(crate) fn check_size(action: &str, name: &str, rows: usize, cols: usize) -> 
          on it in blocks",
         i32::MAX
     );
-    Err(Error::new(ErrorKind::TooLarge, action, reason))
+    Err(cannot(ErrorKind::TooLarge, action, reason))
 }
 
 /// An operand's shape, as errors name it.
@@ -63,7 +64,7 @@ impl Shape {
         let reason = format_args!(
             "{name} is {self}, and must be square; `qr`, `svd` and `least_squares` take any shape"
         );
-        Err(Error::new(ErrorKind::Shape, action, reason))
+        Err(cannot(ErrorKind::Shape, action, reason))
     }
 
     /// Checks that A, of this shape, has as many rows and items as B.
@@ -77,7 +78,7 @@ impl Shape {
             return Ok(());
         };
         let reason = format_args!("A is {self} and B is {b}; they must have as many {differing}");
-        Err(Error::new(ErrorKind::Shape, action, reason))
+        Err(cannot(ErrorKind::Shape, action, reason))
     }
 
     /// Fails if the shorter side is past `most`, where an integer inside rocSOLVER overflows.
@@ -86,7 +87,7 @@ impl Shape {
             return Ok(());
         }
         let reason = format_args!("A is {self}, and rocSOLVER finds at most {most} values");
-        Err(Error::new(ErrorKind::TooLarge, action, reason))
+        Err(cannot(ErrorKind::TooLarge, action, reason))
     }
 
     /// Fails if `arch` cannot launch a block for every `in_block` columns. See [`MOST_BLOCKS`].
@@ -100,7 +101,7 @@ impl Shape {
             "A is {self}, and on {arch} rocSOLVER reaches only {most} of its columns; factor its \
              adjoint"
         );
-        Err(Error::new(ErrorKind::TooLarge, action, reason))
+        Err(cannot(ErrorKind::TooLarge, action, reason))
     }
 }
 

@@ -1,36 +1,26 @@
 //! The handle, and the checks that every operand passes on its way in.
 
-use std::cell::Cell;
-use std::marker::PhantomData;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
-use rock_blas::{AsMatrix, Batch, Blas, Field, Matrix, MatrixRef, Vector};
+use rock_blas::{AsMatrix, Batch, Blas, Field, Matrix, MatrixRef, Order, Vector};
 use rock_hip::Stream;
 
+use crate::error::cannot;
 use crate::kernels::{Kernels, Part};
 use crate::shape::{Form, Shape, check_size};
 use crate::stock::Patched;
 use crate::view::{View, ViewMut};
-use crate::{Error, ErrorKind, Items, Result};
+use crate::{ErrorKind, Items, Result};
 
 /// rocSOLVER on one stream. Its methods factor matrices, and answer questions about them.
 ///
 /// A factorisation holds a clone, which shares the handle and its workspace, so it may outlive
-/// the solver. Both can move to another thread, and neither can be shared with one:
-///
-/// ```compile_fail,E0277
-/// fn share(_: impl Sync) {}
-/// # fn f(qr: rock_solver::Qr<f32>) {
-/// share(qr);
-/// # }
-/// ```
+/// the solver. Threads and tasks may share either.
 #[derive(Clone, Debug)]
 pub struct Solver {
     stream: Stream,
-    blas: Arc<Mutex<Blas>>,
+    blas: Arc<Blas>,
     pub(crate) patched: Patched,
-    /// Like every library handle, it serves one thread at a time.
-    not_sync: PhantomData<Cell<()>>,
 }
 
 impl Solver {
@@ -39,9 +29,9 @@ impl Solver {
     /// It fails if rocSOLVER is missing or has no code for this device, or if the installed rocBLAS
     /// would abort on it for want of Tensile's kernels, or miscompute with them.
     pub fn new(stream: &Stream) -> Result<Self> {
-        let blas = Arc::new(Mutex::new(Blas::new(stream)?));
+        let blas = Arc::new(Blas::new(stream)?);
         let patched = Patched::default();
-        let mut solver = Self { stream: stream.clone(), blas, patched, not_sync: PhantomData };
+        let mut solver = Self { stream: stream.clone(), blas, patched };
         solver.check_installed()?;
         solver.patched = Patched::read()?;
         Ok(solver)
@@ -52,8 +42,8 @@ impl Solver {
         &self.stream
     }
 
-    pub(crate) fn blas(&self) -> MutexGuard<'_, Blas> {
-        self.blas.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(crate) fn blas(&self) -> &Blas {
+        &self.blas
     }
 
     pub(crate) fn kernels(&self) -> Kernels<'_> {
@@ -69,16 +59,16 @@ impl Solver {
             "{name} belongs to another stream than the solver, on {}; make both on one stream",
             owner.device()
         );
-        Err(Error::new(ErrorKind::WrongStream, action, reason))
+        Err(cannot(ErrorKind::WrongStream, action, reason))
     }
 
     /// Fails during capture, before anything is recorded: what follows must read the device.
     pub(crate) fn check_can_wait(&self, action: &str) -> Result<()> {
         if self.stream.is_capturing()? {
-            let kind = ErrorKind::Device(rock_hip::ErrorKind::Capturing);
+            let kind = ErrorKind::Capturing;
             let reason = "it waits for the stream, which is being captured into a graph; factor \
                           first, and capture only the solves";
-            return Err(Error::new(kind, action, reason));
+            return Err(cannot(kind, action, reason));
         }
         Ok(())
     }
@@ -92,6 +82,11 @@ impl Solver {
         a: MatrixRef<T, B>,
     ) -> Result<()> {
         self.check_stream(action, name, a.stream())?;
+        if !a.has_blas_layout() {
+            let reason =
+                format_args!("{name} has strides that BLAS cannot take; copy it with `to_owned`");
+            return Err(cannot(ErrorKind::Shape, action, reason));
+        }
         check_size(action, name, a.rows(), a.cols())
     }
 
@@ -102,11 +97,10 @@ impl Solver {
         name: &str,
         a: A,
     ) -> Result<Matrix<T, A::Batch>> {
-        self.admit(action, name, a.as_matrix())?;
-        let a = self.blas().to_column_major(a)?;
-        // Anyone may implement `AsMatrix`, and need not give the same matrix twice.
-        self.admit(action, name, a.view())?;
-        Ok(a)
+        let view = a.as_matrix();
+        self.check_stream(action, name, view.stream())?;
+        check_size(action, name, view.rows(), view.cols())?;
+        self.blas().to_column_major(a)
     }
 
     /// As [`take`](Self::take), for a matrix that is about to be factored.
@@ -132,7 +126,7 @@ impl Solver {
         cols: usize,
     ) -> Result<Matrix<T, B>> {
         check_size(ALLOCATE, "it", rows, cols)?;
-        Ok(Matrix::zeros_batch(&self.stream, batch, rows, cols)?)
+        Matrix::zeros_batch(&self.stream, batch, rows, cols)
     }
 
     pub(crate) fn identity<T: Field, B: Batch>(
@@ -159,13 +153,13 @@ impl Solver {
     }
 
     pub(crate) fn vector<T: Field, B: Batch>(&self, batch: B, len: usize) -> Result<Vector<T, B>> {
-        Ok(Vector::zeros_batch(&self.stream, batch, len)?)
+        Vector::zeros_batch(&self.stream, batch, len)
     }
 
     /// The elements of each item of `column`, on the host.
     pub(crate) fn fetch<T: Field>(&self, column: View) -> Result<Vec<Vec<T>>> {
         let dense = self.copy::<T, _>(rock_blas::Batched(column.count), column, Part::Whole)?;
-        Ok(split(&dense.into_buffer().download()?, column.count))
+        Ok(split(&dense.into_buffer(Order::ColumnMajor)?.download()?, column.count))
     }
 }
 

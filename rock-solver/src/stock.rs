@@ -5,9 +5,10 @@ use rock_blas::{Batch, Diagonal, Field, Matrix, MatrixMut, MatrixRef, Side, Tria
 use rock_hip::{Buffer, SliceMut};
 use rock_solver_sys::LIBRARY;
 
+use crate::error::cannot;
 use crate::kernels::{Part, Reduction, epsilon};
 use crate::view::{View, ViewMut};
-use crate::{Error, ErrorKind, Result, Solver};
+use crate::{ErrorKind, Result, Solver};
 
 /// The greatest order that one block of threads factors by Cholesky.
 const ORDER: usize = 32;
@@ -77,7 +78,7 @@ impl Solver {
         a: MatrixRef<T, B>,
         b: MatrixMut<T, B>,
     ) -> Result<()> {
-        Ok(self.blas().trsm(side, triangle, Diagonal::NonUnit, T::ONE, a, b)?)
+        self.blas().trsm(side, triangle, Diagonal::NonUnit, T::ONE, a, b)
     }
 
     /// Has `factor` overwrite `a`, whose elements are at most near 1, by Householder reflectors.
@@ -111,7 +112,7 @@ impl Solver {
         if attempt(a)?.contains(&1) {
             let reason =
                 "this rocSOLVER's result fails its check; use the libraries of `cargo xtask dist`";
-            return Err(Error::new(ErrorKind::Library, action, reason));
+            return Err(cannot(ErrorKind::Library, action, reason));
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ const PSEUDO_INVERT: &str = "find the pseudo-inverse";
 
 /// `A = U S Vᴴ`, from [`Solver::svd`] or [`Solver::full_svd`].
 ///
-/// ```no_run
+/// ```
 /// use ndarray::array;
 /// use rock_blas::{Matrix, Vector};
 ///

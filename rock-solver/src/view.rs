@@ -4,14 +4,14 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use rock_blas::{AsMatrix, Batch, ElementKind, Field, Matrix, MatrixMut, Order, Vector};
+use rock_blas::{AsMatrix, Batch, DataType, Field, Matrix, MatrixMut, Order, Vector};
 
 /// Elements that may be read for `'a`. Every way to narrow it stays inside them, or panics.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct View<'a> {
     address: usize,
     element_size: usize,
-    pub(crate) kind: ElementKind,
+    pub(crate) kind: DataType,
     pub(crate) rows: usize,
     pub(crate) cols: usize,
     pub(crate) count: usize,
@@ -30,9 +30,11 @@ impl<'a> View<'a> {
     #[inline]
     pub(crate) fn of<T: Field, A: AsMatrix<T>>(matrix: &'a A) -> Self {
         let matrix = matrix.as_matrix();
-        let (row_step, col_step) = match matrix.order() {
-            Order::ColumnMajor => (1, matrix.ld()),
-            Order::RowMajor => (matrix.ld(), 1),
+        let [item_step, row_step, col_step] = match matrix.order() {
+            // Such a view is asked only for its shape. With no steps, it stays inside anyway.
+            _ if !matrix.has_blas_layout() => [0; 3],
+            Order::ColumnMajor => [matrix.batch_stride(), 1, matrix.ld()],
+            Order::RowMajor => [matrix.batch_stride(), matrix.ld(), 1],
         };
         Self {
             address: matrix.as_ptr().expose_provenance(),
@@ -43,7 +45,7 @@ impl<'a> View<'a> {
             count: matrix.batch().count(),
             row_step,
             col_step,
-            item_step: matrix.batch_stride(),
+            item_step,
             conjugated: T::IS_COMPLEX && matrix.is_conjugated(),
             memory: PhantomData,
         }

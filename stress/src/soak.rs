@@ -1,6 +1,5 @@
 //! Threads that keep making, using and dropping what the libraries offer, and check each result.
 
-use std::sync::RwLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 use std::{fs, thread};
@@ -21,9 +20,6 @@ const SIZES: [usize; 3] = [3, 8, 17];
 const JOBS: [(&str, Job); 4] =
     [("hip", hip), ("blas", blas), ("solver", solver), ("miopen", miopen)];
 type Job = fn(&Stream, &Code, usize, &mut Rng) -> Result<()>;
-
-/// Read during a capture, and written while a plan is made, which fails during any.
-static CAPTURES: RwLock<()> = RwLock::new(());
 
 const SAMPLES: u32 = 200;
 /// What is measured, and by how much it may grow.
@@ -127,11 +123,10 @@ fn hip(stream: &Stream, code: &Code, size: usize, random: &mut Rng) -> Result<()
     // SAFETY: the code is `KERNEL`.
     let add = unsafe { Module::load(device, code.bytes()) }?.function("add")?;
     let mut x = Buffer::<f32>::zeroed(stream, size << 14)?;
-    let (capturing, capture) = (CAPTURES.read(), stream.capture()?);
     // SAFETY: each thread touches its own element of `x`.
-    unsafe { add.launch(stream, Grid::new(1, size as u32), [&step, &x.as_slice_mut()]) }?;
-    let graph = capture.finish()?;
-    drop(capturing);
+    let graph = stream.capture(|| unsafe {
+        add.launch(stream, Grid::new(1, size), [&step, &x.as_slice_mut()])
+    })?;
     (0..3).try_for_each(|_| graph.replay())?;
     drop(graph);
     x.move_to(&device.stream()?)?;
@@ -168,9 +163,7 @@ fn miopen(stream: &Stream, _: &Code, size: usize, random: &mut Rng) -> Result<()
     });
     let (x, w) =
         (Tensor::upload(stream, &x, Layout::Nhwc)?, Tensor::upload(stream, &w, Layout::Nhwc)?);
-    let planning = CAPTURES.write();
     let plan = Plan::new(stream, Convolution::new(w.shape()), x.shape())?;
-    drop(planning);
     let mut y = Tensor::zeroed(stream, plan.output_shape())?;
     plan.run(&x, &w, &mut y)?;
     agree(&y.download()?, &right)

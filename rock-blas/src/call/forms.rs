@@ -6,13 +6,12 @@
 use rock_hip::Buffer;
 
 use super::Call;
-use crate::array::Layout;
 use crate::blas::capturing;
-use crate::element::part_of;
+use crate::layout::Layout;
 use crate::operand::{Operand, Raw};
 use crate::scalar::{Number, Place};
 use crate::symbols::rocblas;
-use crate::{Complex32, Complex64, ElementKind, Error, Op, Order, Result};
+use crate::{Complex32, Complex64, DataType, Op, Result};
 
 impl<'a> Call<'a> {
     /// Checks a scalar, and applies its conjugation.
@@ -31,10 +30,9 @@ impl<'a> Call<'a> {
         let (routine, len) = (self.routine, number.vector_len());
         if len != 1 {
             let message = format!("{routine}: a scalar has length {len}, but must be one element");
-            return Err(Error::shape(message));
+            return Err(crate::shape_error(message));
         }
-        let (address, layout) =
-            (number.address().cast_mut(), Layout::dense(1, (1, 1), Order::ColumnMajor)?.0);
+        let (address, layout) = (number.address().cast_mut(), Layout::dense(1, (1, 1))?.0);
         // SAFETY: a number on the device is the element of a live vector, here of this stream.
         let stored = unsafe { Operand::at(address, number.kind, self.blas.stream(), layout) };
         self.dense_vector(stored.conj_if(true)).map(Number::on_device)
@@ -67,12 +65,11 @@ impl<'a> Call<'a> {
     #[cold]
     pub(crate) fn zeros(
         &mut self,
-        kind: ElementKind,
+        kind: DataType,
         count: usize,
         shape: (usize, usize),
     ) -> Result<(Operand<'a>, &mut Buffer<u8>)> {
-        let (stream, (layout, len)) =
-            (self.blas.stream(), Layout::dense(count, shape, Order::ColumnMajor)?);
+        let (stream, (layout, len)) = (self.blas.stream(), Layout::dense(count, shape)?);
         let memory = self
             .scratch
             .get_or_insert_default()
@@ -138,7 +135,7 @@ impl<'a> Call<'a> {
         let conjugate = a.flagged().is_none();
         let a = a.conj_if(conjugate).flagged().expect("a matrix or its conjugate has a flag");
         let one = match c.kind {
-            ElementKind::F32 | ElementKind::C32 => Number::new::<Complex32>(Complex32::ONE),
+            DataType::F32 | DataType::C32 => Number::new::<Complex32>(Complex32::ONE),
             _ => Number::new::<Complex64>(Complex64::ONE),
         };
         self.add_matrices(&one, a, &Number::zero(c.kind), a, &c)?;
@@ -186,11 +183,12 @@ impl<'a> Call<'a> {
     #[cold]
     fn conjugate(&self, output: Operand<'_>) -> Result<()> {
         let Layout { rows, cols, count, col_step, .. } = output.layout;
-        let Some(part) = part_of(output.kind).filter(|_| !output.layout.is_empty()) else {
+        let part = output.kind.real();
+        if part == output.kind || output.layout.is_empty() {
             return Ok(());
-        };
+        }
         let minus_one = match part {
-            ElementKind::F32 => Number::new::<f32>(-1.0),
+            DataType::F32 => Number::new::<f32>(-1.0),
             _ => Number::new::<f64>(-1.0),
         };
         let x = output.raw_forwards();

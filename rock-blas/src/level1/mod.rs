@@ -8,11 +8,11 @@ mod update;
 pub use modified_givens::ModifiedGivens;
 pub use rotate::Givens;
 
-use crate::ElementKind;
+use crate::DataType;
 
 const SAME_LENGTH: &str = "their lengths must be equal";
 
 /// The type in which sums of `kind` are kept.
-fn accumulator(kind: ElementKind) -> ElementKind {
-    if matches!(kind, ElementKind::F16 | ElementKind::Bf16) { ElementKind::F32 } else { kind }
+fn accumulator(kind: DataType) -> DataType {
+    if matches!(kind, DataType::F16 | DataType::Bf16) { DataType::F32 } else { kind }
 }

@@ -4,8 +4,6 @@ use rock_hip::Buffer;
 
 use super::{SAME_LENGTH, accumulator};
 use crate::call::Call;
-use crate::element::part_of;
-use crate::error::host_room;
 use crate::operand::Operand;
 use crate::scalar::Place;
 use crate::symbols::rocblas;
@@ -154,7 +152,7 @@ impl Results<'_> {
         let Self::Host(bytes) = self else { return fill(address) };
         let mut room = Buffer::<u8>::zeroed(call.blas.stream(), bytes.len())?;
         fill(room.as_mut_ptr())?;
-        Ok(room.copy_to_host(bytes)?)
+        room.copy_to_host(bytes)
     }
 
     fn address(&mut self, call: &Call<'_>, x: &Operand<'_>) -> Result<(Place, *mut u8)> {
@@ -185,8 +183,7 @@ fn to_host<B: Batch, R: Element, U>(
     routine: impl FnOnce(Results<'_>) -> Result<()>,
     convert: impl FnMut(R) -> U,
 ) -> Result<B::Each<U>> {
-    let mut results = host_room(batch.count())?;
-    results.resize(batch.count(), R::ZERO);
+    let mut results = rock_hip::library::host_zeros::<R>(batch.count())?;
     routine(Results::Host(bytemuck::cast_slice_mut(&mut results)))?;
     Ok(B::each(results.into_iter().map(convert).collect()))
 }
@@ -235,7 +232,7 @@ fn nrm2(blas: &Blas, x: Operand<'_>, mut results: Results<'_>) -> Result<()> {
     }
     let (place, out) = results.address(&call, &x)?;
     let (n, kind, x) = (x.rows(), x.kind, x.raw_forwards());
-    let real = part_of(kind).unwrap_or(kind);
+    let real = kind.real();
     // SAFETY: x is of this length, and there is room for each item's result.
     unsafe {
         rocblas!(call, place, kind, [_: nrm2 ex], (

@@ -7,12 +7,11 @@ use rock_hip::Buffer;
 use super::SAME_LENGTH;
 use super::modified_givens::{ModifiedGivens, modified};
 use crate::call::Call;
-use crate::element::part_of;
 use crate::operand::{Operand, Raw};
 use crate::scalar::{Number, Place};
 use crate::symbols::rocblas;
 use crate::{
-    AsVector, AsVectorMut, Batched, Blas, ElementKind, Field, Float, Real, Result, Scalar, Vector,
+    AsVector, AsVectorMut, Batched, Blas, DataType, Field, Float, Real, Result, Scalar, Vector,
 };
 
 /// The rotation that takes `(a, b)` to `(r, 0)`. See [`Blas::rotg`].
@@ -37,7 +36,7 @@ impl Blas {
         s: impl Into<Scalar<'s, T>>,
     ) -> Result<()> {
         let (x, y) = (Operand::vector_out('x', &mut x), Operand::vector_out('y', &mut y));
-        rot(self, x, y, Number::new(c), Number::new(s), part_of(T::KIND).is_some())
+        rot(self, x, y, Number::new(c), Number::new(s), T::KIND.is_complex())
     }
 
     /// [`rot`](Self::rot), for a real `s`.
@@ -173,7 +172,7 @@ fn rot<'a>(
         return call.own_rot([&x, &y], [c, s]);
     }
     let (n, kind, x, y) = (x.rows(), x.kind, x.raw_vector(), y.raw_vector());
-    let (real, sum) = (part_of(kind).unwrap_or(kind), super::accumulator(kind));
+    let (real, sum) = (kind.real(), super::accumulator(kind));
     // SAFETY: both are outputs of this length, and the scalars are of the types that C takes.
     unsafe {
         if complex_sine {
@@ -192,7 +191,7 @@ fn rot<'a>(
 /// # Safety
 ///
 /// Each of the four may be written, and has one number in `place` for each item.
-unsafe fn rotg(call: &Call<'_>, place: Place, kind: ElementKind, numbers: [Raw; 4]) -> Result<()> {
+unsafe fn rotg(call: &Call<'_>, place: Place, kind: DataType, numbers: [Raw; 4]) -> Result<()> {
     let [a, b, c, s] = numbers;
     // SAFETY: the caller's promise.
     unsafe {

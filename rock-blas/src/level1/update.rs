@@ -5,7 +5,7 @@ use crate::call::Call;
 use crate::operand::Operand;
 use crate::scalar::{Number, Place};
 use crate::symbols::rocblas;
-use crate::{AsVector, AsVectorMut, Blas, Element, ElementKind, Field, Float, Result, Scalar};
+use crate::{AsVector, AsVectorMut, Blas, DataType, Element, Field, Float, Result, Scalar};
 
 impl Blas {
     /// `x = alpha x`.
@@ -63,7 +63,7 @@ fn scal<'a>(
     blas: &'a Blas,
     mut alpha: Number<'a>,
     x: Operand<'a>,
-    compute: ElementKind,
+    compute: DataType,
 ) -> Result<()> {
     let mut call = Call::new(blas, "scal");
     call.writes(&x)?;
@@ -83,7 +83,7 @@ fn axpy<'a>(
     mut alpha: Number<'a>,
     x: Operand<'a>,
     y: Operand<'a>,
-    compute: ElementKind,
+    compute: DataType,
 ) -> Result<()> {
     let mut call = Call::new(blas, "axpy");
     call.writes(&y)?.reads(&x)?;

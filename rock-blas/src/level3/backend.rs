@@ -1,12 +1,12 @@
 //! The choice of who computes a matrix product.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicU8, Ordering};
 
 use rock_hip::Device;
 
 use crate::handle::Handle;
 use crate::tensile::Tensile;
-use crate::{Blas, ElementKind, Result};
+use crate::{Blas, DataType, Result};
 
 /// Who computes a matrix product.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,26 +22,43 @@ pub enum GemmBackend {
 #[derive(Debug)]
 pub(crate) struct Choice {
     /// The types of inputs that the rule gives to rocBLAS.
-    by_rocblas: Vec<ElementKind>,
-    asked: Cell<Option<GemmBackend>>,
-    last: Cell<Option<GemmBackend>>,
+    by_rocblas: Vec<DataType>,
+    asked: Shared,
+    last: Shared,
+}
+
+/// An `Option<GemmBackend>` that any thread may set.
+#[derive(Debug, Default)]
+struct Shared(AtomicU8);
+
+impl Shared {
+    #[inline]
+    fn get(&self) -> Option<GemmBackend> {
+        let all = [None, Some(GemmBackend::Engine), Some(GemmBackend::Rocblas)];
+        all[usize::from(self.0.load(Ordering::Relaxed))]
+    }
+
+    #[inline]
+    fn set(&self, backend: Option<GemmBackend>) {
+        self.0.store(backend.map_or(0, |backend| backend as u8 + 1), Ordering::Relaxed);
+    }
 }
 
 impl Choice {
     pub(crate) fn new(device: Device, handle: Option<&Handle>) -> Self {
-        use ElementKind::{Bf16, C32, C64, F16, F32, F64, I8};
+        use DataType::{Bf16, C32, C64, F16, F32, F64, I8};
         let trusted = handle.filter(|handle| handle.tensile == Tensile::Ready);
         let mut by_rocblas = vec![F16, Bf16, F32, F64, C32, C64, I8];
         by_rocblas.retain(|&kind| {
             trusted.is_some_and(|handle| !(handle.is_legacy && kind == I8))
                 && rock_kernels::measured_faster(device, kind) != Some(true)
         });
-        Self { by_rocblas, asked: Cell::new(None), last: Cell::new(None) }
+        Self { by_rocblas, asked: Shared::default(), last: Shared::default() }
     }
 
     /// Chooses for a product of `input`, and remembers it.
     #[inline]
-    pub(super) fn next(&self, input: ElementKind) -> GemmBackend {
+    pub(super) fn next(&self, input: DataType) -> GemmBackend {
         let backend = self.asked.get().unwrap_or_else(|| match self.by_rocblas.contains(&input) {
             true => GemmBackend::Rocblas,
             false => GemmBackend::Engine,

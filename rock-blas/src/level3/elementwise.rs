@@ -5,7 +5,9 @@ use crate::call::Call;
 use crate::operand::Operand;
 use crate::scalar::Place;
 use crate::symbols::rocblas;
-use crate::{AsMatrix, AsMatrixMut, AsVector, Blas, Field, Matrix, Order, Result, Scalar, Side};
+use crate::{
+    AsMatrix, AsMatrixMut, AsVector, Blas, Element, Field, Matrix, Order, Result, Scalar, Side,
+};
 
 impl Blas {
     /// `C = alpha A + beta B`.
@@ -34,32 +36,27 @@ impl Blas {
         dgmm(self, side, a, x, Operand::matrix_out('C', &mut c))
     }
 
-    /// `C = A`, whatever their orders.
-    ///
-    /// This is [`geam`](Self::geam) with an alpha of 1, so a complex infinity may turn into NaN.
-    pub fn copy_matrix<T: Field>(
+    /// `C = A`, bit for bit, whatever their orders.
+    pub fn copy_matrix<T: Element>(
         &self,
         a: impl AsMatrix<T>,
         mut c: impl AsMatrixMut<T>,
     ) -> Result<()> {
-        copy(self, Operand::matrix('A', &a), Operand::matrix_out('C', &mut c))
+        let (a, mut c) = (a.as_matrix().into_items(), c.as_matrix_mut().into_items());
+        self.check_stream("copy_matrix", 'C', c.stream())?;
+        if a.shape()[1..] != c.shape()[1..] {
+            let (a, c) = (Operand::of('A', a), Operand::of('C', c.view()));
+            return check_same_shape(&Call::new(self, "copy_matrix"), &a, &c);
+        }
+        c.assign(a)
     }
 
-    /// `a` as a dense column-major matrix: itself if it is an owned one, and otherwise a copy.
-    pub fn to_column_major<T: Field, A: AsMatrix<T>>(&self, a: A) -> Result<Matrix<T, A::Batch>> {
-        let view = a.as_matrix();
-        self.check_stream("to_column_major", 'A', view.stream())?;
-        let (batch, rows, cols) = (view.batch(), view.rows(), view.cols());
-        let a = match view.order() {
-            Order::ColumnMajor => match a.into_owned() {
-                Ok(owned) => return Ok(owned),
-                Err(borrowed) => borrowed,
-            },
-            Order::RowMajor => a,
-        };
-        let mut copy = Matrix::zeros_batch(self.stream(), batch, rows, cols)?;
-        self.copy_matrix(a, &mut copy)?;
-        Ok(copy)
+    /// `a` as a dense column-major matrix: itself if it is an owned one that no graph can still
+    /// write, and otherwise a copy.
+    pub fn to_column_major<T: Element, A: AsMatrix<T>>(&self, a: A) -> Result<Matrix<T, A::Batch>> {
+        self.check_stream("to_column_major", 'A', a.as_matrix().stream())?;
+        let a = if a.as_matrix().order() == Order::ColumnMajor { a.into_owned() } else { Err(a) };
+        a.or_else(|a| a.as_matrix().to_order(Order::ColumnMajor))
     }
 }
 
@@ -105,11 +102,4 @@ fn dgmm(
             c.at, c.step, c.stride, call.count
         ))
     }
-}
-
-fn copy(blas: &Blas, a: Operand<'_>, c: Operand<'_>) -> Result<()> {
-    let mut call = Call::new(blas, "copy_matrix");
-    call.writes(&c)?.reads(&a)?;
-    check_same_shape(&call, &a, &c)?;
-    call.copy_matrix(a, c)
 }

@@ -9,7 +9,7 @@ use crate::operand::Operand;
 use crate::scalar::Place;
 use crate::symbols::rocblas;
 use crate::{
-    AsMatrix, AsMatrixMut, Batch, Blas, Element, ElementKind, Error, ErrorKind, Float, Matrix, Op,
+    AsMatrix, AsMatrixMut, Batch, Blas, DataType, Element, Error, ErrorKind, Float, Matrix, Op,
     Result, Scalar,
 };
 
@@ -25,7 +25,7 @@ impl Blas {
         b: B,
     ) -> Result<Product<T, A, B>> {
         let (a, b) = (a.as_matrix(), b.as_matrix());
-        check_factors(self, Operand::of('A', a), Operand::of('B', b))?;
+        check_factors(self, Operand::matrix('A', &a), Operand::matrix('B', &b))?;
         let batch = a.batch().with(b.batch());
         let mut c = Matrix::zeros_batch(self.stream(), batch, a.rows(), b.cols())?;
         self.gemm(T::Compute::ONE, a, b, T::Compute::ZERO, &mut c)?;
@@ -69,7 +69,7 @@ fn check_factors(blas: &Blas, a: Operand<'_>, b: Operand<'_>) -> Result<()> {
     call.require(a.cols() == b.rows(), "A needs a column for each row of B", &[&a, &b])
 }
 
-pub(super) fn gemm<'a>(blas: &'a Blas, compute: ElementKind, mut terms: Terms<'a>) -> Result<()> {
+pub(super) fn gemm<'a>(blas: &'a Blas, compute: DataType, mut terms: Terms<'a>) -> Result<()> {
     let Terms { a, b, c, .. } = &terms;
     let mut call = Call::new(blas, "gemm");
     call.writes(c)?.reads(a)?.reads(b)?;
@@ -114,11 +114,11 @@ fn by_engine<'a>(call: &mut Call<'a>, types: Types, terms: &mut Terms<'a>) -> Re
     Ok(())
 }
 
-fn by_rocblas<'a>(call: &mut Call<'a>, compute: ElementKind, terms: &mut Terms<'a>) -> Result<()> {
+fn by_rocblas<'a>(call: &mut Call<'a>, compute: DataType, terms: &mut Terms<'a>) -> Result<()> {
     let Terms { alpha, a, beta, .. } = &*terms;
     call.blas.handle_with_tensile(call.routine)?;
     call.fetches(&[alpha, beta])?;
-    if call.blas.is_legacy() && a.kind == ElementKind::I8 {
+    if call.blas.is_legacy() && a.kind == DataType::I8 {
         let message = "gemm: before ROCm 6, rocBLAS may want i8 packed in fours; use the engine";
         return Err(Error::new(ErrorKind::Unsupported, message));
     }

@@ -2,7 +2,6 @@
 
 use super::{Terms, check_same_shape, check_side, check_square};
 use crate::call::Call;
-use crate::element::part_of;
 use crate::level2::Symmetry;
 use crate::symbols::rocblas;
 use crate::{AsMatrix, AsMatrixMut, Blas, Field, Op, Result, Scalar, Side, Triangle};
@@ -219,7 +218,7 @@ fn update<'a>(
         factors.iter_mut().for_each(|factor| factor.conjugate_if(hermitian));
     }
     // C takes both factors as they are, or both under the one flag that goes with the symmetry.
-    let flag = if hermitian && part_of(kind).is_some() { Op::Adjoint } else { Op::Transpose };
+    let flag = if hermitian && kind.is_complex() { Op::Adjoint } else { Op::Transpose };
     if !factors[0].is_plain() && factors[0].flagged().is_some_and(|(own, _)| own == flag) {
         op = flag;
         for factor in &mut factors {

@@ -48,7 +48,7 @@ impl Blas {
     ///
     /// A zero on the diagonal is not detected, and makes the result meaningless.
     ///
-    /// ```no_run
+    /// ```
     /// use rock_blas::{Blas, Diagonal, Matrix, Side, Triangle};
     ///
     /// /// Solves `L Lᵀ X = B`.

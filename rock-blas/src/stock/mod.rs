@@ -3,16 +3,13 @@
 //!
 //! Every operand here has been admitted by its [`Call`], and the shapes have been checked.
 
-use std::sync::{Mutex, PoisonError};
-
 use rock_blas_sys::LIBRARY;
-use rock_hip::{Argument, Buffer, Device, Grid, Module, Source};
+use rock_hip::{Argument, Buffer, Device, Grid, Module, Source, library};
 
 use crate::call::Call;
-use crate::element::part_of;
 use crate::operand::Operand;
 use crate::scalar::Number;
-use crate::{Diagonal, ElementKind, Result, Triangle};
+use crate::{DataType, Diagonal, Result, Triangle};
 
 const THREADS: usize = 256;
 
@@ -52,7 +49,7 @@ impl Call<'_> {
 
     /// Whether a stock rocBLAS would round products of `kind` to 16 bits.
     #[inline(always)]
-    pub(crate) fn rounds_products(&self, kind: ElementKind) -> Result<bool> {
+    pub(crate) fn rounds_products(&self, kind: DataType) -> Result<bool> {
         Ok(kind.size() == 2 && !self.patched()?.products_of_16_bits)
     }
 
@@ -143,41 +140,34 @@ impl Call<'_> {
     unsafe fn launch<const N: usize>(
         &self,
         name: &str,
-        kind: ElementKind,
+        kind: DataType,
         blocks: [usize; 2],
         arguments: [&dyn Argument; N],
     ) -> Result<()> {
         let stream = self.blas.stream();
-        let function = module(stream.device(), kind)?.function(name)?;
+        let (device, key) = (stream.device(), ["rock-blas", kind.name()]);
+        let function = library::function(device, key, name, || load(device, kind))?;
         let blocks = [0, 1].map(|side| blocks[side].min(BLOCKS[side]) as u32);
         // SAFETY: the caller's promise.
-        Ok(unsafe { function.launch(stream, Grid::new(blocks, THREADS as u32), arguments) }?)
+        unsafe { function.launch(stream, Grid::new(blocks, THREADS as u32), arguments) }
     }
 }
 
-/// The kernels for one device and type, which stay loaded until the process ends.
-fn module(device: Device, kind: ElementKind) -> Result<Module> {
-    static LOADED: Mutex<Vec<((Device, ElementKind), Module)>> = Mutex::new(Vec::new());
-    let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some((_, module)) = loaded.iter().find(|(key, _)| *key == (device, kind)) {
-        return Ok(module.clone());
-    }
-    let (element, real) = match part_of(kind).unwrap_or(kind) {
-        ElementKind::F16 => ("_Float16", "float"),
-        ElementKind::Bf16 => ("Bf16", "float"),
-        ElementKind::F32 => ("float", "float"),
+fn load(device: Device, kind: DataType) -> Result<Module> {
+    let (element, real) = match kind.real() {
+        DataType::F16 => ("_Float16", "float"),
+        DataType::Bf16 => ("Bf16", "float"),
+        DataType::F32 => ("float", "float"),
         _ => ("double", "double"),
     };
     let code = Source::new("rock-blas.hip", include_str!("kernels.hip"))
         .option(format!("-DELEMENT={element}"))
         .option(format!("-DREAL={real}"))
-        .option(format!("-DCOMPLEX={}", u8::from(part_of(kind).is_some())))
+        .option(format!("-DCOMPLEX={}", u8::from(kind.is_complex())))
         .option(format!("-DTHREADS={THREADS}"))
         .option(format!("-DORDER={ORDER}"))
         .option("-fno-gpu-flush-denormals-to-zero")
         .compile(device.arch())?;
     // SAFETY: the image is the compiler's, and has no initialisers.
-    let module = unsafe { Module::load(device, code.bytes()) }?;
-    loaded.push(((device, kind), module.clone()));
-    Ok(module)
+    unsafe { Module::load(device, code.bytes()) }
 }

@@ -228,26 +228,12 @@ fn row([suite, name, error, limit, result]: [&str; 5]) -> String {
 
 /// Why a check could not run, if the error says nothing about the device's arithmetic.
 fn hindrance(error: &anyhow::Error) -> Option<ErrorKind> {
-    use ErrorKind::{Compile, NotInstalled, OutOfMemory, UnknownTarget};
-    use rock_blas::ErrorKind as Blas;
-    use rock_solver::ErrorKind as Solver;
+    use ErrorKind::{Compile, NotInstalled, OutOfMemory, UnknownTarget, Unsupported};
 
-    let blas = error.downcast_ref().map(rock_blas::Error::kind);
-    let solver = error.downcast_ref().map(rock_solver::Error::kind);
-    let fft = error.downcast_ref().map(rock_fft::Error::kind);
-    let rand = error.downcast_ref().map(rock_rand::Error::kind);
-    let nn = error.downcast_ref().map(rock_miopen::Error::kind);
-    let kind = match (blas, solver, error.downcast_ref()) {
-        _ if let Some(rock_fft::ErrorKind::Device(kind)) = fft => kind,
-        _ if let Some(rock_rand::ErrorKind::Device(kind)) = rand => kind,
-        _ if let Some(rock_miopen::ErrorKind::Device(kind)) = nn => kind,
-        _ if nn == Some(rock_miopen::ErrorKind::Unsupported) => NotInstalled,
-        _ if rand == Some(rock_rand::ErrorKind::Unsupported) => NotInstalled,
+    let kind = match error.downcast_ref().map(rock_hip::Error::kind) {
         _ if error.is::<Unavailable>() || error.is::<Unusable>() => NotInstalled,
-        (Some(Blas::Unsupported), ..) | (_, Some(Solver::Unsupported), _) => NotInstalled,
-        (Some(Blas::Device(kind)), ..) | (_, Some(Solver::Device(kind)), _) => kind,
-        (.., Some(rock_kernels::Error::Device(error))) => error.kind(),
-        _ => error.downcast_ref().map(rock_hip::Error::kind)?,
+        Some(Unsupported) => NotInstalled,
+        kind => kind?,
     };
     matches!(kind, Compile | NotInstalled | UnknownTarget | OutOfMemory).then_some(kind)
 }

@@ -66,7 +66,6 @@ impl Symbol {
 /// }
 /// # Ok::<(), rock_core::loader::LoadError>(())
 /// ```
-#[doc(hidden)]
 #[macro_export]
 macro_rules! c_functions {
     (@result) => { () };

@@ -25,6 +25,10 @@ pub static LIBRARY: Library = {
     unsafe { Library::new("rocFFT", &["librocfft.so.0", "librocfft.so"]) }
         .built_in(option_env!("ROCK_BUILT_PREFIX"))
         .belongs_to(&rock_hip_sys::RUNTIME)
+        .with_remedy(
+            "Install rocFFT, or build a dist whose `--only` names `fft` or says `all`, and set \
+             ROCM_PATH to the folder that holds its lib/.",
+        )
 };
 
 #[allow(

@@ -20,9 +20,8 @@ mod with_gpu {
         assert_eq!(huge.unwrap_err().kind(), ErrorKind::TooLarge);
 
         // Planning would spoil even the capture of another stream.
-        let capture = super::stream().capture().unwrap();
-        let error = Plan::<f32, _>::rfft(&stream, 8).unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Device(rock_hip::ErrorKind::Capturing), "{error}");
-        drop(capture);
+        let plan = || Plan::<f32, _>::rfft(&stream, 8);
+        let error = super::stream().capture_with(plan).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Capturing, "{error}");
     }
 }

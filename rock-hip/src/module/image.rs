@@ -6,10 +6,11 @@ use std::sync::Arc;
 use rock_core::code_object::{self, CodeObject, Kernel};
 use rock_core::fatbin::{self, Bundle};
 
+use crate::function::Parameter;
 use crate::{Device, Error, ErrorKind, Platform, Result};
 
-/// The size of each parameter, by kernel.
-pub(super) type Signatures = HashMap<String, Arc<[usize]>>;
+/// The parameters, by kernel.
+pub(super) type Signatures = HashMap<String, Arc<[Parameter]>>;
 
 /// What to give the runtime.
 pub(super) fn code_for(device: Device, image: &[u8]) -> Result<Vec<u8>> {
@@ -50,12 +51,20 @@ fn unbundle(device: Device, image: &[u8]) -> Result<Vec<u8>> {
 /// `None` for a format that only the runtime knows: its launches go unchecked, not refused.
 pub(super) fn signatures(code: &[u8]) -> Option<Signatures> {
     if let Some(kernels) = crate::cubin::signatures(code) {
-        return Some(kernels.into_iter().map(|(name, sizes)| (name, sizes.into())).collect());
+        return Some(
+            kernels.into_iter().map(|(name, sizes)| (name, Parameter::of_sizes(sizes))).collect(),
+        );
     }
     let kernels = CodeObject::parse(code).ok()?.kernels().ok()?;
     let signature = |kernel: Kernel| {
-        let sizes = kernel.explicit_arguments().map(|argument| argument.size as usize).collect();
-        (kernel.name, sizes)
+        let parameters = kernel
+            .explicit_arguments()
+            .map(|argument| Parameter {
+                size: argument.size as usize,
+                is_value: argument.kind == "by_value",
+            })
+            .collect();
+        (kernel.name, parameters)
     };
     Some(kernels.into_iter().map(signature).collect())
 }

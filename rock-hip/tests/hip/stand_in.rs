@@ -129,13 +129,13 @@ fn nothing_crosses_to_another_device() {
         let devices = Device::list().unwrap();
         let (here, there) = (devices[0].stream().unwrap(), devices[1].stream().unwrap());
         let mut buffer = Buffer::upload(&here, &[1u8]).unwrap();
-        assert_eq!(buffer.move_to(&there).unwrap_err().kind(), ErrorKind::WrongOwner);
+        assert_eq!(buffer.move_to(&there).unwrap_err().kind(), ErrorKind::WrongStream);
         // SAFETY: the stand-in neither reads the image nor runs the kernel.
         let launched = unsafe {
             let kernel = Module::load(devices[0], b"image").unwrap().function("k").unwrap();
             kernel.launch(&there, Grid::new(1, 1), [])
         };
-        assert_eq!(launched.unwrap_err().kind(), ErrorKind::WrongOwner);
+        assert_eq!(launched.unwrap_err().kind(), ErrorKind::WrongStream);
     });
 }
 
@@ -217,13 +217,16 @@ fn a_module_stays_loaded_as_long_as_a_graph_that_uses_it() {
     with_hip(6, || {
         let device = Device::best().unwrap();
         let stream = device.stream().unwrap();
-        let capture = stream.capture().unwrap();
-        // SAFETY: the stand-in neither reads the image nor runs the kernel.
-        unsafe {
-            let kernel = Module::load(device, b"image").unwrap().function("k").unwrap();
-            kernel.launch(&stream, Grid::new(1, 1), []).unwrap();
-        }
-        let graph = capture.finish().unwrap();
+        let graph = stream
+            .capture(|| {
+                // SAFETY: the stand-in neither reads the image nor runs the kernel.
+                unsafe {
+                    let kernel = Module::load(device, b"image").unwrap().function("k").unwrap();
+                    kernel.launch(&stream, Grid::new(1, 1), []).unwrap();
+                }
+                Ok(())
+            })
+            .unwrap();
         device.synchronize().unwrap();
         assert_eq!(calls(), "launch@1 idle@1");
         drop(graph);

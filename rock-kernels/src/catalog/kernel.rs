@@ -139,7 +139,7 @@ impl Kernel {
             Some([Along::Depth, Along::Outer]) => "_tt",
             None => "",
         };
-        format!("rock_{}gemm_{}{transposes}", self.input.names().1, self.method.name())
+        format!("rock_{}gemm_{}{transposes}", super::spelling(self.input).0, self.method.name())
     }
 
     /// Its entry point in HIP.
@@ -156,7 +156,7 @@ impl Kernel {
             self.method.threads(),
             self.resident,
             self.name(),
-            self.input.names().2,
+            super::spelling(self.input).1,
             parameters.join(", "),
         )
     }

@@ -1,13 +1,12 @@
 //! Which kernels each kind of device has, and their source. The build script compiles this too.
 
 pub(crate) mod amd;
-mod data_type;
 mod kernel;
 pub(crate) mod nvidia;
 mod table;
 
-pub use data_type::DataType;
 pub(crate) use kernel::{Along, Kernel, Method};
+pub(crate) use rock_core::DataType;
 pub(crate) use table::{Cost, Row, Table, tiled};
 
 /// The HIP templates, by the names that they are included under.
@@ -24,6 +23,21 @@ pub(crate) const HEADERS: [(&str, &str); 11] = [
     ("direct.h", include_str!("../../hip/direct.h")),
     ("gather.h", include_str!("../../hip/gather.h")),
 ];
+
+/// A type's letter in a kernel's symbol, and its name in types.h.
+pub(crate) fn spelling(data: DataType) -> (char, &'static str) {
+    match data {
+        DataType::F16 => ('h', "rock::F16"),
+        DataType::Bf16 => ('b', "rock::Bf16"),
+        DataType::F32 => ('s', "float"),
+        DataType::F64 => ('d', "double"),
+        DataType::C32 => ('c', "rock::Complex<float>"),
+        DataType::C64 => ('z', "rock::Complex<double>"),
+        DataType::I8 => ('i', "rock::I8"),
+        DataType::I32 => ('w', "rock::u32"),
+        _ => unreachable!("types.h has no {data}"),
+    }
+}
 
 /// A source file that defines `kernels`, given [`HEADERS`].
 pub(crate) fn translation_unit(kernels: impl IntoIterator<Item = Kernel>) -> String {

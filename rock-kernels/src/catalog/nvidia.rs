@@ -95,5 +95,6 @@ fn rows(input: DataType) -> Vec<Row> {
             row(streaming([4, 1], 4, 1, 128),    DEPTH, 3, [ 220., 758.,  200.,    3., 2.00]),
             row(streaming([32, 1], 4, 1, 256),   OUTER, 1, [ 245., 767.,  303.,  270., 3.38]),
         ],
+        _ => unreachable!("no kernel takes {input}"),
     }
 }

@@ -146,8 +146,8 @@ impl CallV1 {
 
         // SAFETY: rocBLAS asks the same of the memory as the kernels do.
         let result = unsafe { gemm.queue(&stream) };
-        if let Err(error @ Error::Device(cause)) = &result
-            && let ErrorKind::NotInstalled | ErrorKind::UnknownTarget = cause.kind()
+        if let Err(error) = &result
+            && let ErrorKind::NotInstalled | ErrorKind::UnknownTarget = error.kind()
         {
             HOPELESS.write().unwrap_or_else(PoisonError::into_inner).push((device, error.clone()));
         }

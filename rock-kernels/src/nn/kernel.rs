@@ -55,7 +55,7 @@ impl Kernel {
             format!(
                 "ROCK_KERNEL({THREADS}, 4) {name}(const rock::Operands operands, \
                  const rock::{task} task) {{\n  rock::{function}<{}>(operands, task);\n}}\n",
-                data.names().2
+                crate::catalog::spelling(data).1
             )
         };
         Unit { headers: &HEADERS, definitions: Self::ALL.map(definition).concat() }

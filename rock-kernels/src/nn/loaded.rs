@@ -1,11 +1,7 @@
 //! Source files of kernels, compiled when a device first needs one and kept for the life of the
 //! process.
 
-use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
-
-use once_cell::sync::OnceCell;
-use rock_hip::{Arch, Code, Device, Function, Module, Result};
+use rock_hip::{Arch, Code, Device, Function, Module, Result, library};
 
 use crate::catalog;
 
@@ -47,19 +43,8 @@ impl Unit {
 
     /// Its kernel `name` on `device`. A failure is not remembered, so a later call tries again.
     pub(super) fn function(&self, device: Device, name: &str) -> Result<Function> {
-        type Modules = HashMap<(Device, String), Arc<OnceCell<Module>>>;
-        static LOADED: LazyLock<Mutex<Modules>> = LazyLock::new(Mutex::default);
-
-        // The lock is not held while compiling, so other units need not wait.
-        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-        let module = Arc::clone(loaded.entry((device, self.definitions.clone())).or_default());
-        drop(loaded);
-        let load = || {
-            let code = self.compile(device.arch())?;
-            // SAFETY: the code is a compiler's whole output for our source, which has no device
-            // variables.
-            unsafe { Module::load(device, code.bytes()) }
-        };
-        module.get_or_try_init(load)?.function(name)
+        // SAFETY: the code is a compiler's whole output for our source, which has no device variables.
+        let load = || unsafe { Module::load(device, self.compile(device.arch())?.bytes()) };
+        library::function(device, ["nn", &self.definitions], name, load).cloned()
     }
 }

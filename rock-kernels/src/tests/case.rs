@@ -273,6 +273,6 @@ fn epsilon(data_type: DataType) -> f64 {
         Bf16 => half::bf16::EPSILON.into(),
         F32 | C32 => f32::EPSILON.into(),
         F64 | C64 => f64::EPSILON,
-        I8 | I32 => 0.0,
+        _ => 0.0,
     }
 }

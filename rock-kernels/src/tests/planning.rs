@@ -7,7 +7,7 @@ use fastrand::Rng;
 use crate::catalog::{Along, Kernel, Method, Table};
 use crate::loaded::table_for;
 use crate::plan::{MOST_LAYERS, Problem};
-use crate::{DataType, Error};
+use crate::{DataType, ErrorKind};
 
 /// Tables, each with the compute units of a typical device.
 fn devices(input: DataType) -> [(Table, u32); 5] {
@@ -86,7 +86,7 @@ fn each_regime_gets_its_kind_of_kernel() {
 fn a_product_with_more_tiles_than_a_grid_is_refused() {
     for (table, units) in devices(DataType::F32) {
         let refusal = problem(table.input, [1 << 30, 1 << 30, 1], 1).best_plan(&table, units, 0);
-        assert!(matches!(refusal, Err(Error::TooLarge(_))));
+        assert_eq!(refusal.unwrap_err().kind(), ErrorKind::TooLarge);
     }
 }
 

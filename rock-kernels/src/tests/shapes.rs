@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use fastrand::Rng;
 
 use super::case::OPS;
-use crate::{Error, Op, Shape};
+use crate::{ErrorKind, Op, Shape};
 
 #[test]
 fn a_batch_fits_exactly_when_all_its_elements_do() {
@@ -54,7 +54,7 @@ fn sizes_that_would_wrap_are_refused() {
             assert!(matrix.check_fits(most, usize::MAX / 4).is_err(), "{matrix:?}");
         }
     }
-    assert!(matches!(huge.batch(most + 1).matrices(), Err(Error::TooLarge(_))));
+    assert_eq!(huge.batch(most + 1).matrices().unwrap_err().kind(), ErrorKind::TooLarge);
 }
 
 #[test]

@@ -109,7 +109,7 @@ pub(super) fn sweep(stream: &Stream, loaded: &'static Loaded, wanted: impl Fn(&R
     for kernel in &kernels {
         let function = module.function(&kernel.name()).unwrap();
         with_scratch.extend((function.resources().unwrap().scratch > 0).then(|| kernel.name()));
-        let _ = loaded.functions[kernel].set(function);
+        let _ = loaded.functions[kernel].set(Box::leak(Box::new(function)));
     }
     // A few of NVIDIA's tiles are fastest with a word or two spilt.
     let is_fine = with_scratch.is_empty() || device.arch().sm().is_some();

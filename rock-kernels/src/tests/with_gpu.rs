@@ -12,7 +12,7 @@ use super::sweep::{check_row, is_exhaustive, sweep};
 use crate::DataType::{self, *};
 use crate::launch::Call;
 use crate::loaded::Loaded;
-use crate::{Engine, Error, Gemm, Matrices, Op, Scalar, Shape, Types};
+use crate::{Engine, ErrorKind, Gemm, Matrices, Op, Scalar, Shape, Types};
 
 fn stream() -> Stream {
     Device::best().unwrap().stream().unwrap()
@@ -67,7 +67,7 @@ fn the_chosen_plan_is_right_for_random_shapes() {
 #[test]
 #[ignore = "needs a GPU"]
 fn subnormal_inputs_and_products_count() {
-    let mut engine = Engine::new(&stream()).unwrap();
+    let engine = Engine::new(&stream()).unwrap();
     let tiny = f32::MIN_POSITIVE / 64.0;
     for [m, n, k] in [[3, 2, 5], [260, 130, 40], [9, 5, 3000], [300, 1, 70]] {
         for (in_a, in_b) in
@@ -152,7 +152,7 @@ fn streams_without_an_engine_do_not_share_a_workspace_that_is_in_use() {
 #[ignore = "needs a GPU"]
 fn the_engine_takes_mixed_types_and_rounds_ties_to_even() {
     let stream = stream();
-    let mut engine = Engine::new(&stream).unwrap();
+    let engine = Engine::new(&stream).unwrap();
     let dots = Shape::new(Op::Transpose, Op::None, 3, 1, 2);
     let a = [256.0, 1.0, 256.0, 3.0, f32::NAN, 1.0].map(bf16::from_f32);
     let (a, b) =
@@ -233,7 +233,7 @@ fn offsets_may_pass_32_bits() {
 #[ignore = "needs a GPU"]
 fn a_deep_product_repeats_bit_for_bit() {
     let (stream, rng) = (stream(), &mut Rng::with_seed(6));
-    let mut engine = Engine::new(&stream).unwrap();
+    let engine = Engine::new(&stream).unwrap();
     let values: Vec<_> = (0..20 * 5000).map(|_| rng.f32() - 0.5).collect();
     let a = Buffer::upload(&stream, &values).unwrap();
     let mut c = Buffer::zeroed(&stream, 400).unwrap();
@@ -251,13 +251,13 @@ fn a_deep_product_repeats_bit_for_bit() {
 #[ignore = "needs a GPU"]
 fn the_engine_refuses_short_foreign_and_overlapping_buffers() {
     let (stream, other) = (stream(), stream());
-    let mut engine = Engine::new(&stream).unwrap();
+    let engine = Engine::new(&stream).unwrap();
     let [a, mut c] = [(); 2].map(|()| Buffer::upload(&stream, &[1.0f32; 8]).unwrap());
     let foreign = Buffer::zeroed(&other, 8).unwrap();
     let shape = Shape::new(Op::None, Op::None, 2, 2, 2);
     let mut refusal = |shape: Shape, b| engine.sgemm(&shape, 1.0, &a, b, 0.0, &mut c).unwrap_err();
-    assert!(matches!(refusal(shape.batch(3), &a), Error::Shape(_)));
-    assert!(matches!(refusal(shape.batch(2).strides([4, 4, 3]), &a), Error::Shape(_)));
-    assert!(matches!(refusal(shape, &foreign), Error::WrongStream("B")));
+    assert_eq!(refusal(shape.batch(3), &a).kind(), ErrorKind::Shape);
+    assert_eq!(refusal(shape.batch(2).strides([4, 4, 3]), &a).kind(), ErrorKind::Shape);
+    assert_eq!(refusal(shape, &foreign).kind(), ErrorKind::WrongStream);
     assert_eq!(c.download().unwrap(), [1.0; 8]);
 }

@@ -39,8 +39,7 @@ impl Tuning {
     /// keeps their costs in place of all that this held for `input`.
     pub fn measure(&mut self, stream: &Stream, input: DataType) -> Result<Fit> {
         let input = Types::usual(input).input();
-        let loaded =
-            Loaded::new(stream.device(), loaded::usable_table(stream.device(), input), None);
+        let loaded = Loaded::new(stream.device(), loaded::usable_table(stream.device(), input));
         let mut bench = Bench::new(stream, loaded)?;
         let table = Table { bandwidth: bench.bandwidth()?, ..loaded.table.clone() };
         let (mut before, mut after) = (Vec::new(), Vec::new());
@@ -83,9 +82,8 @@ pub fn time<E: From<rock_hip::Error>>(
         return Ok(rough);
     }
     let calls = GRAPH_TIME.div_duration_f64(rough).clamp(1.0, MOST_CALLS).max(1.0) as u32;
-    let capture = stream.capture()?;
-    (0..calls).try_for_each(|_| queue())?;
-    let graph = capture.finish()?;
+    let (graph, queued) = stream.capture_with(|| Ok((0..calls).try_for_each(|_| queue())))?;
+    queued?;
     let mut least = Duration::MAX;
     for _ in 0..3 {
         // The first replay keeps the device busy while the host issues the second.

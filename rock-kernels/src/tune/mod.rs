@@ -2,7 +2,7 @@
 //!
 //! `rock tune` does this for every type:
 //!
-//! ```no_run
+//! ```
 //! use rock_kernels::{DataType, tune::Tuning};
 //!
 //! let device = rock_hip::Device::best()?;

@@ -132,7 +132,7 @@ impl Tuning {
 
     fn add(&mut self, words: &[&str]) -> Option<()> {
         let [input, name, numbers @ ..] = words else { return None };
-        let input = DataType::INPUTS.iter().find(|known| known.names().0 == *input)?;
+        let input = DataType::INPUTS.iter().find(|known| known.name() == *input)?;
         let numbers = numbers.iter().map(|word| word.parse().ok().filter(|&n| is_in_range(n)));
         let numbers: Vec<f32> = numbers.collect::<Option<_>>()?;
         let measured = self.0.entry(*input).or_default();

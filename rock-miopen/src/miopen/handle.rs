@@ -46,6 +46,9 @@ pub(super) struct Owned<T>(*mut T, unsafe fn(*mut T) -> Result<Status, LoadError
 // SAFETY: none of MIOpen's objects is tied to a thread.
 unsafe impl<T> Send for Owned<T> {}
 
+// SAFETY: once its plan is made, it is used only while the stream's handle is locked.
+unsafe impl<T> Sync for Owned<T> {}
+
 impl<T> Owned<T> {
     /// A descriptor, which `describe` is given to fill.
     ///
@@ -116,7 +119,7 @@ impl Handle {
         // A MIOpen that is built with hipBLASLt ends the process if that library's handle, which
         // takes a few tens of MiB, finds no memory.
         if sys::LIBRARY.has(c"hipblasLtCreate")? && stream.device().free_memory()? < 256 << 20 {
-            let kind = crate::ErrorKind::Device(rock_hip::ErrorKind::OutOfMemory);
+            let kind = crate::ErrorKind::OutOfMemory;
             return Err(crate::Error::new(kind, "this MIOpen needs 256 MiB free to make a handle"));
         }
         let (mut raw, queue) = (Owned(ptr::null_mut(), sys::miopenDestroy), stream.as_raw());

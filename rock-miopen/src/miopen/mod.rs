@@ -23,7 +23,7 @@ use crate::error::require;
 use crate::{Error, ErrorKind, Result};
 
 /// One way to compute a problem: its descriptors, and the calls that use them.
-trait Method: Debug + Send {
+trait Method: Debug + Send + Sync {
     fn name(&self) -> &str;
 
     fn workspace_bytes(&self) -> usize {
@@ -65,9 +65,7 @@ impl Plan {
                 Ok(()) => return Ok(Self { handle: shared.clone(), method }),
                 Err(error) if error.kind() == ErrorKind::Library => failure = error,
                 // The other engine needs no trial, so it may yet fit.
-                Err(error)
-                    if error.kind() == ErrorKind::Device(rock_hip::ErrorKind::OutOfMemory) =>
-                {
+                Err(error) if error.kind() == ErrorKind::OutOfMemory => {
                     let message = format_args!("there is no room for MIOpen's trial call: {error}");
                     failure = Error::new(ErrorKind::Unsupported, message);
                 }
@@ -97,7 +95,7 @@ impl Plan {
         // Many of MIOpen's launches end in a partial workgroup, which HIP 6.4 leaves out of a graph.
         if stream.is_capturing()? {
             let message = "a graph cannot hold MIOpen's work; make the plan with `Engine::Kernels`";
-            return Err(Error::new(ErrorKind::Device(rock_hip::ErrorKind::Capturing), message));
+            return Err(Error::new(ErrorKind::Capturing, message));
         }
         let _current = stream.device().make_current()?;
         // SAFETY: the caller's promise, and the device is current.

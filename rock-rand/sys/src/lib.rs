@@ -26,6 +26,10 @@ pub static LIBRARY: Library = {
     unsafe { Library::new("rocRAND", &["librocrand.so.1", "librocrand.so"]) }
         .built_in(option_env!("ROCK_BUILT_PREFIX"))
         .belongs_to(&rock_hip_sys::RUNTIME)
+        .with_remedy(
+            "Install rocRAND, or build a dist whose `--only` names `rand` or says `all`, and set \
+             ROCM_PATH to the folder that holds its lib/.",
+        )
 };
 
 #[allow(

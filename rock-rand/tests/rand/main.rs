@@ -15,6 +15,6 @@ mod with_gpu {
     #[ignore = "needs a GPU"]
     fn a_bad_engine_is_refused_whether_or_not_rocrand_is_installed() {
         let error = Generator::new(&super::stream(), Engine::Sobol { dimensions: 0 }).unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Parameter);
+        assert_eq!(error.kind(), ErrorKind::InvalidInput);
     }
 }

@@ -41,9 +41,10 @@ pub(super) fn graph_nodes(bench: &Bench, count: usize) -> Result<f64> {
     let (kernel, stream) = (load(bench)?, bench.device.stream()?);
     let mut x = zeros(&stream, 1)?;
     timed(|| {
-        let capture = stream.capture()?;
-        (0..count).try_for_each(|_| add_one(&kernel, &mut x))?;
-        capture.finish()?.replay()?;
+        let add_all = || Ok((0..count).try_for_each(|_| add_one(&kernel, &mut x)));
+        let (graph, queued) = stream.capture_with(add_all)?;
+        queued?;
+        graph.replay()?;
         expect(&x, count)
     })
 }

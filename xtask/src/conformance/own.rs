@@ -125,6 +125,12 @@ impl OwnSuite {
 }
 
 impl Test {
+    /// Whether it is in its package's test target of this name.
+    pub(super) fn is_of_target(&self, name: &str) -> bool {
+        let file = self.program.file_name().unwrap_or_default().to_string_lossy();
+        file.rsplit_once('-').is_some_and(|(target, _hash)| target == name)
+    }
+
     /// The same test, in a copy of its program.
     pub(super) fn with_program(&self, program: PathBuf) -> Self {
         Self { package: self.package.clone(), program, path: self.path.clone() }

@@ -23,7 +23,8 @@ pub(super) fn run(session: &Session<'_>, report: &mut Report) -> Result<()> {
     let targets = Line::current().buildable(&asked)?;
     let dist = session.dist(&session.usual_dist())?;
     let filter = arguments.filter.as_deref().unwrap_or("*");
-    let tests = OwnSuite::of_package("rock-tests").list(workspace, filter)?;
+    let mut tests = OwnSuite::of_package("rock-tests").list(workspace, filter)?;
+    tests.retain(|test| test.is_of_target("sweep"));
     for target in targets.iter() {
         let title = format!("sweep on {target}");
         let run = |test: &own::Test| {

@@ -94,7 +94,9 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
         step(cargo("check --package").arg(package))?;
     }
     step(cargo("doc --workspace --no-deps --all-features").env("RUSTDOCFLAGS", "-D warnings"))?;
-    step(&mut cargo("test --workspace"))?;
+    // With a dist, the doctests run later: most of them need a GPU.
+    let targets = if arguments.quick { "" } else { "--tests" };
+    step(&mut cargo(&format!("test --workspace {targets}")))?;
 
     let display = Display::default();
     let (builder, tools) = (display.builder(Settings::from_env()?), workspace.target.join("tools"));
@@ -123,11 +125,12 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
         let inherited = env::var_os("PATH").unwrap_or_default();
         let path =
             env::join_paths([dist.join("bin")].into_iter().chain(env::split_paths(&inherited)))?;
-        let emulated = |target: &str, selection: &str, module: &str| {
-            let mut command = ignored(selection, module);
+        let on = |target: &str, mut command: Command| {
             command.env("PATH", &path).env(RUNNER, format!("rock run --emulate {target} --"));
             command
         };
+        let emulated = |target, selection, module| on(target, ignored(selection, module));
+        tier(&mut on(TARGET, cargo("test --workspace --doc")))?;
         for (target, selection) in EMULATED {
             let skipped = NOT_ON_DRIVER.iter().filter(|_| target.ends_with("--driver"));
             let skipped = skipped.flat_map(|module| ["--skip", module]);

@@ -76,11 +76,15 @@ fn routines_that_ignore_a_size_query_run_once_for_each_replay() {
     let a = Matrix::<f16>::identity(blas.stream(), 1).unwrap();
     let mut c = Matrix::zeros(blas.stream(), 1, 1).unwrap();
     let two = Vector::upload(blas.stream(), &[2.0]).unwrap();
-    let capture = blas.stream().capture().unwrap();
-    blas.gemm_mixed(1.0, &a, &a, 1.0, &mut c).unwrap();
-    let x = c.view_mut().diagonal();
-    blas.tpsv(Triangle::Lower, Op::None, Diagonal::NonUnit, &two, x).unwrap();
-    let graph = capture.finish().unwrap();
+    let graph = blas
+        .stream()
+        .capture(|| {
+            blas.gemm_mixed(1.0, &a, &a, 1.0, &mut c).unwrap();
+            let x = c.view_mut().diagonal();
+            blas.tpsv(Triangle::Lower, Op::None, Diagonal::NonUnit, &two, x).unwrap();
+            Ok(())
+        })
+        .unwrap();
     assert_eq!(c.download().unwrap(), array![[0.0]]);
     graph.replay().unwrap();
     assert_eq!(c.download().unwrap(), array![[0.5]]);

@@ -7,7 +7,7 @@ use rock_hip::Device;
 use crate::case::stream;
 use crate::child;
 
-const CAPTURING: ErrorKind = ErrorKind::Device(rock_hip::ErrorKind::Capturing);
+const CAPTURING: ErrorKind = ErrorKind::Capturing;
 
 #[test]
 #[ignore = "needs a device"]
@@ -86,11 +86,13 @@ fn a_graph_runs_only_when_replayed_and_outlives_its_handle() {
     let mut sum = Vector::zeros(&stream, 1).unwrap();
     let mut x = Vector::upload(&stream, &[1.0f32, 2.0]).unwrap();
 
-    let capture = stream.capture().unwrap();
-    blas.asum_into(&ones, &mut sum).unwrap();
-    blas.scal(&sum, &mut x).unwrap();
-    let product = blas.matmul(&a, x.as_column().unwrap()).unwrap();
-    let graph = capture.finish().unwrap();
+    let (graph, product) = stream
+        .capture_with(|| {
+            blas.asum_into(&ones, &mut sum).unwrap();
+            blas.scal(&sum, &mut x).unwrap();
+            blas.matmul(&a, x.as_column().unwrap())
+        })
+        .unwrap();
 
     assert_eq!((blas.asum(&x).unwrap(), sum.download().unwrap()), (3.0, array![0.0]));
     drop((blas, a, ones, sum));
@@ -107,17 +109,22 @@ fn what_would_wait_for_the_host_is_refused_during_capture() {
     let blas = Blas::new(&stream).unwrap();
     let a = Matrix::upload(&stream, &Array2::<f32>::eye(1)).unwrap();
     let (x, mut b) = (a.col(0).unwrap(), Matrix::identity(&stream, 1).unwrap());
-    let capture = stream.capture().unwrap();
-    let results = [
-        blas.dot(x, x).map(drop),
-        blas.nrm2(x).map(drop),
-        blas.iamax(x).map(drop),
-        blas.gemv(x, &a, x, 0.0, b.view_mut().col(0).unwrap()),
-        blas.trsm(Side::Left, Triangle::Lower, Diagonal::Unit, x, &a, &mut b),
-        Blas::new(&stream).map(drop),
-    ];
-    assert_eq!(results.map(|result| result.unwrap_err().kind()), [CAPTURING; 6]);
-    blas.scal(2.0, b.view_mut().diagonal()).unwrap();
-    capture.finish().unwrap().replay().unwrap();
+    stream
+        .capture(|| {
+            let results = [
+                blas.dot(x, x).map(drop),
+                blas.nrm2(x).map(drop),
+                blas.iamax(x).map(drop),
+                blas.gemv(x, &a, x, 0.0, b.view_mut().col(0).unwrap()),
+                blas.trsm(Side::Left, Triangle::Lower, Diagonal::Unit, x, &a, &mut b),
+                Blas::new(&stream).map(drop),
+            ];
+            assert_eq!(results.map(|result| result.unwrap_err().kind()), [CAPTURING; 6]);
+            blas.scal(2.0, b.view_mut().diagonal()).unwrap();
+            Ok(())
+        })
+        .unwrap()
+        .replay()
+        .unwrap();
     assert_eq!(b.download().unwrap(), array![[2.0]]);
 }

@@ -209,9 +209,8 @@ fn a_gemv_that_would_leave_a_stack_address_in_a_graph_is_refused() {
         let x = Vector::from_buffer(long, Single, len).unwrap();
         let scalar = Vector::upload(stream, &[1.0f32]).unwrap();
         let mut y = Vector::zeros(stream, 1).unwrap();
-        let _capture = stream.capture().unwrap();
-        let error =
-            blas.gemv(&scalar, x.as_column().unwrap().t(), &x, &scalar, &mut y).unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Device(rock_hip::ErrorKind::Capturing), "{error}");
+        let product = || blas.gemv(&scalar, x.as_column()?.t(), &x, &scalar, &mut y);
+        let error = stream.capture(product).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Capturing, "{error}");
     });
 }

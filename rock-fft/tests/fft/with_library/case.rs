@@ -1,7 +1,7 @@
 //! Runs one transform on the device, and compares it with rustfft's in f64.
 
 use ndarray::{ArrayD, Axis, Dimension, IxDyn, Slice};
-use rock_fft::{Complex, Complex64, Element, InPlacePlan, Norm, Plan, Real, Transform};
+use rock_fft::{Complex, Complex64, Field, InPlacePlan, Norm, Plan, Real, Transform};
 use rock_hip::Buffer;
 use rustfft::FftPlanner;
 
@@ -169,7 +169,7 @@ impl Case {
     }
 }
 
-fn apart<T: Precision, I: Element, O: Element>(
+fn apart<T: Precision, I: Field, O: Field>(
     plan: rock_fft::Result<Plan<I, O>>,
     input: &Data,
 ) -> Vec<T> {

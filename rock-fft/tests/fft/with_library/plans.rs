@@ -78,11 +78,14 @@ fn a_graph_outlives_the_plans_that_it_recorded() {
     let [mut signal, mut result] = [(); 2].map(|()| Buffer::<f32>::zeroed(&stream, 101).unwrap());
     let mut spectrum = Buffer::zeroed(&stream, 51).unwrap();
 
-    let capture = stream.capture().unwrap();
-    forward.execute(&signal, &mut spectrum).unwrap();
-    back.execute(&spectrum, &mut result).unwrap();
-    drop(forward);
-    let graph = capture.finish().unwrap();
+    let graph = stream
+        .capture(|| {
+            forward.execute(&signal, &mut spectrum).unwrap();
+            back.execute(&spectrum, &mut result).unwrap();
+            drop(forward);
+            Ok(())
+        })
+        .unwrap();
     drop(back);
 
     signal.copy_from_host(&[1.0; 101]).unwrap();

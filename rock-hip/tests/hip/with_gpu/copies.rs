@@ -78,7 +78,7 @@ fn a_copy_that_leaves_either_end_is_refused() {
         kind(slice.copy_from_peer(other.slice(1..).unwrap())),
     ];
     assert_eq!(kinds, [ErrorKind::OutOfBounds; 7]);
-    assert_eq!(kind(slice.copy_2d_from(2, &other, 2, [2, 2])), ErrorKind::WrongOwner);
+    assert_eq!(kind(slice.copy_2d_from(2, &other, 2, [2, 2])), ErrorKind::WrongStream);
     assert_eq!(buffer.download().unwrap(), [0; 6]);
 }
 
@@ -123,9 +123,12 @@ fn memory_that_ran_out_serves_again_once_dropped_even_during_a_capture() {
         );
         drop(held);
         let held = take(&second).unwrap();
-        let capture = second.capture().unwrap();
-        drop(held);
-        let _graph = capture.finish().unwrap();
+        let _graph = second
+            .capture(|| {
+                drop(held);
+                Ok(())
+            })
+            .unwrap();
         drop(Buffer::<u8>::unpooled(&first, most).unwrap());
         assert_eq!(kind(Pinned::<u64>::zeroed(device, usize::MAX)), ErrorKind::OutOfMemory);
         assert_eq!(Buffer::upload(&first, &[5u32]).unwrap().download().unwrap(), [5]);

@@ -126,7 +126,7 @@ fn a_copy_of_another_length_or_stream_is_refused() {
     let foreign = Buffer::<u8>::zeroed(&stream(), 3).unwrap();
     assert_eq!(
         buffer.as_slice_mut().copy_from(&foreign).unwrap_err().kind(),
-        ErrorKind::WrongOwner
+        ErrorKind::WrongStream
     );
     assert_eq!(buffer.download().unwrap(), [1, 2, 3]);
 }
@@ -197,7 +197,7 @@ fn a_launch_that_does_not_fit_is_refused() {
             assert_eq!(result.unwrap_err().kind(), ErrorKind::InvalidLaunch);
         }
         let result = kernel.launch(&stream, one, [&0u32, &1f32, &x, &foreign]);
-        assert_eq!(result.unwrap_err().kind(), ErrorKind::WrongOwner);
+        assert_eq!(result.unwrap_err().kind(), ErrorKind::WrongStream);
     }
 }
 

@@ -141,16 +141,16 @@ impl World {
     }
 
     fn record(&self, desk: &mut Desk, target: &mut (Array, usize), rng: &mut Rng) {
-        let Some(capture) = unless(ErrorKind::Capturing, target.0.read().stream().capture()) else {
-            return;
-        };
-        let steps = (0..rng.u8(1..4)).map(|_| self.work(desk, target, rng)).collect();
-        if rng.u8(..4) == 0 {
-            discard(take(&mut desk.arrays, rng), rng);
-        }
-        if rng.u8(..5) > 0 {
-            desk.graphs.push((capture.finish().unwrap(), steps));
-        }
+        let stream = target.0.read().stream().clone();
+        let recorded = stream.capture_with(|| {
+            let steps = (0..rng.u8(1..4)).map(|_| self.work(desk, target, rng)).collect();
+            if rng.u8(..4) == 0 {
+                discard(take(&mut desk.arrays, rng), rng);
+            }
+            // A wait fails, and so discards the recording.
+            if rng.u8(..5) == 0 { stream.synchronize().map(|()| steps) } else { Ok(steps) }
+        });
+        desk.graphs.extend(unless(ErrorKind::Capturing, recorded));
     }
 
     /// One call on one of the desk's arrays.
@@ -167,7 +167,7 @@ impl World {
             (2 | 3, array) => {
                 let to = self.stream(rng);
                 let is_near = to.device() == stream.device();
-                let refusal = if is_near { ErrorKind::InUse } else { ErrorKind::WrongOwner };
+                let refusal = if is_near { ErrorKind::InUse } else { ErrorKind::WrongStream };
                 match array {
                     Array::Device(buffer) => unless(refusal, buffer.move_to(&to)),
                     Array::Managed(managed) => unless(refusal, managed.move_to(&to)),
@@ -221,7 +221,7 @@ impl World {
             21 => self.stream(rng).wait(&self.stream(rng).record().unwrap()).unwrap(),
             22 => discard(self.stream(rng).into_future(), rng),
             23 if rng.u8(..4) == 0 => {
-                unless(ErrorKind::Capturing, self.stream(rng).device().synchronize());
+                self.stream(rng).device().synchronize().unwrap();
             }
             _ => self.use_array(desk, rng),
         }

@@ -51,7 +51,7 @@ fn a_peer_copy_lies_between_the_earlier_and_the_later_work_on_its_source() {
 
             let frozen = source.freeze().unwrap();
             if from != to {
-                assert_eq!(kind(frozen.on(copies[0].stream())), ErrorKind::WrongOwner);
+                assert_eq!(kind(frozen.on(copies[0].stream())), ErrorKind::WrongStream);
             }
         }
     });

@@ -54,7 +54,7 @@ impl Kernel {
             Self::Direct => "direct".to_owned(),
             Self::Gather => "gather".to_owned(),
         };
-        format!("rock_{}conv_{rest}", data.names().1)
+        format!("rock_{}conv_{rest}", crate::catalog::spelling(data).0)
     }
 
     /// What is compiled to get it. The two small kernels share a unit, which saves a compilation.
@@ -76,7 +76,7 @@ impl Kernel {
 
     /// Its entry point in HIP.
     fn definition(self, data: DataType) -> String {
-        let (element, threads) = (data.names().2, self.threads());
+        let (element, threads) = (crate::catalog::spelling(data).1, self.threads());
         let (template, resident) = match self {
             Self::Tiled { layout, quads, method, resident } => {
                 let sizes: Vec<_> = method.template().1.iter().map(u32::to_string).collect();

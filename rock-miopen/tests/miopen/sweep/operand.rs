@@ -93,7 +93,7 @@ impl Sweep {
     }
 
     pub(super) fn succeed(&self, queued: rock_miopen::Result<()>) {
-        let done = queued.and_then(|()| Ok(self.stream.synchronize()?));
+        let done = queued.and_then(|()| self.stream.synchronize());
         done.unwrap_or_else(|error| panic!("{}: {error}", self.case));
     }
 

@@ -1,5 +1,6 @@
 //! Our own kernels, and what a plan checks on either engine.
 
+mod graphs;
 mod plans;
 mod tensors;
 mod values;

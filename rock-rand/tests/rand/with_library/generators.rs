@@ -62,21 +62,24 @@ fn a_refused_call_takes_nothing_from_the_sequence() {
     let mut sobol = generator(engine, offset);
     let mut foreign = Buffer::<f32>::zeroed(&crate::stream(), 2).unwrap();
     assert_eq!(sobol.fill(&mut foreign, Uniform).unwrap_err().kind(), ErrorKind::WrongStream);
-    assert_eq!(sobol.sample::<f32>(3, Uniform).unwrap_err().kind(), ErrorKind::Length);
-    assert_eq!(sobol.sample::<f32>(6, Uniform).unwrap_err().kind(), ErrorKind::Length);
+    assert_eq!(sobol.sample::<f32>(3, Uniform).unwrap_err().kind(), ErrorKind::Shape);
+    assert_eq!(sobol.sample::<f32>(6, Uniform).unwrap_err().kind(), ErrorKind::Shape);
     assert_eq!(sobol.sample::<u64>(2, Bits).unwrap_err().kind(), ErrorKind::Unsupported);
 
-    let (stream, capturing) = (sobol.stream().clone(), rock_hip::ErrorKind::Capturing);
-    let capture = stream.capture().unwrap();
-    assert_eq!(sobol.sample::<f32>(2, Uniform).unwrap_err().kind(), ErrorKind::Device(capturing));
-    assert_eq!(Generator::new(&stream, PHILOX).unwrap_err().kind(), ErrorKind::Device(capturing));
-    capture.finish().unwrap();
+    let stream = sobol.stream().clone();
+    stream
+        .capture(|| {
+            assert_eq!(sobol.sample::<f32>(2, Uniform).unwrap_err().kind(), ErrorKind::Capturing);
+            assert_eq!(Generator::new(&stream, PHILOX).unwrap_err().kind(), ErrorKind::Capturing);
+            Ok(())
+        })
+        .unwrap();
 
     assert_eq!(
         draw::<u32>(&mut sobol, 4, Bits),
         draw::<u32>(&mut generator(engine, offset), 4, Bits)
     );
-    assert_eq!(sobol.sample::<u32>(2, Bits).unwrap_err().kind(), ErrorKind::Length);
+    assert_eq!(sobol.sample::<u32>(2, Bits).unwrap_err().kind(), ErrorKind::Shape);
 }
 
 #[test]

@@ -88,9 +88,7 @@ fn a_graph_replayed_from_another_thread_shares_the_factors_of_qr() {
     let (a, b) = (bench.make(|judge| judge.general(8, 6)), bench.make(|j| j.general(8, 1)));
     let (qr, sides) = (bench.solver.qr(bench.upload(&a)).unwrap(), bench.upload(&b));
     let stream = bench.solver.stream().clone();
-    let capture = stream.capture().unwrap();
-    let replayed = qr.solve(&sides).unwrap();
-    let graph = capture.finish().unwrap();
+    let (graph, replayed) = stream.capture_with(|| qr.solve(&sides)).unwrap();
 
     let replays = std::thread::spawn(move || {
         for _ in 0..50 {

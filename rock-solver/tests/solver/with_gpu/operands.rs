@@ -254,13 +254,14 @@ fn a_graph_records_a_solve_and_refuses_a_factorisation() -> Result<()> {
     let mut b = Matrix::<f32>::identity(&stream, 2)?;
     let lu = solver.lu(&a)?;
 
-    let capture = stream.capture()?;
-    let capturing = ErrorKind::Device(rock_hip::ErrorKind::Capturing);
-    refused(solver.lu(&a), capturing, &["captured"]);
-    refused(solver.svd(&a), capturing, &["captured"]);
-    refused(lu.determinant(), capturing, &["captured"]);
-    lu.solve_in_place(&mut b)?;
-    let graph = capture.finish()?;
+    let graph = stream.capture(|| {
+        let capturing = ErrorKind::Capturing;
+        refused(solver.lu(&a), capturing, &["captured"]);
+        refused(solver.svd(&a), capturing, &["captured"]);
+        refused(lu.determinant(), capturing, &["captured"]);
+        lu.solve_in_place(&mut b)?;
+        Ok(())
+    })?;
     drop((lu, solver));
 
     assert_eq!(b.download()?, Array2::<f32>::eye(2));

@@ -1,7 +1,5 @@
 //! The manual's Rust that no example has.
 
-use std::sync::Mutex;
-
 use ndarray::{Array4, array};
 use rock_blas::{Blas, Matrix, Vector};
 use rock_hip::{Buffer, Device};
@@ -10,14 +8,9 @@ use rock_solver::Solver;
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
 
-/// No thread can plan a convolution while another captures a graph.
-static CAPTURE_OR_PLAN: Mutex<()> = Mutex::new(());
-
 #[test]
 #[ignore = "needs a GPU"]
 fn a_kernel_scales_and_a_graph_copies() -> Outcome {
-    let _turn = CAPTURE_OR_PLAN.lock();
-
     use rock_hip::{Buffer, Device, Grid, Module, Source};
 
     let device = Device::best()?;
@@ -34,9 +27,7 @@ fn a_kernel_scales_and_a_graph_copies() -> Outcome {
     assert_eq!(x.download()?, [2.0, 4.0, 6.0]);
 
     let mut y = Buffer::zeroed(&stream, 3)?;
-    let capture = stream.capture()?;
-    y.as_slice_mut().copy_from(&x)?;
-    let graph = capture.finish()?;
+    let graph = stream.capture(|| y.as_slice_mut().copy_from(&x))?;
     graph.replay()?;
     assert_eq!(y.download()?, [2.0, 4.0, 6.0]);
     Ok(())
@@ -92,7 +83,6 @@ fn a_system_is_solved_and_a_line_is_fitted() -> Outcome {
 #[test]
 #[ignore = "needs a GPU"]
 fn a_picture_is_convolved() -> Outcome {
-    let _turn = CAPTURE_OR_PLAN.lock();
     let stream = Device::best()?.stream()?;
     let (pictures, filter) = (Array4::<f32>::ones((1, 3, 8, 8)), Array4::ones((4, 3, 3, 3)));
     let x = Tensor::upload(&stream, &pictures, Layout::Nhwc)?;
@@ -104,5 +94,40 @@ fn a_picture_is_convolved() -> Outcome {
     plan.run(&x, &w, &mut y)?;
     let y = y.download()?;
     assert_eq!([y[[0, 0, 0, 0]], y[[0, 3, 4, 4]]], [12.0, 27.0]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_view_goes_into_blas() -> Outcome {
+    use rock_array::{Array, s};
+
+    let stream = Device::best()?.stream()?;
+    let blas = Blas::new(&stream)?;
+    let a = Array::upload(&stream, &array![[1.0f32, 2.0, 3.0], [4.0, 5.0, 6.0]])?;
+    let left = a.slice(s![.., ..2])?;
+    let gram = blas.matmul(left.t(), left)?;
+    let flat = Array::from(gram).t().reshape(4)?.download()?;
+    assert_eq!(flat, array![17.0, 22.0, 22.0, 29.0]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_template_is_named_as_it_is_written() -> Outcome {
+    use rock_hip::{Grid, Module, Source};
+
+    let device = Device::best()?;
+    let (stream, n) = (device.stream()?, 3usize);
+    let mut x = Buffer::upload(&stream, &[1.0f32, 2.0, 3.0])?;
+    let text = "template <class T> __global__ void scale(size_t n, T a, T* x) {
+        if (size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n) x[i] *= a;
+    }";
+    let code = Source::new("scale.hip", text).instantiate("scale<float>").compile(device.arch())?;
+    // SAFETY: the code is the compiler's, and has no variables.
+    let scale = unsafe { Module::load(device, code.bytes()) }?.function("scale<float>")?;
+    // SAFETY: the kernel stays within `n` elements.
+    unsafe { scale.launch(&stream, Grid::covering(n, 256), [&n, &2.0f32, &x.as_slice_mut()]) }?;
+    assert_eq!(x.download()?, [2.0, 4.0, 6.0]);
     Ok(())
 }

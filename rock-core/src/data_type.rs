@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// The type of a matrix's elements, or of alpha and beta.
+/// The type of an array's elements, or of a scalar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DataType {
@@ -25,7 +25,7 @@ pub enum DataType {
 }
 
 impl DataType {
-    /// The types that A and B may have.
+    /// The types that a GEMM's inputs may have.
     pub const INPUTS: &[Self] =
         &[Self::F16, Self::Bf16, Self::F32, Self::F64, Self::C32, Self::C64, Self::I8];
 
@@ -50,8 +50,17 @@ impl DataType {
         matches!(self, Self::C32 | Self::C64)
     }
 
-    /// The type that the kernels add its products up in: `Sum` of types.h.
-    pub(crate) const fn sum(self) -> Self {
+    /// The type of each part of a complex type. Any other type is its own.
+    pub const fn real(self) -> Self {
+        match self {
+            Self::C32 => Self::F32,
+            Self::C64 => Self::F64,
+            _ => self,
+        }
+    }
+
+    /// The type that its products are accumulated in.
+    pub const fn sum(self) -> Self {
         match self {
             Self::F16 | Self::Bf16 => Self::F32,
             Self::I8 => Self::I32,
@@ -59,23 +68,23 @@ impl DataType {
         }
     }
 
-    /// Its name, its letter in a kernel's symbol, and its name in HIP.
-    pub(crate) const fn names(self) -> (&'static str, char, &'static str) {
+    /// Its name in messages and tables, such as `bf16`.
+    pub const fn name(self) -> &'static str {
         match self {
-            Self::F16 => ("f16", 'h', "rock::F16"),
-            Self::Bf16 => ("bf16", 'b', "rock::Bf16"),
-            Self::F32 => ("f32", 's', "float"),
-            Self::F64 => ("f64", 'd', "double"),
-            Self::C32 => ("c32", 'c', "rock::Complex<float>"),
-            Self::C64 => ("c64", 'z', "rock::Complex<double>"),
-            Self::I8 => ("i8", 'i', "rock::I8"),
-            Self::I32 => ("i32", 'w', "rock::u32"),
+            Self::F16 => "f16",
+            Self::Bf16 => "bf16",
+            Self::F32 => "f32",
+            Self::F64 => "f64",
+            Self::C32 => "c32",
+            Self::C64 => "c64",
+            Self::I8 => "i8",
+            Self::I32 => "i32",
         }
     }
 }
 
 impl fmt::Display for DataType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.names().0)
+        f.pad(self.name())
     }
 }

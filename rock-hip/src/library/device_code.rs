@@ -18,7 +18,6 @@ use std::path::Path;
 use std::sync::{LazyLock, Mutex};
 use std::{env, ptr};
 
-pub use inventory::submit;
 use memmap2::Mmap;
 use rock_core::elf::Elf;
 use rock_core::fatbin::{self, Bundle};
@@ -28,7 +27,7 @@ use rock_hip_sys::RUNTIME;
 
 use crate::{Device, ErrorKind, Platform, Result, lock};
 
-/// A library with kernels of its own that a crate of this program uses. [`submit`] declares it.
+/// A library with kernels of its own that a crate of this program uses. [`submit`](super::submit) declares it.
 #[derive(Debug)]
 pub struct WithKernels(pub &'static Library);
 

@@ -4,21 +4,21 @@ use std::fmt::Debug;
 
 use ndarray::{Dimension, Ix1, Ix2, Ix3};
 
-use super::storage::Sealed;
+use self::sealed::{Count, Sealed};
+
+pub(super) mod sealed {
+    pub trait Sealed {}
+
+    pub trait Count {
+        fn of(count: usize) -> Self;
+    }
+}
 
 /// [`Single`] or [`Batched`]: the last type parameter of every matrix and vector.
 ///
 /// A routine runs once for each item of its output, in one call. Each input has as many items, or
 /// has one, which then serves them all.
-///
-/// ```no_run
-/// # use rock_blas::{Blas, Matrix};
-/// # fn rotate(blas: &Blas, rotation: &Matrix<f32>) -> rock_blas::Result<()> {
-/// let points = Matrix::upload(blas.stream(), &ndarray::Array3::ones((100, 3, 8)))?;
-/// assert_eq!(blas.matmul(rotation, &points)?.download()?.dim(), (100, 3, 8));
-/// # Ok(()) }
-/// ```
-pub trait Batch: Copy + Debug + Send + Sync + 'static + Sealed {
+pub trait Batch: Copy + Debug + Send + Sync + 'static + Count {
     /// One result for each item: `R` or `Vec<R>`.
     type Each<R>;
     /// The batch of a result made from this and `O`.
@@ -40,9 +40,6 @@ pub trait Batch: Copy + Debug + Send + Sync + 'static + Sealed {
     ///
     /// For [`Single`], if there is none.
     fn each<R>(results: Vec<R>) -> Self::Each<R>;
-
-    #[doc(hidden)]
-    fn of(count: usize) -> Self;
 }
 
 /// One matrix or vector.
@@ -53,7 +50,11 @@ pub struct Single;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Batched(pub usize);
 
-impl Sealed for Single {}
+impl Count for Single {
+    fn of(_: usize) -> Self {
+        Self
+    }
+}
 
 impl Batch for Single {
     type Each<R> = R;
@@ -72,13 +73,13 @@ impl Batch for Single {
     fn each<R>(mut results: Vec<R>) -> R {
         results.swap_remove(0)
     }
-
-    fn of(_: usize) -> Self {
-        Self
-    }
 }
 
-impl Sealed for Batched {}
+impl Count for Batched {
+    fn of(count: usize) -> Self {
+        Self(count)
+    }
+}
 
 impl Batch for Batched {
     type Each<R> = Vec<R>;
@@ -96,10 +97,6 @@ impl Batch for Batched {
 
     fn each<R>(results: Vec<R>) -> Vec<R> {
         results
-    }
-
-    fn of(count: usize) -> Self {
-        Self(count)
     }
 }
 

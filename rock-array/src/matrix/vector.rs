@@ -2,22 +2,25 @@
 
 use std::ops::RangeBounds;
 
-use ndarray::{Array, AsArray, Axis};
+use ndarray::{AsArray, Dimension, Ix3};
 use rock_hip::{Buffer, Slice, SliceMut, Stream};
 
-use super::{Batch, Batched, Exclusive, Order, Single, Storage, VectorDim, View, host};
-use crate::{Element, Error, Matrix, MatrixBase, MatrixMut, MatrixRef, Result};
+use super::{
+    Batch, Batched, Matrix, MatrixBase, MatrixMut, MatrixRef, Order, Single, VectorDim, with_items,
+};
+use crate::layout::in_turn;
+use crate::{Array, ArrayBase, Element, Exclusive, IntoView, Result, Storage, View, shape_error};
 
 /// A vector, or a batch of them, that owns dense device memory.
 ///
-/// ```no_run
+/// ```
 /// use ndarray::array;
-/// use rock_blas::Vector;
+/// use rock_array::Vector;
 ///
 /// let stream = rock_hip::Device::best()?.stream()?;
 /// let x = Vector::upload(&stream, &[1.0, 2.0, 3.0])?;
 /// assert_eq!(x.slice(1..)?.reversed().download()?, array![3.0, 2.0]);
-/// # Ok::<(), rock_blas::Error>(())
+/// # Ok::<(), rock_array::Error>(())
 /// ```
 pub type Vector<T, B = Single> = VectorBase<Buffer<T>, B>;
 
@@ -28,19 +31,26 @@ pub type VectorBatch<T> = Vector<T, Batched>;
 pub type VectorRef<'a, T, B = Single> = VectorBase<Slice<'a, T>, B>;
 
 /// A view of a vector that may be written, and that no other view overlaps.
-///
-/// ```compile_fail,E0502
-/// # fn fold(blas: &rock_blas::Blas, mut x: rock_blas::Vector<f32>) {
-/// blas.axpy(1.0, x.reversed(), &mut x);
-/// # }
-/// ```
 pub type VectorMut<'a, T, B = Single> = VectorBase<Exclusive<'a, T>, B>;
 
 /// What [`Vector`], [`VectorRef`] and [`VectorMut`] have in common.
 ///
 /// Of a batch, each view is that of every item.
 #[derive(Clone, Copy, Debug)]
-pub struct VectorBase<S, B>(pub(crate) MatrixBase<S, B>);
+pub struct VectorBase<S, B>(pub(super) MatrixBase<S, B>);
+
+impl<S, B> VectorBase<S, B> {
+    #[inline]
+    pub(super) fn new<D: Dimension>(array: ArrayBase<S, D>) -> Self {
+        Self(MatrixBase::new(with_items(array, Some((1, 1)))))
+    }
+
+    /// The same elements as an array of items by elements by 1, whether or not it is a batch.
+    #[inline]
+    pub fn into_items(self) -> ArrayBase<S, Ix3> {
+        self.0.array
+    }
+}
 
 impl<T: Element, S: Storage<Element = T>, B: Batch> VectorBase<S, B> {
     /// The number of elements.
@@ -69,14 +79,13 @@ impl<T: Element, S: Storage<Element = T>, B: Batch> VectorBase<S, B> {
     }
 
     /// Waits for the stream, and returns the elements.
-    pub fn download(&self) -> Result<Array<T, B::VectorDim>> {
-        let columns = host::download(self.0.memory(), self.0.layout)?;
-        Ok(host::fewer_axes(columns.remove_axis(Axis(2)).into_dyn()))
+    pub fn download(&self) -> Result<ndarray::Array<T, B::VectorDim>> {
+        self.into_view().download()
     }
 
     /// The step from one element to the next, which is negative in a reversed view.
     pub fn step(&self) -> isize {
-        self.0.layout.row_step
+        self.0.array.strides()[1]
     }
 
     /// The step between the items of a batch.
@@ -108,9 +117,15 @@ impl<T: Element, B: Batch> Vector<T, B> {
         stream: &Stream,
         host: impl AsArray<'h, T, D>,
     ) -> Result<Self> {
-        let columns = host::three_axes(host.into()).permuted_axes([1, 2, 0]);
-        let (buffer, layout) = host::upload(stream, columns)?;
-        Ok(Self(MatrixBase::from_parts(buffer, layout)))
+        let host = host.into();
+        Array::upload_in(stream, &host, &in_turn(host.ndim())).map(Self::new)
+    }
+
+    /// Takes over an array of elements, or for a batch of items by elements. It is copied only if
+    /// the items interleave.
+    pub fn from_array<D: VectorDim<Batch = B>>(array: Array<T, D>) -> Result<Self> {
+        let order = in_turn(array.shape().len());
+        array.into_order(&order).map(Self::new)
     }
 
     /// Vectors of zeros.
@@ -125,7 +140,7 @@ impl<T: Element, B: Batch> Vector<T, B> {
 
     /// Its memory.
     pub fn into_buffer(self) -> Buffer<T> {
-        self.0.into_buffer()
+        self.0.array.storage
     }
 
     /// Hands it to another stream, as [`Buffer::move_to`] does.
@@ -178,7 +193,7 @@ impl<S: View, B: Batch> VectorBase<S, B> {
     /// Its elements from the last to the first.
     #[must_use]
     pub fn reversed(mut self) -> Self {
-        self.0.layout = self.0.layout.reversed();
+        self.0.array.layout = self.0.array.layout.reversed(1);
         self
     }
 
@@ -194,16 +209,13 @@ impl<S: View, B: Batch> VectorBase<S, B> {
 
     /// A matrix of one column. Fails for a reversed view, since no matrix runs backwards.
     #[allow(clippy::wrong_self_convention)]
-    pub fn as_column(mut self) -> Result<MatrixBase<S, B>> {
-        let layout = &mut self.0.layout;
-        if layout.rows <= 1 {
-            layout.row_step = 1;
+    pub fn as_column(self) -> Result<MatrixBase<S, B>> {
+        match self.0.array.layout.axis(1) {
+            (2.., ..0) => {
+                Err(shape_error("a reversed vector cannot be viewed as a matrix; copy it"))
+            }
+            _ => Ok(self.0),
         }
-        if layout.row_step < 0 {
-            return Err(Error::shape("a reversed vector cannot be viewed as a matrix; copy it"));
-        }
-        layout.col_step = 1;
-        Ok(self.0)
     }
 }
 

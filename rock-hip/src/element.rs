@@ -1,38 +1,28 @@
-//! The types of numbers, from all that can be stored to those that every routine takes.
+//! The numeric element types, from all that can be stored to those that every routine takes.
 
-use std::fmt::Debug;
+use std::fmt::{Debug, Display};
 use std::ops::Neg;
 
 use half::{bf16, f16};
-use num_complex::{Complex, Complex32, Complex64};
+use num_complex::{Complex, Complex64};
 use num_traits::NumAssign;
-use rock_hip::Pod;
 
-/// An [`Element`] type, as a value.
-pub use rock_kernels::DataType as ElementKind;
-
-/// The type of each part of a complex type, and `None` for the others.
-#[inline]
-pub(crate) fn part_of(kind: ElementKind) -> Option<ElementKind> {
-    match kind {
-        ElementKind::C32 => Some(ElementKind::F32),
-        ElementKind::C64 => Some(ElementKind::F64),
-        _ => None,
-    }
-}
+use crate::{DataType, Pod};
 
 mod sealed {
-    #[allow(unreachable_pub)]
     pub trait Sealed {}
 }
 
-/// What a matrix can hold: a [`Float`], or `i8` and `i32` for integer products and indices.
+/// A number that rock computes with: a [`Float`], or `i8` and `i32` for integer products.
+#[diagnostic::on_unimplemented(
+    note = "rock computes with f16, bf16, f32, f64, Complex32, Complex64, i8 and i32"
+)]
 pub trait Element: Pod + PartialEq + Debug + Send + Sync + sealed::Sealed {
     /// The type of sums, and of alpha and beta: `f32` for the 16-bit types, `i32` for `i8`, and
     /// otherwise the type itself.
     type Compute: Element;
     /// This type, as a value.
-    const KIND: ElementKind;
+    const KIND: DataType;
     /// The number 0.
     const ZERO: Self;
     /// The number 1.
@@ -46,20 +36,21 @@ pub trait Element: Pod + PartialEq + Debug + Send + Sync + sealed::Sealed {
 }
 
 /// `f16`, `bf16` and the [`Field`] types.
+#[diagnostic::on_unimplemented(note = "use f16, bf16, f32, f64, Complex32 or Complex64")]
 pub trait Float: Element {
     /// The type of a norm: that of each part of a complex type, and otherwise the type itself.
     type Magnitude: Float;
 }
 
 /// `f32`, `f64`, `Complex32` and `Complex64`.
+#[diagnostic::on_unimplemented(note = "use f32, f64, Complex32 or Complex64")]
 pub trait Field:
     Float<Magnitude = <Self as Field>::Real, Compute = Self> + NumAssign + Neg<Output = Self>
 {
     /// The type of each part.
     type Real: Real;
-
     /// Whether it has an imaginary part.
-    const IS_COMPLEX: bool = matches!(Self::KIND, ElementKind::C32 | ElementKind::C64);
+    const IS_COMPLEX: bool = Self::KIND.is_complex();
 
     /// The number with this real part and no imaginary one.
     fn from_real(real: Self::Real) -> Self;
@@ -70,17 +61,17 @@ pub trait Field:
 }
 
 /// `f32` and `f64`.
-pub trait Real: Field<Real = Self> + num_traits::Float {}
+#[diagnostic::on_unimplemented(note = "use f32 or f64")]
+pub trait Real: Field<Real = Self> + num_traits::Float + Display + Into<f64> {}
 
 macro_rules! elements {
-    ($($type:ty: $kind:ident, $compute:ty, $zero:expr, $one:expr $(, $conj:item)?;)*) => {$(
+    ($($type:ty: $kind:ident, $compute:ty, $zero:expr, $one:expr;)*) => {$(
         impl sealed::Sealed for $type {}
         impl Element for $type {
             type Compute = $compute;
-            const KIND: ElementKind = ElementKind::$kind;
+            const KIND: DataType = DataType::$kind;
             const ZERO: Self = $zero;
             const ONE: Self = $one;
-            $($conj)?
         }
     )*};
 }
@@ -92,10 +83,19 @@ elements! {
     bf16: Bf16, f32, bf16::ZERO, bf16::ONE;
     f32: F32, f32, 0.0, 1.0;
     f64: F64, f64, 0.0, 1.0;
-    Complex32: C32, Self, Complex::new(0.0, 0.0), Complex::new(1.0, 0.0),
-        fn conj(self) -> Self { Complex::conj(&self) };
-    Complex64: C64, Self, Complex::new(0.0, 0.0), Complex::new(1.0, 0.0),
-        fn conj(self) -> Self { Complex::conj(&self) };
+}
+
+impl<T: Real> sealed::Sealed for Complex<T> {}
+
+impl<T: Real> Element for Complex<T> {
+    type Compute = Self;
+    const KIND: DataType = if size_of::<T>() == 4 { DataType::C32 } else { DataType::C64 };
+    const ZERO: Self = Complex::new(T::ZERO, T::ZERO);
+    const ONE: Self = Complex::new(T::ONE, T::ZERO);
+
+    fn conj(self) -> Self {
+        Complex::conj(&self)
+    }
 }
 
 impl Float for f16 {
@@ -114,12 +114,8 @@ impl Float for f64 {
     type Magnitude = Self;
 }
 
-impl Float for Complex32 {
-    type Magnitude = f32;
-}
-
-impl Float for Complex64 {
-    type Magnitude = f64;
+impl<T: Real> Float for Complex<T> {
+    type Magnitude = T;
 }
 
 impl Field for f32 {
@@ -154,11 +150,11 @@ impl Field for f64 {
     }
 }
 
-impl Field for Complex32 {
-    type Real = f32;
+impl<T: Real> Field for Complex<T> {
+    type Real = T;
 
-    fn from_real(real: f32) -> Self {
-        real.into()
+    fn from_real(real: T) -> Self {
+        Complex::new(real, T::ZERO)
     }
 
     fn to_c64(self) -> Complex64 {
@@ -166,23 +162,7 @@ impl Field for Complex32 {
     }
 
     fn from_c64(value: Complex64) -> Self {
-        Complex::new(value.re as f32, value.im as f32)
-    }
-}
-
-impl Field for Complex64 {
-    type Real = f64;
-
-    fn from_real(real: f64) -> Self {
-        real.into()
-    }
-
-    fn to_c64(self) -> Complex64 {
-        self
-    }
-
-    fn from_c64(value: Complex64) -> Self {
-        value
+        Complex::new(T::from_c64(value.re.into()), T::from_c64(value.im.into()))
     }
 }
 
