@@ -24,9 +24,9 @@ fn main() -> Result {
 #[cfg(feature = "source")]
 fn compile_bundle() -> Result {
     use std::path::PathBuf;
-    use std::{env, fs, process};
+    use std::{env, fs};
 
-    use sha2::{Digest, Sha256};
+    use rock_core::cache::Entry;
 
     let Some(targets) = rock_build::configured_targets()? else { return Ok(()) };
     let compiler = rock_build::DeviceCompiler::new()?;
@@ -44,26 +44,17 @@ fn compile_bundle() -> Result {
         let options = [catalog::AMD_OPTION.to_owned()];
 
         // Cargo runs this anew for each profile and set of features, and a target takes minutes.
-        // An entry is the code, after a hash of that and of all that it was made from.
-        let made_from = format!("{:?}", (&compiler, id, &options, catalog::HEADERS, &unit));
-        let seal =
-            |code: &[u8]| Sha256::new().chain_update(&made_from).chain_update(code).finalize();
-        let entry =
-            cache.join(seal(&[]).iter().map(|byte| format!("{byte:02x}")).collect::<String>());
-        let stored = fs::read(&entry).unwrap_or_default();
-        if let Some((_, code)) = stored.split_at_checked(32).filter(|(s, code)| **s == *seal(code))
-        {
-            objects.push((*id, code.to_vec()));
+        let inputs = format!("{:?}", (&compiler, id, &options, catalog::HEADERS, &unit));
+        let entry = Entry::for_inputs(&cache, inputs.as_bytes());
+        if let Some(code) = entry.read() {
+            objects.push((*id, code));
             continue;
         }
         fs::write(&source, unit)?;
         compiler.compile(&source, id, &options, &object)?;
         let code = fs::read(&object)?;
         // A cache that cannot be written only costs time.
-        let partial = entry.with_extension(process::id().to_string());
-        let _ = fs::create_dir_all(&cache)
-            .and_then(|()| fs::write(&partial, [&seal(&code)[..], &code].concat()))
-            .and_then(|()| fs::rename(&partial, &entry));
+        let _ = entry.write(&code);
         objects.push((*id, code));
     }
     fs::write(folder.join("kernels.fatbin"), rock_core::fatbin::write(&objects))?;

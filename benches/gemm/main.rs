@@ -10,8 +10,6 @@ mod peer;
 mod rocblas;
 mod timing;
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, process};
@@ -94,17 +92,12 @@ fn configure() -> Criterion {
 fn read_shapes() -> Result<Vec<Product>> {
     let Some(path) = variable("ROCK_BENCH_SHAPES") else {
         println!("The built-in shapes; ROCK_BENCH_SHAPES names a CSV file of others:");
-        let [f32, others] = [shapes::DEFAULT, shapes::OTHER_TYPES].map(str::as_bytes);
-        return Ok([shapes::parse(f32)?, shapes::parse(others)?].concat());
+        return Ok([shapes::parse(shapes::DEFAULT)?, shapes::parse(shapes::OTHER_TYPES)?].concat());
     };
     let in_workspace = variable("CARGO_MANIFEST_DIR").map(|own| own.join("..").join(&path));
     let mut from_cargo = [typed_in(&path), in_workspace].into_iter().flatten();
     let path = from_cargo.find(|path| path.exists()).unwrap_or(path);
-    let read = || {
-        let mut bytes = Vec::new();
-        File::open(&path)?.take(shapes::MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        shapes::parse(&bytes)
-    };
+    let read = || shapes::parse(&rock_core::typed::read(&path, shapes::MOST_BYTES)?);
     let products =
         read().with_context(|| format!("cannot read ROCK_BENCH_SHAPES, {}", path.display()))?;
     println!("The shapes in {}:", path.display());

@@ -1,6 +1,4 @@
-//! Reading a table of products from CSV, as editors and spreadsheets save it.
-
-use std::collections::HashSet;
+//! Reading a table of products from CSV.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use rock_kernels::{DataType, Op, Shape, Types};
@@ -12,7 +10,7 @@ pub const DEFAULT: &str = include_str!("../gemm-shapes.csv");
 pub const OTHER_TYPES: &str = include_str!("../gemm-types.csv");
 
 /// The largest file that is read.
-pub const MOST_BYTES: usize = 1 << 20;
+pub const MOST_BYTES: u64 = 1 << 20;
 
 /// A batch of products of dense, column-major matrices.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,87 +76,43 @@ const COLUMNS: [&[&str]; 8] = [
     &["dtype", "datatype"],
 ];
 
-/// A row that is neither blank nor a comment, and the line that it starts on.
-type Row = (usize, Vec<String>);
-
-/// Reads the products in a file's `bytes`.
+/// Reads the products in the `text` of a CSV file.
 ///
 /// The header names the columns `op_a`, `op_b`, `m`, `n` and `k`, and optionally `name`, `batch`
-/// and `dtype`, in any order. Other columns, and rows above the header, are ignored.
-pub fn parse(bytes: &[u8]) -> Result<Vec<Product>> {
-    ensure!(bytes.len() <= MOST_BYTES, "it is longer than {MOST_BYTES} bytes");
-    let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
-    // The header is the row that names most columns, under the separator that reveals most.
-    let candidates = [b',', b';', b'\t', b'|'].into_iter().filter_map(|separator| {
-        let rows = split(&text, separator);
-        let known = |row: &Row| {
-            row.1.iter().filter_map(|cell| column_named(cell)).collect::<HashSet<_>>().len()
-        };
-        let (header, count) =
-            rows.iter().map(known).enumerate().rev().max_by_key(|found| found.1)?;
-        Some((count, header, rows))
-    });
-    let Some((2.., header, rows)) = candidates.rev().max_by_key(|candidate| candidate.0) else {
-        bail!("it has no header; line 1 should be like `name,op_a,op_b,m,n,k,batch`");
-    };
-    let (header_line, titles) = &rows[header];
-    let places = find_columns(titles).with_context(|| format!("line {header_line}"))?;
+/// and `dtype`, in any order. Other columns, empty rows and lines that begin with `#` are ignored.
+pub fn parse(text: &str) -> Result<Vec<Product>> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader.comment(Some(b'#')).trim(csv::Trim::All).flexible(true);
+    let mut reader = reader.from_reader(text.as_bytes());
+    let titles: Vec<String> = reader.headers()?.iter().map(String::from).collect();
+    // The `N` of a row of data would pass for the title `n`.
+    ensure!(
+        titles.iter().filter_map(|title| column_named(title)).any(|column| column != 4),
+        "it has no header; line 1 should be like `name,op_a,op_b,m,n,k,batch`, with commas between \
+         the columns, and is {:?}",
+        titles.join(",")
+    );
+    let places = find_columns(&titles)?;
 
     let mut products: Vec<Product> = Vec::new();
-    // Files that were joined repeat their header.
-    for (line, cells) in rows[header + 1..].iter().filter(|row| row.1 != *titles) {
+    for (row, cells) in (1..).zip(reader.deserialize::<Vec<String>>()) {
+        let cells = cells?;
+        if cells.iter().all(String::is_empty) {
+            continue;
+        }
         let read = || {
-            let extra = cells.iter().skip(titles.len()).find(|cell| !cell.is_empty());
-            ensure!(
-                extra.is_none(),
-                "it has {} cells, and the header {}",
-                cells.len(),
-                titles.len()
-            );
-            let product = read_product(&places, cells)?;
+            let (count, columns) = (cells.len(), titles.len());
+            let has_extra = cells.iter().skip(columns).any(|cell| !cell.is_empty());
+            ensure!(!has_extra, "it has {count} cells, and the header {columns}");
+            let product = read_product(&places, &cells)?;
             let is_taken = products.iter().any(|other| other.name == product.name);
-            ensure!(!is_taken, "an earlier line is called {:?} too; rename one", product.name);
+            ensure!(!is_taken, "an earlier row is called {:?} too; rename one", product.name);
             Ok(product)
         };
-        products.push(read().with_context(|| format!("line {line}"))?);
+        products.push(read().with_context(|| format!("row {row}, {:?}", cells.join(",")))?);
     }
-    ensure!(!products.is_empty(), "no shape follows the header on line {header_line}");
+    ensure!(!products.is_empty(), "no shape follows the header");
     Ok(products)
-}
-
-/// UTF-16 with its mark, UTF-8, or failing both, Latin-1: only names can differ by it.
-fn decode(bytes: &[u8]) -> String {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => str::from_utf8(bytes)
-            .map_or_else(|_| bytes.iter().copied().map(char::from).collect(), str::to_owned),
-    };
-    // Marks of byte order and of a file's end, and spaces of no width.
-    text.replace(['\u{feff}', '\u{1a}', '\u{200b}'], "")
-}
-
-fn split(text: &str, separator: u8) -> Vec<Row> {
-    let mut reader = csv::ReaderBuilder::new();
-    reader.delimiter(separator).has_headers(false).flexible(true);
-    let (mut line, mut counted) = (1, 0);
-    let rows =
-        reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok).map(|record| {
-            // A record's position lies before any empty lines that were skipped to reach it.
-            let before = record.position().map_or(counted, |position| position.byte() as usize);
-            let start = text.len() - text[before..].trim_start_matches('\n').len();
-            line += text[counted..start].matches('\n').count();
-            counted = start;
-            let cells =
-                record.iter().map(|cell| cell.trim().trim_matches(['"', '\'']).trim().to_owned());
-            (line, cells.collect::<Vec<_>>())
-        });
-    let has_content =
-        |row: &Row| row.1.iter().any(|cell| !cell.is_empty()) && !row.1[0].starts_with(['#', '`']);
-    rows.filter(has_content).collect()
 }
 
 fn column_named(title: &str) -> Option<usize> {
@@ -211,7 +165,8 @@ fn read_product(places: &[Option<usize>; 8], cells: &[String]) -> Result<Product
     };
     let size = |column| {
         let wanted = "a whole number from 1 to 2147483647, in digits alone";
-        whole_number(cell(column)).ok_or_else(|| refusal(column, wanted))
+        let number = cell(column).parse::<i32>().ok().filter(|&number| number > 0);
+        number.map(|number| number as usize).ok_or_else(|| refusal(column, wanted))
     };
     let (ops, sizes) = ([op(1)?, op(2)?], [size(3)?, size(4)?, size(5)?]);
     let batch = if cell(6).is_empty() { 1 } else { size(6)? };
@@ -225,35 +180,6 @@ fn read_product(places: &[Option<usize>; 8], cells: &[String]) -> Result<Product
     })
 }
 
-/// Reads `4096`, `4096.0`, `4.096E+03`, `4,096` or `4 096`.
-///
-/// `4.000` could be 4 or 4000, and is refused.
-fn whole_number(text: &str) -> Option<usize> {
-    let text = text.strip_prefix('+').unwrap_or(text);
-    let text = [".0", ".00", ",0", ",00"]
-        .iter()
-        .find_map(|zeros| text.strip_suffix(zeros))
-        .unwrap_or(text);
-    if let Some((mantissa, exponent)) = text.split_once(['e', 'E']) {
-        // A spreadsheet may have rounded 4096 to 4.10E+03, so every digit must be there.
-        let (units, decimals) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, ""));
-        let (kept, rest) = decimals.split_at_checked(exponent.parse().ok()?)?;
-        let is_whole = rest.bytes().all(|digit| digit == b'0');
-        return is_whole.then(|| whole_number(&format!("{units}{kept}")))?;
-    }
-    let groups: Vec<_> =
-        text.split([',', '.', '_', '\'', '’', ' ', '\u{a0}', '\u{202f}']).collect();
-    let is_grouped =
-        (1..=3).contains(&groups[0].len()) && groups[1..].iter().all(|group| group.len() == 3);
-    let is_ambiguous = groups.len() == 2 && groups[1] == "000" && text.contains(['.', ',']);
-    let digits = groups.concat();
-    let is_plain = digits.bytes().all(|byte| byte.is_ascii_digit());
-    if !is_plain || is_ambiguous || (groups.len() > 1 && (!is_grouped || digits.starts_with('0'))) {
-        return None;
-    }
-    digits.parse::<i32>().ok().filter(|&number| number > 0).map(|number| number as usize)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -261,25 +187,25 @@ mod tests {
     const PLAIN: &str = "name,op_a,op_b,m,n,k,batch\nfirst,T,N,4096,2,3,1\nsecond,N,T,5,6,7,8\n";
 
     fn refusal(text: &str) -> String {
-        format!("{:#}", parse(text.as_bytes()).unwrap_err())
+        format!("{:#}", parse(text).unwrap_err())
     }
 
     #[test]
     fn the_default_shapes_are_all_read() {
         for text in [DEFAULT, OTHER_TYPES] {
-            assert_eq!(parse(text.as_bytes()).unwrap().len(), text.lines().count() - 1);
+            assert_eq!(parse(text).unwrap().len(), text.lines().count() - 1);
         }
     }
 
     #[test]
     fn a_type_is_read_by_any_usual_name_and_tells_shapes_apart() {
-        let read = |rows: &str| parse(format!("op_a,op_b,m,n,k,Data Type\n{rows}").as_bytes());
+        let read = |rows: &str| parse(&format!("op_a,op_b,m,n,k,Data Type\n{rows}"));
         let products = read("N,T,1,2,3, BFloat16\nN,T,1,2,3,\nN,T,1,2,3,C64").unwrap();
         let names: Vec<_> = products.iter().map(|product| &product.name).collect();
         assert_eq!(names, ["bf16 NT 1x2x3", "NT 1x2x3", "c64 NT 1x2x3"]);
         assert_eq!(
             format!("{:#}", read("N,T,1,2,3,f8").unwrap_err()),
-            "line 2: `dtype` is \"f8\"; write f16, bf16, f32, f64, c32, c64 or i8"
+            "row 1, \"N,T,1,2,3,f8\": `dtype` is \"f8\"; write f16, bf16, f32, f64, c32, c64 or i8"
         );
     }
 
@@ -305,27 +231,18 @@ mod tests {
             PLAIN.to_owned(),
             format!("\u{feff}{}", PLAIN.replace('\n', "\r\n")),
             PLAIN.replace('\n', "\r"),
-            format!(
-                "sep=;\nMy shapes, v2\n\n{};;;\n",
-                PLAIN.replace(',', ";").replace("4096", "4.096")
-            ),
-            format!("```csv\n{}```\n", PLAIN.replace("4096", "4.0960E+03")),
-            PLAIN.replace(',', "\t").replace("4096", "4096.0"),
             PLAIN.replace(',', " , ").replace('\n', ",\n\n# a comment\n"),
-            PLAIN.replace("first", "\"first\"").replace("4096", "\"4,096\""),
+            PLAIN.replace("first", "\"first\""),
             "K,N,M,Batch Count,TransB,Op A,Name,notes\n3,2,4096,,n,t,first,\n7,6,5,8,t,n,second,x"
                 .into(),
         ];
         for text in texts {
-            assert_eq!(parse(text.as_bytes()).expect(&text), expected, "{text}");
+            assert_eq!(parse(&text).expect(&text), expected, "{text}");
         }
-        let utf16: Vec<_> =
-            format!("\u{feff}{PLAIN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        assert_eq!(parse(&utf16).unwrap(), expected);
     }
 
     #[test]
-    fn a_bad_row_is_refused_by_its_line() {
+    fn a_bad_row_is_refused_and_quoted() {
         for (row, reason) in [
             ("x,N,Q,1,1,1,1", "`op_b` is \"Q\""),
             ("x,N,N,0,1,1,1", "`m` is \"0\""),
@@ -336,20 +253,20 @@ mod tests {
             ("x,N,N,1,1,1,2147483648", "`batch` is"),
             ("x,N,N,1,1", "`k` is \"\""),
             ("x,N,N,4,096,1,1,1", "it has 8 cells"),
-            ("first,N,N,1,1,1,1", "an earlier line"),
+            ("first,N,N,1,1,1,1", "an earlier row"),
         ] {
             let message = refusal(&format!("{PLAIN}\n\n{row}\n").replace('\n', "\r\n"));
-            assert!(message.starts_with(&format!("line 6: {reason}")), "{message}");
+            assert!(message.starts_with(&format!("row 3, {row:?}: {reason}")), "{message}");
         }
     }
 
     #[test]
     fn a_bad_header_is_refused_with_what_it_lacks() {
         assert!(refusal("").contains("no header"));
+        assert!(refusal(&PLAIN.replace(',', ";")).contains("with commas between"));
         assert!(refusal("x,N,N,1,1,1,1\n").contains("no header"));
         assert!(
-            refusal(&PLAIN.replace(",k,", ",depth,"))
-                .starts_with("line 1: the header has no column `k`")
+            refusal(&PLAIN.replace(",k,", ",depth,")).starts_with("the header has no column `k`")
         );
         assert!(refusal(&PLAIN.replace("batch", "m")).contains("two columns give `m`"));
         assert!(
@@ -367,7 +284,7 @@ mod tests {
                 let at = rng.usize(..bytes.len());
                 bytes[at] = if rng.bool() { rng.u8(..) } else { b",;\"\n\r0.#"[rng.usize(..8)] };
             }
-            for product in parse(&bytes).unwrap_or_default() {
+            for product in parse(&String::from_utf8_lossy(&bytes)).unwrap_or_default() {
                 assert!(!product.name.is_empty() && product.operations() > 0.0, "{product:?}");
             }
         }

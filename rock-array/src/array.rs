@@ -224,7 +224,7 @@ impl<T: Pod, D: Dimension> Array<T, D> {
         self.storage.as_slice_mut()
     }
 
-    /// Hands it to another stream, as [`Buffer::move_to`] does.
+    /// Moves it to another stream, as [`Buffer::move_to`] does.
     pub fn move_to(&mut self, stream: &Stream) -> Result<()> {
         self.storage.move_to(stream)
     }

@@ -24,7 +24,7 @@ __device__ void copy_element(const Copy& copy, Index rest) {
   }
   const long long words = copy.words;
   for (long long word = 0; word < words; word++)
-    copy.to[to * words + word] = copy.from[from * words + word] ^ WORD(word + 1 == words ? copy.sign : 0);
+    copy.to[to * words + word] = copy.from[from * words + word] ^ (WORD)(word + 1 == words ? copy.sign : 0);
 }
 
 extern "C" __global__ void copy(const Copy copy) {

@@ -21,8 +21,7 @@ impl<T: Pod, D: Dimension> ArrayViewMut<'_, T, D> {
     pub fn assign<'s>(&mut self, source: impl IntoView<'s, T>) -> Result<()> {
         let from = source.into_view().broadcast(self.layout.shape.clone())?;
         if from.stream() != self.stream() {
-            let message =
-                "the copy's source belongs to another stream; hand it over with `move_to`";
+            let message = "the copy's source belongs to another stream; move it with `move_to`";
             return Err(Error::new(ErrorKind::WrongStream, message));
         }
         if self.is_empty() || size_of::<T>() == 0 {

@@ -18,7 +18,7 @@ library::submit!(library::WithKernels(&rock_blas_sys::LIBRARY));
 /// A routine returns without waiting, unless its result goes to the host. Its operands must belong
 /// to that stream. Shapes are checked before anything is written.
 ///
-/// Threads and tasks may share it. Their calls take turns.
+/// Threads and tasks may share it. A lock serialises their calls.
 #[derive(Debug)]
 pub struct Blas {
     stream: Stream,
@@ -76,7 +76,7 @@ impl Blas {
     /// `routine`.
     ///
     /// Any such function may multiply matrices, so this fails without calling it if rocBLAS would
-    /// abort for want of Tensile files, or miscompute with them.
+    /// abort because Tensile files are missing, or miscompute with them.
     ///
     /// # Safety
     ///
@@ -98,7 +98,7 @@ impl Blas {
         self.handle.as_ref().map_err(|obstacle| {
             let message = format_args!(
                 "{routine} needs rocBLAS, {obstacle}; only `matmul`, `gemm` and `gemm_mixed` run \
-                 without it, on our own engine"
+                 without it, on rock's own GEMM"
             );
             Error::new(ErrorKind::Unsupported, message)
         })
@@ -138,7 +138,7 @@ impl Blas {
 #[cold]
 fn foreign(routine: &str, name: impl Display) -> Error {
     let message = format_args!(
-        "{routine}: {name} belongs to another stream than the handle; hand it over with `move_to`"
+        "{routine}: {name} belongs to another stream than the handle; move it with `move_to`"
     );
     Error::new(ErrorKind::WrongStream, message)
 }

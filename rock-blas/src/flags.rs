@@ -2,7 +2,7 @@
 
 /// The half of a square matrix that a routine uses, with the diagonal.
 ///
-/// It is meant of the view as passed: the upper triangle of `a.t()` is the lower one of `a`.
+/// It refers to the view as passed: the upper triangle of `a.t()` is the lower one of `a`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Triangle {
     /// The elements whose row is at most their column.
@@ -21,7 +21,7 @@ impl Triangle {
     }
 }
 
-/// The side of a product on which the special matrix stands.
+/// Whether the symmetric, triangular or diagonal matrix is on the left or the right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
     /// `A B`.

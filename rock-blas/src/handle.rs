@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rock_blas_sys::{self as sys, LoadError, rocblas_handle, rocblas_status as Status};
 use rock_hip::{Buffer, Stream};
-use rock_kernels::hook::CallV1;
+use rock_hook::CallV1;
 
 use crate::scalar::Place;
 use crate::stock::Patched;
@@ -70,7 +70,7 @@ impl Handle {
             || sys::LIBRARY.has(c"rocblas_query_int8_layout_flag")?;
         if sys::LIBRARY.has(c"rock_register_gemm_hook_v1")? {
             // SAFETY: the hook is of this version. If another came first, that one stays.
-            unsafe { rock_register_gemm_hook_v1(rock_kernels::hook::gemm_v1)? };
+            unsafe { rock_register_gemm_hook_v1(rock_hook::gemm_v1)? };
         }
         let size = if tensile == Tensile::Unused { WORKSPACE } else { TENSILE_WORKSPACE };
         let workspace = Buffer::zeroed(stream, size)?;

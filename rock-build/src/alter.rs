@@ -59,7 +59,8 @@ impl Recipe {
             let reason = format!("has no CMakeLists.txt; name the top folder of {}", source.name);
             return Err(Cause::invalid(folder, reason).into_usage());
         }
-        source.checkout = Some(Checkout::read(folder, source).map_err(Error::into_usage)?);
+        source.checkout =
+            Some(Checkout::read(folder, |path| source.skips(path)).map_err(Error::into_usage)?);
         Ok(())
     }
 
@@ -87,7 +88,7 @@ impl Recipe {
         let mut recipe = self.clone();
         for source in &mut recipe.sources {
             if let Some(old) = source.checkout.take() {
-                source.checkout = Some(Checkout::read(old.folder(), source)?);
+                source.checkout = Some(Checkout::read(old.folder(), |path| source.skips(path))?);
             }
         }
         Ok(recipe)

@@ -10,7 +10,6 @@ use std::path::{Component, Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::error::{Cause, IoContext, Result};
-use crate::recipe::Source;
 use crate::{digest, tree};
 
 /// What version control, editors and Python keep among the sources.
@@ -37,8 +36,8 @@ enum Item {
 }
 
 impl Checkout {
-    /// Reads `folder` as a stand-in for `source`.
-    pub(crate) fn read(folder: &Path, source: &Source) -> Result<Self> {
+    /// Reads `folder` in place of a pinned source, without the paths that `skips` accepts.
+    pub(crate) fn read(folder: &Path, skips: impl Fn(&Path) -> bool) -> Result<Self> {
         let folder = folder.canonicalize().at("read", folder)?;
         if !folder.is_dir() {
             return Err(Cause::invalid(&folder, "is not a folder"));
@@ -58,7 +57,7 @@ impl Checkout {
                 }
             };
             let path = entry.path().strip_prefix(&folder).expect("the walk began there");
-            let is_wanted = !source.skips(path) && is_source(&entry);
+            let is_wanted = !skips(path) && is_source(&entry);
             let link = fs::read_link(entry.path()).ok().filter(|to| stays_inside(path, to));
             if entry.file_type().is_dir() && (!is_wanted || link.is_some()) {
                 walk.skip_current_dir();

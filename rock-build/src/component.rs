@@ -44,7 +44,7 @@ impl Component {
         self.manifest.components.last()?.cache_key.as_deref()
     }
 
-    /// Stops a build of `recipe` on this prefix if anything in it is of another line.
+    /// Stops a build of `recipe` on this prefix if anything in it is of another release series.
     pub(crate) fn check_line(&self, recipe: &Recipe) -> Result<()> {
         match self.manifest.components.iter().find(|other| other.line != recipe.line) {
             None => Ok(()),
@@ -67,7 +67,7 @@ impl Component {
 }
 
 /// Writes the manifest of a finished prefix, and audits the prefix against it.
-pub(crate) fn seal(
+pub(crate) fn write_manifest_and_audit(
     prefix: &Path,
     recipe: &Recipe,
     origin: manifest::Component,

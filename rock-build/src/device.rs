@@ -7,23 +7,25 @@ use rock_core::TargetId;
 
 use crate::builder::Builder;
 use crate::error::{Cause, IoContext, Result};
-use crate::settings::Settings;
 use crate::toolchain::Toolchain;
 
 /// The pinned clang, set up for device code. It needs no ROCm and no HIP headers.
 #[derive(Clone, Debug)]
 pub struct DeviceCompiler {
     toolchain: Toolchain,
+    /// The option that tells clang of it.
+    hip_version: String,
 }
 
 impl DeviceCompiler {
     /// Takes the toolchain from the cache, and downloads it if it is not there.
     pub fn new() -> Result<Self> {
-        Self::of(&Builder::new(Settings::from_env()?))
+        Self::of(&crate::script::builder()?)
     }
 
     pub(crate) fn of(builder: &Builder) -> Result<Self> {
-        Ok(Self { toolchain: builder.toolchain()? })
+        let hip_version = format!("--hip-version={}", builder.series.compiler.hip_version);
+        Ok(Self { toolchain: builder.toolchain()?, hip_version })
     }
 
     /// The folder of the headers that come with clang.
@@ -62,7 +64,7 @@ impl DeviceCompiler {
             [flag.as_ref(), path.as_os_str()].into_iter().collect::<OsString>()
         };
         let mut clang = self.toolchain.command("clang++");
-        clang.args(["-x", "hip", "-std=c++17", "-O3", "-nogpuinc", "--hip-version=6.4.0"]);
+        clang.args(["-x", "hip", "-std=c++17", "-O3", "-nogpuinc", &self.hip_version]);
         clang.args(["--offload-device-only", "--no-gpu-bundle-output", "-fuse-cuid=none"]);
         clang.arg(format!("--offload-arch={target}")).arg(path_flag("--rocm-path=", prefix));
         clang.arg(path_flag("--rocm-device-lib-path=", &prefix.join("lib/amdgcn/bitcode")));

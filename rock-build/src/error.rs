@@ -101,8 +101,8 @@ pub(crate) enum Cause {
     #[error("{component} built with no error, but its result is wrong:\n{findings}")]
     Audit { component: String, findings: String },
     #[error(
-        "{component} is of ROCm line {line}, but {other} in {} is of line {other_line}; \
-         two lines never mix",
+        "{component} is of ROCm {line}, but {other} in {} is of ROCm {other_line}; \
+         release series must not be mixed",
         prefix.display()
     )]
     MixedLines {

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::path::Path;
 
-use rock_core::TargetSet;
+use rock_core::{TargetSet, typed};
 use serde::{Deserialize, Serialize};
 
 use crate::checkout::Checkout;
@@ -127,7 +127,7 @@ pub(crate) struct Expected {
 }
 
 impl Recipe {
-    /// Reads `recipe.toml` and `patches/*.patch` in a -sys crate's folder.
+    /// Reads `recipe.toml` and `patches/*.patch` in a component's folder.
     pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
         let path = folder.as_ref().join("recipe.toml");
         let mut recipe =
@@ -171,6 +171,17 @@ impl Recipe {
     /// The pins of the sources that no checkout replaces.
     pub fn pins_in_use(&self) -> impl Iterator<Item = &Pin> {
         self.sources.iter().filter(|source| source.checkout.is_none()).map(|source| &source.pin)
+    }
+
+    /// The names of the recipe's own patches for `targets`, including any that are left out.
+    pub fn required_patches(&self, targets: &TargetSet) -> Vec<String> {
+        let own = self.patches.iter().filter(|patch| patch.is_for(targets) && !patch.is_users);
+        own.map(|patch| patch.name.clone()).collect()
+    }
+
+    /// Whether it has a patch of this name, for any target.
+    pub fn has_patch(&self, name: &str) -> bool {
+        self.patches.iter().any(|patch| patch.name == name)
     }
 
     pub(crate) fn checkouts(&self) -> impl Iterator<Item = &Checkout> {
@@ -255,18 +266,7 @@ impl Recipe {
 
 /// A text file as Windows saves it reads like any other, so it has the same cache key too.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
-    // A pipe or a device has no length to ask for.
-    let mut bytes = Vec::new();
-    let file = fs::File::open(path).at("read", path)?;
-    if file.take(MAX_BYTES + 1).read_to_end(&mut bytes).at("read", path)? as u64 > MAX_BYTES {
-        return Err(Cause::invalid(
-            path,
-            format!("is larger than the limit of {} MiB", MAX_BYTES >> 20),
-        ));
-    }
-    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    let text = text.ok_or_else(|| Cause::invalid(path, "is not UTF-8 text; save it as UTF-8"))?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    typed::read(path, MAX_BYTES).at("read", path)
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Fills `{name}` in the options and flags of lines and recipes.
+//! Fills `{name}` in the options and flags of the release series and of recipes.
 
 /// Every name, in the order of [`Values`].
 const NAMES: [&str; 7] = ["toolchain", "sysroot", "tools", "work", "sources", "prefix", "targets"];

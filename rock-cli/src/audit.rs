@@ -9,7 +9,7 @@ use rock_core::TargetSet;
 use rock_core::audit::{self, Check, Report, Verdict};
 use serde::Serialize;
 
-use crate::output;
+use rock_dist::terminal;
 
 /// The version of the JSON. Fields and checks may be added without raising it.
 const FORMAT: u32 = 1;
@@ -53,9 +53,9 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
     let targets = spec.as_deref().map(TargetSet::resolve).transpose()?;
     let report = audit::check(&args.path, targets.as_ref())?;
     if args.json {
-        output::print_json(&json(&report))?;
+        terminal::print_json(&json(&report))?;
     } else {
-        output::print(&report)?;
+        terminal::print(&report)?;
     }
     Ok(if report.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap_complete::Shell;
 
-use crate::output;
+use rock_dist::terminal;
 
 /// Print a script that completes rock's arguments in a shell
 #[derive(clap::Args)]
@@ -19,6 +19,6 @@ pub(crate) fn run(args: &Args, mut commands: clap::Command) -> Result<ExitCode> 
     // Into memory, since the generator panics if it cannot write.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut commands, "rock", &mut script);
-    output::print(String::from_utf8(script)?)?;
+    terminal::print(String::from_utf8(script)?)?;
     Ok(ExitCode::SUCCESS)
 }

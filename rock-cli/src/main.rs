@@ -8,9 +8,7 @@ mod completions;
 mod device;
 mod doctor;
 mod examples;
-mod import;
 mod only;
-mod output;
 mod run;
 mod targets;
 mod tune;
@@ -19,6 +17,7 @@ mod verify;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use rock_dist::{import, terminal};
 
 const BAD_INPUT: u8 = 2;
 
@@ -63,7 +62,11 @@ impl Command {
             Self::Verify(args) => verify::run(args),
             Self::Tune(args) => tune::run(args),
             Self::Run(args) => run::run(args),
-            Self::Import(args) => import::run(args),
+            Self::Import(args) => {
+                // SAFETY: no other thread has started. The variable would redirect the audit.
+                unsafe { std::env::remove_var(rock_core::tensile::VARIABLE) };
+                import::run(args)
+            }
             Self::Completions(args) => completions::run(args, Self::command()),
         }
     }
@@ -75,7 +78,7 @@ fn main() -> ExitCode {
         Invocation::ImportTrial(args) => import::trial::run(&args),
     };
     status.unwrap_or_else(|error| {
-        output::tell(format_args!("error: {error:#}"));
+        terminal::tell(format_args!("error: {error:#}"));
         ExitCode::from(BAD_INPUT)
     })
 }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use rock_core::{Target, TargetId, TargetSet};
 
-use crate::output;
+use rock_dist::terminal;
 
 const HEADINGS: [&str; 7] =
     ["TARGET", "GENERATION", "CLASS", "WAVE", "MATRIX", "FEATURES", "PRODUCTS"];
@@ -26,7 +26,7 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
     let spec = if args.spec.is_empty() { known() } else { args.spec.join(" ") };
     let targets = TargetSet::resolve(&spec)?;
     let list = || targets.iter().map(|id| format!("{id}\n")).collect();
-    output::print(if args.table { table(&targets) } else { list() })?;
+    terminal::print(if args.table { table(&targets) } else { list() })?;
     Ok(ExitCode::SUCCESS)
 }
 

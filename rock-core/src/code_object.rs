@@ -180,7 +180,6 @@ fn nonzero<'de, D: serde::Deserializer<'de>>(number: D) -> Result<bool, D::Error
 
 /// Marks a sibling's code as the device's own, so that a stock runtime loads it too.
 /// Any other bytes stay as they are.
-#[doc(hidden)]
 pub fn adopt(bytes: &mut [u8], device: &TargetId) {
     let code = CodeObject::parse(bytes).and_then(|code| code.target_id());
     if code.is_ok_and(|code| device.fit(&code) == Some(Fit::Sibling)) {

@@ -6,7 +6,8 @@
 //! | `audit` | `audit` and `manifest`: checks of a dist, a ROCm tree or one library |
 //! | `loader` | `loader` and `tensile`: finding and loading ROCm's libraries at run time |
 //!
-//! What this documentation does not show serves rock's other crates, and may change in any release.
+//! The modules `kfd`, `machine`, `retry`, `stock`, `typed` and `visible`, and the features `cache` and
+//! `retry`, are internal: they serve rock's other crates, and may change in any release.
 
 #[cfg(feature = "audit")]
 pub mod audit;
@@ -20,23 +21,19 @@ pub mod elf;
 pub mod fatbin;
 #[cfg(feature = "inspect")]
 mod format;
-#[doc(hidden)]
 pub mod kfd;
 #[cfg(feature = "loader")]
 pub mod loader;
-#[doc(hidden)]
 pub mod machine;
 #[cfg(feature = "audit")]
 pub mod manifest;
 #[cfg(feature = "retry")]
-#[doc(hidden)]
 pub mod retry;
+pub mod stock;
 mod target;
 #[cfg(any(feature = "audit", feature = "loader"))]
 pub mod tensile;
-#[doc(hidden)]
 pub mod typed;
-#[doc(hidden)]
 pub mod visible;
 
 pub use data_type::DataType;

@@ -10,9 +10,8 @@
 //!    stand in;
 //! 3. `ROCM_PATH`, then `HIP_PATH`;
 //! 4. the dist that holds the running program;
-//! 5. the folder that pkg-config gives, through its variables;
-//! 6. each folder of `LD_LIBRARY_PATH`, then the system's library path, and
-//!    pkg-config's own folders;
+//! 5. each folder of `LD_LIBRARY_PATH`;
+//! 6. the folder that pkg-config gave when the program was built, then the system's library path;
 //! 7. `/opt/rocm`, then the versioned folders in and beside it, newest first;
 //! 8. `VIRTUAL_ENV` and `CONDA_PREFIX`, then the user's and the system's Python packages.
 //!
@@ -47,6 +46,7 @@ pub struct Library {
     name: &'static str,
     sonames: &'static [&'static str],
     built_prefix: Option<&'static str>,
+    hint: Option<&'static str>,
     runtime: Option<&'static Library>,
     inside: Option<(&'static Library, &'static CStr)>,
     remedy: Option<&'static str>,
@@ -73,6 +73,7 @@ impl Library {
             name,
             sonames,
             built_prefix: None,
+            hint: None,
             runtime: None,
             inside: None,
             remedy: None,
@@ -85,6 +86,13 @@ impl Library {
     #[must_use]
     pub const fn built_in(mut self, prefix: Option<&'static str>) -> Self {
         self.built_prefix = prefix;
+        self
+    }
+
+    /// Tries `folder`, which pkg-config gave to a build script, before the system's library path.
+    #[must_use]
+    pub const fn hinted(mut self, folder: Option<&'static str>) -> Self {
+        self.hint = folder;
         self
     }
 
@@ -214,7 +222,11 @@ impl Library {
             }
             return (places, true);
         }
-        for place in machine.places() {
+        let with_hint = |place: Place| {
+            let hint = self.hint.filter(|_| matches!(place, Place::System));
+            hint.map(|folder| at(folder.as_ref(), "pkg-config")).into_iter().chain([place])
+        };
+        for place in machine.places().into_iter().flat_map(with_hint) {
             let is_last = matches!(place, Place::Install(_)) && has_runtime(&place);
             places.push(place);
             if is_last {

@@ -31,7 +31,7 @@ pub const PATH: &str = "share/rock/manifest.json";
 /// The newest format that this version of rock reads, and the one that it writes.
 pub const FORMAT: u32 = 1;
 
-#[doc(hidden)]
+/// The size of the largest manifest that is read or written.
 pub const SIZE_LIMIT: u64 = 64 << 20;
 const TOO_LARGE: &str = "it is larger than 64 MiB";
 
@@ -42,7 +42,7 @@ pub struct Manifest {
     format: u32,
     /// The version of rock that made the dist.
     pub rock_version: String,
-    /// The line of ROCm's sources, such as `6.4`.
+    /// The ROCm release series, such as `6.4`.
     pub line: String,
     /// The targets that its device code is for.
     #[serde(with = "target_list")]
@@ -84,7 +84,7 @@ pub struct Component {
     pub name: String,
     /// Its own version.
     pub version: String,
-    /// The line that it was built for, which must be the dist's.
+    /// The release series that it was built for, which must be the dist's.
     pub line: String,
     /// The key of its entry in the build cache, if it has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -95,6 +95,10 @@ pub struct Component {
     /// The patches applied to those sources, in order.
     #[serde(default)]
     pub patches: Vec<Patch>,
+    /// The names of the patches that its recipe has for the dist's targets, applied or not. The
+    /// first release did not record them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub required_patches: Option<Vec<String>>,
     /// The options that it was configured with.
     #[serde(default)]
     pub options: BTreeMap<String, String>,
@@ -119,6 +123,30 @@ pub struct Patch {
     pub marker: String,
     /// The patch file's SHA-256, in hexadecimal.
     pub sha256: String,
+    /// What it leaves in a library, if that can be seen from outside.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Trace>,
+}
+
+/// Evidence in a built library that a patch was applied.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "a trace needs `library`, and either `export` or `text`")]
+#[non_exhaustive]
+pub enum Trace {
+    /// An exported symbol.
+    Export {
+        /// The library's file name up to `.so`.
+        library: String,
+        /// The symbol.
+        export: String,
+    },
+    /// A string constant.
+    Text {
+        /// The library's file name up to `.so`.
+        library: String,
+        /// The string.
+        text: String,
+    },
 }
 
 /// A manifest that cannot be read or written.
@@ -147,7 +175,6 @@ pub enum ManifestError {
 
 impl Manifest {
     /// The manifest of an empty dist, made by this version of rock.
-    #[doc(hidden)]
     pub fn new(line: impl Into<String>, targets: TargetSet) -> Self {
         Self {
             format: FORMAT,
@@ -205,7 +232,6 @@ impl Manifest {
     /// assert_eq!(Manifest::read(dist)?, manifest);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    #[doc(hidden)]
     pub fn write(&self, dist: &Path) -> Result<(), ManifestError> {
         let path = dist.join(PATH);
         let invalid = |reason: String| ManifestError::Invalid { path: path.clone(), reason };
@@ -242,7 +268,6 @@ impl Manifest {
 
 impl Download {
     /// A download of this name and hash.
-    #[doc(hidden)]
     pub fn new(file: impl Into<String>, sha256: impl Into<String>) -> Self {
         Self { file: file.into(), sha256: sha256.into() }
     }
@@ -250,7 +275,6 @@ impl Download {
 
 impl Component {
     /// A component that has no sources, patches or options yet.
-    #[doc(hidden)]
     pub fn new(
         name: impl Into<String>,
         version: impl Into<String>,
@@ -263,6 +287,7 @@ impl Component {
             cache_key: None,
             sources: Vec::new(),
             patches: Vec::new(),
+            required_patches: None,
             options: BTreeMap::new(),
             prebuilt: false,
             glibc_floor: None,
@@ -273,13 +298,12 @@ impl Component {
 
 impl Patch {
     /// A patch of this name, marker and hash.
-    #[doc(hidden)]
     pub fn new(
         name: impl Into<String>,
         marker: impl Into<String>,
         sha256: impl Into<String>,
     ) -> Self {
-        Self { name: name.into(), marker: marker.into(), sha256: sha256.into() }
+        Self { name: name.into(), marker: marker.into(), sha256: sha256.into(), trace: None }
     }
 }
 

@@ -89,7 +89,6 @@ pub fn status(library: &Path, target: &str) -> io::Result<Status> {
 }
 
 /// [`status`] for a library of another machine.
-#[doc(hidden)]
 pub fn status_on(machine: &Machine, library: &Path, target: &str) -> io::Result<Status> {
     Ok(if is_used(machine, library)? { files(machine, library, target) } else { Status::Unused })
 }

@@ -1,26 +1,24 @@
 //! rocFFT's compiled kernels on disk, in `fft-v1/VERSION` under rock's cache.
 //!
 //! rocFFT keeps them in memory unless a variable names a file, and no library can safely set one.
-//! So its database is carried in and out through its own functions. The file is the database's
-//! SHA-256, then the database. It appears by rename, and one that is damaged is ignored.
+//! So its database is carried in and out through its own functions.
 
 use std::ffi::CStr;
-use std::path::{Path, PathBuf};
-use std::{env, fs, io, process, ptr, slice};
+use std::{env, fs, io, ptr, slice};
 
+use rock_core::cache::Entry;
 use rock_fft_sys::{self as sys, rocfft_status as Status};
-use sha2::{Digest, Sha256};
 
 const FOLDER: &str = "fft-v1";
 /// The whole file is read and written at once. Past this size it is deleted, and fills anew.
 const MAX_BYTES: usize = 16 << 20;
 
-type Seal = [u8; 32];
+type Checksum = [u8; 32];
 
 pub(crate) struct Cache {
-    path: PathBuf,
+    entry: Entry,
     /// That of the file which rocFFT's database already includes.
-    merged: Option<Seal>,
+    merged: Option<Checksum>,
     /// The size of that database when it last held nothing that the file lacked.
     size: usize,
 }
@@ -38,7 +36,7 @@ impl Cache {
         let version = CStr::from_bytes_until_nul(&text).ok()?.to_str().ok()?;
         let name = version.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         let path = rock_core::cache::root().ok()?.join(FOLDER).join(name);
-        let mut cache = Self { path, merged: None, size: 0 };
+        let mut cache = Self { entry: Entry::at(path), merged: None, size: 0 };
         cache.merge();
         cache.size = with_database(<[u8]>::len)?;
         Some(cache)
@@ -51,15 +49,16 @@ impl Cache {
         }
         // Another process may have stored its own meanwhile.
         self.merge();
-        let (seal, size) = with_database(|database| (write(&self.path, database), database.len()))?;
-        Some(Self { merged: Some(seal.ok()?), size, ..self })
+        let (checksum, size) =
+            with_database(|database| (write(&self.entry, database), database.len()))?;
+        Some(Self { merged: Some(checksum.ok()?), size, ..self })
     }
 
     fn merge(&mut self) {
-        if let Some((seal, database)) = read(&self.path)
-            && self.merged.replace(seal) != Some(seal)
+        if let Some((checksum, database)) = read(&self.entry)
+            && self.merged.replace(checksum) != Some(checksum)
         {
-            // SAFETY: the seal shows that these are bytes which rocFFT gave. It copies from them.
+            // SAFETY: the checksum shows that these are bytes which rocFFT gave. It copies from them.
             let _ =
                 unsafe { sys::rocfft_cache_deserialize(database.as_ptr().cast(), database.len()) };
         }
@@ -81,26 +80,18 @@ fn with_database<R>(look: impl FnOnce(&[u8]) -> R) -> Option<R> {
     }
 }
 
-fn read(path: &Path) -> Option<(Seal, Vec<u8>)> {
-    if path.metadata().ok()?.len() > (size_of::<Seal>() + MAX_BYTES) as u64 {
+fn read(entry: &Entry) -> Option<(Checksum, Vec<u8>)> {
+    if entry.path().metadata().ok()?.len() > (size_of::<Checksum>() + MAX_BYTES) as u64 {
         return None;
     }
-    let file = fs::read(path).ok()?;
-    let (seal, database) = file.split_first_chunk()?;
-    (*seal == Seal::from(Sha256::digest(database))).then(|| (*seal, database.to_vec()))
+    entry.read().map(|database| (entry.checksum(&database), database))
 }
 
-fn write(path: &Path, database: &[u8]) -> io::Result<Seal> {
+fn write(entry: &Entry, database: &[u8]) -> io::Result<Checksum> {
     if database.len() > MAX_BYTES {
-        return fs::remove_file(path).and(Err(io::ErrorKind::FileTooLarge.into()));
+        return fs::remove_file(entry.path()).and(Err(io::ErrorKind::FileTooLarge.into()));
     }
-    let seal = Seal::from(Sha256::digest(database));
-    let partial = path.with_extension(format!("{}.part", process::id()));
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::write(&partial, [&seal, database].concat())
-        .and_then(|()| fs::rename(&partial, path))
-        .inspect_err(|_| drop(fs::remove_file(&partial)))?;
-    Ok(seal)
+    entry.write(database).map(|()| entry.checksum(database))
 }
 
 #[cfg(test)]
@@ -108,20 +99,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_cut_or_altered_file_is_ignored_and_a_full_one_is_deleted() {
+    fn a_full_file_is_deleted() {
         let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("fft-v1/1_0");
-        let seal = write(&path, b"kernels").unwrap();
-        assert_eq!(read(&path), Some((seal, b"kernels".to_vec())));
-        let whole = fs::read(&path).unwrap();
-        for at in 0..whole.len() {
-            let mut altered = whole.clone();
-            altered[at] ^= 1;
-            for damaged in [&whole[..at], &altered] {
-                fs::write(&path, damaged).unwrap();
-                assert_eq!(read(&path), None);
-            }
-        }
-        assert!(write(&path, &vec![0; MAX_BYTES + 1]).is_err() && !path.exists());
+        let entry = Entry::at(folder.path().join("fft-v1/1_0"));
+        let checksum = write(&entry, b"kernels").unwrap();
+        assert_eq!(read(&entry), Some((checksum, b"kernels".to_vec())));
+        assert!(write(&entry, &vec![0; MAX_BYTES + 1]).is_err() && !entry.path().exists());
     }
 }

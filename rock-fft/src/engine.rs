@@ -110,7 +110,7 @@ impl Engine {
     ) -> Result<()> {
         if owner != self.stream() {
             let message = format!(
-                "the {name} belongs to another stream than the plan; hand it over with \
+                "the {name} belongs to another stream than the plan; move it with \
                  `Buffer::move_to`"
             );
             return Err(Error::new(ErrorKind::WrongStream, message));

@@ -17,7 +17,7 @@ use crate::{Complex, Field, Real, Result, Transform};
 /// during a capture. Executing one only queues work, and can be captured; the graph then keeps what
 /// it needs of the plan. Dropping one waits for its stream.
 ///
-/// Threads may share it. Their calls take turns.
+/// Threads may share it. A lock serialises their calls.
 ///
 /// One buffer cannot be both its input and its output; that is an [`InPlacePlan`](crate::InPlacePlan).
 #[derive(Debug)]

@@ -6,7 +6,7 @@ pub enum Norm {
     /// The inverse is divided by `n`.
     #[default]
     Backward,
-    /// Both are divided by `√n`, and so keep lengths.
+    /// Both are divided by `√n`, and so preserve the norm.
     Ortho,
     /// The forward transform is divided by `n`.
     Forward,

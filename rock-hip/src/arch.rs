@@ -85,7 +85,7 @@ impl FromStr for Arch {
         let unknown = |message: String| Error::new(ErrorKind::UnknownTarget, message);
         match text.trim().to_ascii_lowercase().strip_prefix("sm") {
             Some(sm) => sm.trim_start_matches('_').parse().map(Self::from_sm).map_err(|_| {
-                unknown(format!("`{text}` is no compute capability; write one like `sm_90`"))
+                unknown(format!("`{text}` is not a compute capability; write one like `sm_90`"))
             }),
             None => text.parse::<TargetId>().map(Self::from).map_err(|e| unknown(e.to_string())),
         }

@@ -7,7 +7,7 @@ use crate::error::host_zeros;
 use crate::{Buffer, Error, ErrorKind, Pod, Result, Slice, SliceMut, Stream};
 
 impl<T: Pod> Buffer<T> {
-    /// A buffer of the elements of `array` in row-major order, however they lie on the host.
+    /// A buffer of the elements of `array` in row-major order, whatever its strides.
     /// For column-major order, pass `&array.t()`.
     ///
     /// ```

@@ -104,7 +104,7 @@ impl<T: Pod> Buffer<T> {
         &self.memory.stream
     }
 
-    /// Hands it to another stream of the same device, whose later work waits for the work queued
+    /// Moves it to another stream of the same device, whose later work waits for the work queued
     /// so far on the old one. Fails while a [`Graph`](crate::Graph) uses it.
     pub fn move_to(&mut self, stream: &Stream) -> Result<()> {
         let (from, to) = (self.stream().device(), stream.device());
@@ -119,7 +119,7 @@ impl<T: Pod> Buffer<T> {
         Ok(())
     }
 
-    /// Ends all writing, so that any stream of the device may read it. Fails while a
+    /// Makes it read-only, so that any stream of the device may read it. Fails while a
     /// [`Graph`](crate::Graph) uses it; [`Error::take_input`] then returns the buffer.
     pub fn freeze(mut self) -> Result<Frozen<T>> {
         match Allocation::exclusive(&mut self.memory, "freeze").and_then(Allocation::share) {

@@ -5,17 +5,21 @@ pub mod helper;
 mod hiprtc;
 #[cfg(feature = "nvidia")]
 mod nvrtc;
+mod standard;
 
 use std::borrow::Cow;
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
 
+use rock_core::cache::Entry;
+
 use crate::{Arch, Error, ErrorKind, Platform, Result};
 
 /// HIP C++ source, with its headers and options. Compiling it needs no GPU.
 ///
-/// The language is C++17, and HIP's built-in names need no `#include`. Results are cached on disk
+/// The language is C++17, and HIP's built-in names need no `#include`. The usual C and C++
+/// headers, such as `<cstdint>`, `<cmath>` and `<type_traits>`, are supplied. Results are cached on disk
 /// for each target, by all that is given here and by the compiler's file. An option that names
 /// files on disk, such as `-I`, turns the cache off, since those files may change. So do hipRTC's
 /// variables that add options, such as `HIPRTC_COMPILE_OPTIONS_APPEND`.
@@ -101,8 +105,8 @@ impl<'a> Source<'a> {
         };
         let library = compiler.library()?;
         let entry =
-            self.cache.as_deref().and_then(|root| cache::Entry::new(root, library, arch, &input));
-        if let Some(bytes) = entry.as_ref().and_then(cache::Entry::read) {
+            self.cache.as_deref().and_then(|root| cache::entry(root, library, arch, &input));
+        if let Some(bytes) = entry.as_ref().and_then(Entry::read) {
             return Ok(Code { bytes });
         }
         let bytes = compiler.compile(&input, arch)?;
@@ -127,7 +131,7 @@ impl<'a> Source<'a> {
             CString::new(text).map_err(|_| invalid(format!("{what} holds a NUL character")))
         };
         let mut input = Input { names: Vec::new(), texts: Vec::new(), options: Vec::new() };
-        for (name, text) in &self.files {
+        for (name, text) in &standard::complete(&self.files) {
             // hipRTC writes each file into a temporary folder under this name.
             let mut parts = Path::new(&**name).components();
             if name.is_empty() || !parts.all(|part| matches!(part, Component::Normal(_))) {

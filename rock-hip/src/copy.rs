@@ -98,7 +98,8 @@ impl Stream {
     unsafe fn copy_across(&self, source: &Stream, route: Route, bytes: usize) -> Result<()> {
         let (here, there) = (self.device(), source.device());
         if here.platform() != there.platform() {
-            let message = format!("cannot copy from {there} to {here} but through the host");
+            let message =
+                format!("cannot copy from {there} to {here} directly; copy through the host");
             return Err(Error::new(ErrorKind::WrongStream, message));
         }
         self.check_can_wait("copy from another stream")?;

@@ -42,9 +42,9 @@ pub struct Limits {
     pub threads_per_block: u32,
     /// Threads resident on a compute unit.
     pub threads_per_compute_unit: u32,
-    /// Threads along each side of a block.
+    /// Threads in each dimension of a block.
     pub block: [u32; 3],
-    /// Blocks along each side of a grid.
+    /// Blocks in each dimension of a grid.
     pub grid: [u32; 3],
     /// Bytes of shared memory (LDS) for a block, static and dynamic together.
     pub shared_memory_per_block: usize,

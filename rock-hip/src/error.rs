@@ -169,7 +169,7 @@ impl error::Error for Error {
     }
 }
 
-/// `len` zeroed elements on the host. A broadcast view may stand for more than any host holds.
+/// `len` zeroed elements on the host. It is fallible, since a broadcast view may be larger than memory.
 pub fn host_zeros<T: crate::Pod>(len: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(len).map_err(|()| {
         let message =

@@ -206,7 +206,7 @@ impl Function {
                 let owner = parts[index].memory.map_or(stream, |(_, owner)| owner);
                 return owner.owns(format_args!("argument {index} of {name}"));
             }
-            Misfit::Device => format!("the stream is one of {}", stream.device()),
+            Misfit::Device => format!("the stream belongs to {}", stream.device()),
             Misfit::Block => {
                 let (most, sides) = (most.threads, most.block);
                 format!("a block of {threads:?} threads must hold 1 to {most}, within {sides:?}")
@@ -217,7 +217,7 @@ impl Function {
             ),
             Misfit::Shared => {
                 let most = most.shared_memory;
-                format!("{shared_memory} bytes of shared memory exceed the {most} that it leaves")
+                format!("{shared_memory} bytes of shared memory exceed the {most} available")
             }
             Misfit::NoPointer(index) => format!(
                 "argument {index} is device memory, and the kernel takes a number or a struct there"

@@ -114,7 +114,7 @@ impl Module {
             Error::new(kind, format!("cannot use the variable {name:?} on {device}: {reason}"))
         };
         if stream.device() != device {
-            let reason = format_args!("the stream is one of {}", stream.device());
+            let reason = format_args!("the stream belongs to {}", stream.device());
             return Err(refusal(ErrorKind::WrongStream, &reason));
         }
         let missing = || refusal(ErrorKind::InvalidInput, &"the module has none of that name");
@@ -124,7 +124,7 @@ impl Module {
         let (address, bytes) = found.ok_or_else(missing)?;
         if bytes.checked_rem(size) != Some(0) || !address.is_multiple_of(align as u64) {
             let reason = format_args!(
-                "its {bytes} bytes at {address:#x} are no array of {size}-byte elements"
+                "its {bytes} bytes at {address:#x} are not an array of {size}-byte elements"
             );
             return Err(refusal(ErrorKind::InvalidInput, &reason));
         }

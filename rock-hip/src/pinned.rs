@@ -14,7 +14,7 @@ use crate::backend::{Direction, Route, Space};
 use crate::copy::check_lengths;
 use crate::{Completion, Device, Event, Pod, Result, Slice, SliceMut, Stream, lock};
 
-/// An array in host memory that a device can copy while the host goes on. It is used as a slice.
+/// An array in host memory that a device can copy asynchronously (pinned memory). It is used as a slice.
 ///
 /// Making and dropping one are slow, and may wait for the device, so reuse it.
 pub struct Pinned<T: Pod> {
@@ -178,18 +178,16 @@ impl<T: Pod> Transfer<T> {
 
     #[cold]
     fn abandon(&mut self) {
+        let mark = || self.stream.check_runs("wait").and_then(|()| Event::new(&self.stream, false));
         // A borrowed stream may be gone before its event is read.
-        if self.stream.owner.is_none() {
+        let Some(Ok(end)) = self.stream.owner.is_some().then(mark) else {
             let outcome = self.block();
             return drop(self.end(outcome));
-        }
-        let end = self.stream.check_runs("wait").and_then(|()| Event::new(&self.stream, false));
+        };
         let Some(host) = self.host.take().map(ManuallyDrop::new) else { return };
-        if let Ok(end) = end {
-            let Pinned { device, address, .. } = *host;
-            let memory = Pinned { device, address, len: 0, element: PhantomData };
-            lock(&device.abandoned().0).push((end, memory));
-        }
+        let Pinned { device, address, .. } = *host;
+        let memory = Pinned { device, address, len: 0, element: PhantomData };
+        lock(&device.abandoned().0).push((end, memory));
     }
 
     fn block(&self) -> Result<()> {

@@ -205,7 +205,7 @@ impl Stream {
     #[cold]
     pub(crate) fn owns(&self, what: impl fmt::Display) -> Error {
         let message = format_args!(
-            "{what} belongs to another stream, on {}; hand it over with `Buffer::move_to`",
+            "{what} belongs to another stream, on {}; move it with `Buffer::move_to`",
             self.device
         );
         Error::new(ErrorKind::WrongStream, message)

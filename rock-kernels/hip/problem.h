@@ -1,7 +1,7 @@
 // A launch's arguments, and the part of the work that falls to one workgroup.
 //
 // The grid's x counts the tiles of one C. Its y and z together count the batch, since neither may
-// pass 65535; when the depth is split, y counts the parts instead. The packed kernel has many tiles
+// pass 65535; with split-K, y counts the parts instead. The packed kernel has many tiles
 // to a workgroup, and its grid counts workgroups' worths.
 #pragma once
 #include "matrix.h"
@@ -59,7 +59,7 @@ struct Corner {
 // D = alpha A B + beta C for a batch. Mirrored field for field by `Arguments` in launch.rs.
 struct Problem {
   Matrices a, b, c, d;
-  // When the depth is split, each part writes a D of its own, this far from the one before.
+  // With split-K, each part writes a D of its own, this far from the one before.
   i64 stride_part;
   Scalar alpha, beta;
   int m, n, k;

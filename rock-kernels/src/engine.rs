@@ -96,10 +96,8 @@ impl Engine {
         let matrices = shape.matrices()?;
         for (matrix, (stream, len)) in matrices.iter().zip(buffers) {
             if stream != self.stream() {
-                let reason = format!(
-                    "{} belongs to another stream; hand it over with `move_to`",
-                    matrix.name
-                );
+                let reason =
+                    format!("{} belongs to another stream; move it with `move_to`", matrix.name);
                 return Err(cannot_multiply(ErrorKind::WrongStream, reason));
             }
             matrix.check_fits(shape.batch, len)?;

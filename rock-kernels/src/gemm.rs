@@ -59,13 +59,13 @@ pub struct Gemm {
     pub types: Types,
     /// The sizes, and the layout of A, B and C.
     pub shape: Shape,
-    /// The factor on the product. If it is 0, A and B and their arrays are not read.
+    /// The scale of the product. If it is 0, A and B and their arrays are not read.
     pub alpha: Scalar<Value>,
     /// The left input.
     pub a: Matrices,
     /// The right input.
     pub b: Matrices,
-    /// The factor on C. If it is 0, C is not read; nor is its array, if D is elsewhere.
+    /// The scale of C. If it is 0, C is not read; nor is its array, if D is elsewhere.
     pub beta: Scalar<Value>,
     /// What is added to the product.
     pub c: Matrices,

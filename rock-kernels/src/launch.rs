@@ -148,7 +148,7 @@ impl Call {
             let [m, n, k, batch] = self.sizes;
             return Err(cannot_multiply(
                 ErrorKind::TooLarge,
-                format!("no memory holds {batch} of {m} by {n} by {k}"),
+                format!("{batch} products of {m} by {n} by {k} exceed the address space"),
             ));
         }
         let loaded = Loaded::of(stream.device(), self.types.input());

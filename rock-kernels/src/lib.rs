@@ -60,8 +60,6 @@ pub use engine::Engine;
 pub use gemm::{Gemm, Matrices, Scalar};
 pub use rock_hip::{DataType, Element, Error, ErrorKind, Result};
 pub use shape::{Op, Shape};
-#[doc(hidden)]
-pub use tune::measured_faster;
 pub use types::{Types, Value};
 
 #[cold]

@@ -147,7 +147,7 @@ impl Stored {
         if batch > 1 && stride < 0 {
             return Err(cannot_multiply(
                 ErrorKind::Shape,
-                format!("{name}'s stride, {stride}, leaves its buffer"),
+                format!("{name}'s stride, {stride}, reaches outside its buffer"),
             ));
         }
         if needed > len as i128 {

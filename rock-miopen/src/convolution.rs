@@ -22,13 +22,13 @@ pub struct Convolution {
     activation: Activation,
 }
 
-/// The gradient of a loss by a convolution's input, which is also a transposed convolution.
+/// The gradient of a loss with respect to a convolution's input, which is also a transposed convolution.
 /// Only MIOpen has it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[doc(alias = "conv_transpose2d", alias = "miopenConvolutionBackwardData")]
 pub struct InputGradient(Convolution);
 
-/// The gradient of a loss by a convolution's filter. Only MIOpen has it.
+/// The gradient of a loss with respect to a convolution's filter. Only MIOpen has it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[doc(alias = "miopenConvolutionBackwardWeights")]
 pub struct FilterGradient(Convolution);
@@ -50,7 +50,7 @@ impl Convolution {
         self
     }
 
-    /// How many zeros lie on each side of the input.
+    /// The zero padding on each side of the input.
     pub fn padding(mut self, padding: [usize; 2]) -> Self {
         self.inner.window.padding = padding;
         self
@@ -62,7 +62,7 @@ impl Convolution {
         self
     }
 
-    /// Splits the channels into groups that do not see each other. With as many as the input has
+    /// Splits the channels into independent groups. With as many as the input has
     /// channels, the convolution is depthwise.
     pub fn groups(mut self, groups: usize) -> Self {
         self.inner.groups = groups;
@@ -182,7 +182,7 @@ impl<T: Element> Plan<T, Convolution> {
 }
 
 impl<T: Element> Plan<T, InputGradient> {
-    /// Queues the gradient by the input, given the gradient by the output.
+    /// Queues the gradient with respect to the input, given the gradient with respect to the output.
     pub fn run<'a>(
         &self,
         output_gradient: impl Into<TensorRef<'a, T>>,
@@ -201,7 +201,7 @@ impl<T: Element> Plan<T, InputGradient> {
 }
 
 impl<T: Element> Plan<T, FilterGradient> {
-    /// Queues the gradient by the filter, given the input and the gradient by the output.
+    /// Queues the gradient with respect to the filter, given the input and the gradient with respect to the output.
     pub fn run<'a>(
         &self,
         input: impl Into<TensorRef<'a, T>>,

@@ -7,7 +7,7 @@ use rock_kernels::nn::{self, Operands, Problem};
 
 use crate::{Error, ErrorKind, Result, miopen};
 
-/// Who computes an operation.
+/// The implementation of an operation.
 ///
 /// [`Plan::new`](crate::Plan::new) takes our kernels, so that results do not depend on what is
 /// installed. Only gradients, which ours lack, go to MIOpen.
@@ -17,7 +17,7 @@ use crate::{Error, ErrorKind, Result, miopen};
 #[non_exhaustive]
 pub enum Engine {
     /// The installed MIOpen, without the solvers that are known to be wrong on the device.
-    /// Its plans cannot be captured in a graph, and its maxima and ReLUs do not keep to PyTorch's
+    /// Its plans cannot be captured in a graph, and its maxima and ReLUs do not follow PyTorch's
     /// rules for NaN and infinities.
     Miopen,
     /// Our own kernels, from rock-kernels, which have every operation but the gradients.

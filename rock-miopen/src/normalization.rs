@@ -22,7 +22,7 @@ pub struct BatchNormTraining {
     momentum: f32,
 }
 
-/// Normalises the elements that are taken together by their own mean and variance.
+/// Normalises each pixel's channels, or each sample, by its own mean and variance.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[doc(alias = "miopenLayerNormForward")]
 pub struct LayerNorm {

@@ -19,7 +19,7 @@ use crate::{Element, Engine, Operation, Result, Shape, TensorMut, TensorRef};
 /// Making one chooses an algorithm, compiles its kernels unless they are cached, and allocates its
 /// workspace; it cannot be done during a capture. Running one only queues work.
 ///
-/// Threads may share it. Their calls take turns.
+/// Threads may share it. A lock serialises their calls.
 ///
 /// No tensor is both read and written, except by [`run_in_place`](Self::run_in_place).
 #[derive(Debug)]
@@ -64,7 +64,7 @@ impl<T: Element, O: Operation> Plan<T, O> {
         self.chosen.engine()
     }
 
-    /// The engine's name for the kernel or solver that it chose. It is for people, and may change.
+    /// The engine's name for the kernel or solver that it chose. It is for display, and may change.
     pub fn algorithm(&self) -> &str {
         self.chosen.algorithm()
     }
@@ -150,7 +150,7 @@ impl<T: Element, O: Operation> Plan<T, O> {
         require!(
             owner == self.stream(),
             WrongStream,
-            "the {name} belongs to another stream than the plan; hand it over with `move_to`"
+            "the {name} belongs to another stream than the plan; move it with `move_to`"
         );
         require!(given == len, Shape, "the {name} has {given} elements, and the plan needs {len}");
         Ok(())

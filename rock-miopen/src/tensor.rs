@@ -54,7 +54,7 @@ impl<T: Element> Tensor<T> {
     }
 
     /// A copy of `array`, whose axes are batch, channel, height and width, and whose strides may be
-    /// any. For pictures whose last axis is the channel, pass `&array.permuted_axes([0, 3, 1, 2])`.
+    /// any. For images whose last axis is the channel, pass `&array.permuted_axes([0, 3, 1, 2])`.
     pub fn upload(stream: &Stream, array: &ArrayRef4<T>, layout: Layout) -> Result<Self> {
         check_shape("array", Shape::new(array.dim().into(), layout))?;
         Ok(Self { array: Array::upload_in(stream, array.view(), &memory_order(layout))?, layout })
@@ -110,7 +110,7 @@ impl<T: Element> Tensor<T> {
         self.array.as_memory_mut()
     }
 
-    /// Hands the tensor to another stream, as [`Buffer::move_to`] does.
+    /// Moves the tensor to another stream, as [`Buffer::move_to`] does.
     pub fn move_to(&mut self, stream: &Stream) -> Result<()> {
         self.array.move_to(stream)
     }

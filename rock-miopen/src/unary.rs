@@ -32,7 +32,7 @@ impl<T: Element, O: Unary> Plan<T, O> {
 }
 
 impl<T: Element> Plan<T, Activation> {
-    /// Queues the activation of each element where it lies.
+    /// Queues the activation in place.
     #[doc(alias = "miopenActivationForward")]
     pub fn run_in_place<'a>(&self, tensor: impl Into<TensorMut<'a, T>>) -> Result<()> {
         self.write("tensor", tensor.into(), self.problem.output, |address| {
@@ -64,7 +64,7 @@ pub(crate) fn check_activation(activation: Activation) -> Result<()> {
     Ok(())
 }
 
-/// `exp(x)` over the sum of those that are taken together. Large inputs do not overflow.
+/// `exp(x)` divided by its sum over the chosen elements. Large inputs do not overflow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[doc(alias = "miopenSoftmaxForward")]
 pub struct Softmax {

@@ -11,9 +11,9 @@ pub trait Distribution<T: Pod>: Draw<T> {}
 
 impl<T: Pod, D: Draw<T>> Distribution<T> for D {}
 
-/// Every value of an integer type alike: `u8` to `u64`, or `i8` to `i64`.
+/// Uniform over all values of an integer type: `u8` to `u64`, or `i8` to `i64`.
 ///
-/// The two of 64 bits take two words of an engine, and so cannot come from Sobol's.
+/// A 64-bit value takes two words, so Sobol cannot produce it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Bits;
 
@@ -56,7 +56,7 @@ impl<T: Real> LogNormal<T> {
 impl<T: sealed::Integer> Draw<T> for Bits {
     fn draw(&self, generator: &mut Generator, out: SliceMut<'_, T>) -> Result<()> {
         if size_of::<T>() > 4 && generator.engine().is_sobol() {
-            let message = "Sobol's coordinates have 32 bits, and cannot fill integers of 64";
+            let message = "Sobol's coordinates have 32 bits, and cannot fill 64-bit integers";
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
         // SAFETY: each routine writes as many bytes as `len` elements have.

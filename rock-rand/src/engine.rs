@@ -11,7 +11,7 @@ const MRG_DEAD_SEED: u64 = 0xAAAA_AAAA_5555_5555;
 /// rocRAND multiplies by the seed, so a multiple of one of these can zero that half of the state.
 const MRG_MODULI: [u64; 2] = [4_294_967_087, 4_294_944_443];
 
-/// An algorithm, with what chooses its sequence.
+/// A generator algorithm, with its seed or dimensions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Engine {
@@ -86,7 +86,7 @@ impl Engine {
         let Self::Sobol { dimensions } = self else { return Ok(point) };
         let (wanted, left) = ((len / dimensions) as u64, SOBOL_POINTS - point);
         let message = if !len.is_multiple_of(dimensions) {
-            format!("{len} values are no whole number of points in {dimensions} dimensions")
+            format!("{len} values are not a whole number of points in {dimensions} dimensions")
         } else if wanted > left {
             format!("{wanted} points are asked for, and Sobol's sequence has {left} left")
         } else {
@@ -125,7 +125,7 @@ mod tests {
     fn sobol_gives_whole_points_and_never_starts_over() {
         let (sobol, end) = (Engine::Sobol { dimensions: 3 }, 1 << 32);
         assert_eq!(sobol.advance(end - 2, 6).unwrap(), end);
-        for (point, len, text) in [(0, 7, "no whole number"), (end - 2, 9, "has 2 left")] {
+        for (point, len, text) in [(0, 7, "not a whole number"), (end - 2, 9, "has 2 left")] {
             let error = sobol.advance(point, len).unwrap_err();
             assert!(error.kind() == ErrorKind::Shape && error.to_string().contains(text));
         }

@@ -18,7 +18,7 @@ const ALIGNMENT: usize = 16;
 /// A stock rocRAND uploads Sobol's tables once in a process, to whichever device is current.
 static SOBOL_DEVICE: OnceLock<Device> = OnceLock::new();
 
-/// An [`Engine`] at some place in its sequence, which fills the buffers of one stream.
+/// An [`Engine`] with its position in the sequence, which fills the buffers of one stream.
 ///
 /// Filling only queues work. It fails during capture, since part of the state is on the host and
 /// a replay would not advance it. Dropping a generator waits for its stream.

@@ -11,7 +11,7 @@ const MAX_RATE: f64 = 4e9;
 /// rocRAND draws from a table up to 4,000. From about 3,994 on, a stock one overruns that table.
 const LAST_TABLE: f64 = 3980.0;
 
-/// Counts of events, as `u32`.
+/// The Poisson distribution, as `u32`.
 ///
 /// A draw waits for the stream if its rate is not that of the generator's last.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,8 +4,8 @@ use std::ffi::c_void;
 use std::{fmt, ptr};
 
 use rock_blas_sys::{rocblas_gemm_flags as Flags, rocblas_handle, rocblas_status};
-use rock_kernels::hook::shared::{code_of, data_type};
-use rock_kernels::hook::{CallV1, MatrixV1};
+use rock_hook::{CallV1, MatrixV1};
+use rock_hook::{code_of, data_type};
 use rock_kernels::{DataType, Value};
 
 pub(crate) const SUCCESS: rocblas_status = rocblas_status::rocblas_status_success;

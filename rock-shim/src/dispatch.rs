@@ -9,8 +9,9 @@ use rock_blas_sys::{LoadError, rocblas_pointer_mode, rocblas_status};
 use rock_core::loader::Symbol;
 use rock_hip::Stream;
 use rock_hip_sys::{hipError_t, hipMemcpyKind};
-use rock_kernels::hook::CallV1;
-use rock_kernels::hook::shared::{Diversion, LastError, Log, Route, Setting, data_type};
+use rock_hook::CallV1;
+use rock_hook::{LastError, Log, Setting, data_type};
+use rock_kernels::hook::{Diversion, Route};
 use rock_kernels::{DataType, Value};
 
 use crate::call::{Address, Call, INVALID_POINTER, SUCCESS};

@@ -6,8 +6,8 @@ use std::ptr::NonNull;
 
 use rock_blas_sys::{rocblas_handle as Handle, rocblas_status};
 use rock_core::loader::Symbol;
+use rock_hook::CallV1;
 use rock_kernels::DataType;
-use rock_kernels::hook::{self, CallV1};
 
 use crate::call::{Address, Call};
 use crate::dispatch::{self, Answer};
@@ -19,12 +19,12 @@ audit_marker!("rock_gemm_hook_v1");
 ///
 /// # Safety
 ///
-/// That of `hook::gemm_v1`.
+/// That of `rock_hook::gemm_v1`.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rock_gemm_hook_v1(call: *const CallV1) -> i32 {
     crate::helper::install();
     // SAFETY: the caller's promise.
-    unsafe { hook::gemm_v1(call) }
+    unsafe { rock_hook::gemm_v1(call) }
 }
 
 c_functions! {

@@ -154,7 +154,7 @@ impl<T: Field, B: Items> Eigen<T, B> {
         Ok(Self { outcome, values, vectors })
     }
 
-    /// The eigenvalues, from the least up.
+    /// The eigenvalues, in ascending order.
     pub fn values(&self) -> &Vector<T::Real, B> {
         &self.values
     }

@@ -7,7 +7,7 @@ use crate::{Failure, Result};
 
 /// One matrix ([`Single`]) or many ([`Batched`]). It decides the types of results.
 ///
-/// The failure of a single matrix is the call's [`Error`]. The failure of a batch's item is part
+/// The failure of a single matrix is the call's [`Error`](crate::Error). The failure of a batch's item is part
 /// of the call's result, beside the answers for the other items.
 pub trait Items: Batch + sealed::Report {
     /// A result on the host: `X` itself, or `Vec<Result<X, Failure>>` for a batch.

@@ -3,6 +3,8 @@
 //! Every view here belongs to the stream, and has items of fewer than 2^31 elements: the solver
 //! admits no others.
 
+use std::ops::Range;
+
 use rock_blas::DataType;
 use rock_hip::{Argument, Buffer, Device, Grid, Module, Slice, SliceMut, Source, Stream, library};
 
@@ -231,6 +233,25 @@ impl Kernels<'_> {
         let block = [1, threads_for(a.rows * a.cols)];
         // SAFETY: one block owns each item and its `info`.
         unsafe { self.launch("cholesky", a, block, [&a.words(), &(first as i32), &*info]) }
+    }
+
+    /// Factors `columns` of `a` by LU, swapping whole rows, and records the first zero pivot.
+    pub(crate) fn lu_panel(
+        self,
+        a: ViewMut,
+        columns: Range<usize>,
+        pivots: &mut SliceMut<i32>,
+        info: &mut SliceMut<i32>,
+    ) -> Result<()> {
+        let a = a.view();
+        let steps = a.rows.min(a.cols);
+        assert!(columns.end <= steps && [pivots.len(), info.len()] == [a.count * steps, a.count]);
+        let (block, [first, end]) = (
+            [1, threads_for(a.rows.max(a.cols))],
+            [columns.start, columns.end].map(|it| it as i32),
+        );
+        // SAFETY: one block owns each item, its pivots and its `info`.
+        unsafe { self.launch("lu_panel", a, block, [&a.words(), &first, &end, &*pivots, &*info]) }
     }
 
     /// Makes the upper triangle the adjoint of the lower.

@@ -39,6 +39,7 @@ mod ldl;
 mod lu;
 mod norm;
 mod outcome;
+mod patched;
 mod product;
 mod qr;
 mod rhs;

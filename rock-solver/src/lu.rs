@@ -87,9 +87,12 @@ impl<T: Field, B: Items> Lu<T, B> {
         let mut pivots = Buffer::zeroed(solver.stream(), steps)?;
         let mut screen =
             Screen::input(solver.kernels(), ViewMut::of(&mut a), Part::Whole, Scaling::Keep)?;
-        solver.getrf(ViewMut::of(&mut a), pivots.as_slice_mut(), screen.info()?)?;
+        match solver.patched.pivots {
+            true => solver.getrf(ViewMut::of(&mut a), pivots.as_slice_mut(), screen.info()?)?,
+            false => solver.own_getrf(&mut a, pivots.as_slice_mut(), screen.info()?)?,
+        }
         screen.output(View::of(&a), Part::Whole)?;
-        // A stock rocSOLVER multiplies by each pivot's reciprocal, which gfx803 may flush to zero.
+        // A stock rocBLAS's solves multiply by each pivot's reciprocal, which gfx803 may flush to zero.
         if !solver.patched.pivots && arch.to_string().starts_with("gfx8") {
             screen.divisors(View::of(&a).diagonal())?;
         }

@@ -16,7 +16,7 @@ pub enum Norm {
     One,
     /// The greatest sum of magnitudes in a row.
     Infinity,
-    /// The root of the sum of all squared magnitudes.
+    /// The square root of the sum of all squared magnitudes.
     Frobenius,
     /// The greatest magnitude.
     Max,

@@ -68,7 +68,7 @@ impl<T: Field, B: Items> Qr<T, B> {
         Ok(Self { outcome, packed: a, scalars })
     }
 
-    /// The X that minimises `‖A X − B‖` if A is tall, and the shortest X with `A X = B` if it is
+    /// The X that minimises `‖A X − B‖` if A is tall, and the minimum-norm X with `A X = B` if it is
     /// wide.
     ///
     /// A must have full rank. Only an exact zero on R's diagonal is [`Failure::Singular`], so where

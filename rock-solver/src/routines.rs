@@ -329,9 +329,18 @@ impl Solver {
         check_values(a, [values, scratch], a.rows, &info);
         let jobs = [rocblas_evect::rocblas_evect_none, rocblas_evect::rocblas_evect_original];
         let (job, info) = (jobs[usize::from(with_vectors)], info.as_mut_ptr());
+        let avoids_stedc = with_vectors && !self.patched.stedc;
         // SAFETY: the shapes agree, and by the caller's promise the searches in `stedc` succeed.
         unsafe {
             self.call("syevd", &[a], |handle, item, count| {
+                if avoids_stedc {
+                    return by_kind! { a.kind =>
+                        rocsolver_ssyev_strided_batched, rocsolver_dsyev_strided_batched,
+                        rocsolver_cheev_strided_batched, rocsolver_zheev_strided_batched;
+                        handle, job, LOWER, n, a.at(item), lda, stride, values.at(item), n.into(),
+                        scratch.at(item), n.into(), info.wrapping_add(item), count
+                    };
+                }
                 by_kind! { a.kind =>
                     rocsolver_ssyevd_strided_batched, rocsolver_dsyevd_strided_batched,
                     rocsolver_cheevd_strided_batched, rocsolver_zheevd_strided_batched;

@@ -7,8 +7,8 @@ use rock_hip::Stream;
 
 use crate::error::cannot;
 use crate::kernels::{Kernels, Part};
+use crate::patched::Patched;
 use crate::shape::{Form, Shape, check_size};
-use crate::stock::Patched;
 use crate::view::{View, ViewMut};
 use crate::{ErrorKind, Items, Result};
 
@@ -27,7 +27,7 @@ impl Solver {
     /// A solver whose work is queued on `stream`.
     ///
     /// It fails if rocSOLVER is missing or has no code for this device, or if the installed rocBLAS
-    /// would abort on it for want of Tensile's kernels, or miscompute with them.
+    /// would abort on it without Tensile's kernels, or miscompute with them.
     pub fn new(stream: &Stream) -> Result<Self> {
         let blas = Arc::new(Blas::new(stream)?);
         let patched = Patched::default();

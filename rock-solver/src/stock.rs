@@ -1,9 +1,10 @@
 //! The ways around a stock rocSOLVER's wrong results. rock's build is patched, says so by exported
 //! markers, and needs none of them.
 
+use std::ops::Range;
+
 use rock_blas::{Batch, Diagonal, Field, Matrix, MatrixMut, MatrixRef, Side, Triangle};
 use rock_hip::{Buffer, SliceMut};
-use rock_solver_sys::LIBRARY;
 
 use crate::error::cannot;
 use crate::kernels::{Part, Reduction, epsilon};
@@ -13,31 +14,56 @@ use crate::{ErrorKind, Result, Solver};
 /// The greatest order that one block of threads factors by Cholesky.
 const ORDER: usize = 32;
 
-/// Which of our patches the loaded libraries have.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Patched {
-    pub(crate) cholesky: bool,
-    pub(crate) reflectors: bool,
-    pub(crate) pivots: bool,
-    /// rocBLAS's, on which rocSOLVER builds its triangular solves.
-    pub(crate) trsm: bool,
-}
-
-impl Patched {
-    pub(crate) fn read() -> Result<Self> {
-        let has = |marker| LIBRARY.is_patched(marker).map_err(rock_blas::Error::from);
-        // A symbol is also sought in the libraries that this one needs.
-        let trsm = has(c"rock_patched_trsm")?;
-        Ok(Self {
-            cholesky: trsm && has(c"rock_patched_potf2")?,
-            reflectors: has(c"rock_patched_larfg")?,
-            pivots: has(c"rock_patched_getf2")?,
-            trsm,
-        })
-    }
-}
+/// The most columns that one block of threads factors by LU.
+const PANEL: usize = 16;
 
 impl Solver {
+    /// As `getrf`, whose kernels for small panels race in a stock build. `info` starts as zeros.
+    pub(crate) fn own_getrf<T: Field, B: Batch>(
+        &self,
+        a: &mut Matrix<T, B>,
+        mut pivots: SliceMut<i32>,
+        mut info: SliceMut<i32>,
+    ) -> Result<()> {
+        let steps = a.rows().min(a.cols());
+        self.factor_columns(a, 0..steps, &mut pivots, &mut info)?;
+        self.eliminate(a, 0..steps, a.cols())
+    }
+
+    fn factor_columns<T: Field, B: Batch>(
+        &self,
+        a: &mut Matrix<T, B>,
+        columns: Range<usize>,
+        pivots: &mut SliceMut<i32>,
+        info: &mut SliceMut<i32>,
+    ) -> Result<()> {
+        if columns.len() <= PANEL {
+            return self.kernels().lu_panel(ViewMut::of(a), columns, pivots, info);
+        }
+        let middle = columns.start + (columns.len() / 2).next_multiple_of(PANEL);
+        self.factor_columns(a, columns.start..middle, pivots, info)?;
+        self.eliminate(a, columns.start..middle, columns.end)?;
+        self.factor_columns(a, middle..columns.end, pivots, info)
+    }
+
+    /// Applies the `factored` columns to those after them, up to `end`.
+    fn eliminate<T: Field, B: Batch>(
+        &self,
+        a: &mut Matrix<T, B>,
+        factored: Range<usize>,
+        end: usize,
+    ) -> Result<()> {
+        if factored.is_empty() || factored.end == end {
+            return Ok(());
+        }
+        let (rows, width) = (factored.start..a.rows(), factored.len());
+        let (left, right) = a.view_mut().block(rows, factored.start..end)?.split_at_col(width)?;
+        let ((top, below), (mut u, mut rest)) =
+            (left.split_at_row(width)?, right.split_at_row(width)?);
+        self.blas().trsm(Side::Left, Triangle::Lower, Diagonal::Unit, T::ONE, &top, &mut u)?;
+        self.blas().gemm(T::from_c64((-1.0).into()), &below, &u, T::ONE, &mut rest)
+    }
+
     /// As `potrf`, for a block that begins at row `first` of its matrix. `info` starts as zeros.
     pub(crate) fn own_potrf<T: Field, B: Batch>(
         &self,
@@ -97,19 +123,20 @@ impl Solver {
             return factor(a, None).map(drop);
         }
         let input: Matrix<T, B> = self.copy(a.batch(), View::of(a), Part::Whole)?;
-        let limit = 30.0 * a.rows().max(a.cols()) as f64 * epsilon(T::KIND);
-        let mut attempt = |a: &mut Matrix<T, B>| -> Result<Vec<i32>> {
+        let unit = a.rows().max(a.cols()) as f64 * epsilon(T::KIND);
+        let mut attempt = |a: &mut Matrix<T, B>, limit: f64| -> Result<Vec<i32>> {
             let errors = factor(a, Some(View::of(&input)))?;
             Ok(errors.iter().map(|&error| i32::from(error.is_nan() || error > limit)).collect())
         };
-        let spoiled = attempt(a)?;
+        // Netlib's tests allow 30 units. A first result near that is not worth keeping.
+        let spoiled = attempt(a, 8.0 * unit)?;
         if !spoiled.contains(&1) {
             return Ok(());
         }
         self.kernels().copy(ViewMut::of(a), View::of(&input), Part::Whole)?;
         self.kernels()
             .perturb(ViewMut::of(a), Buffer::upload(self.stream(), &spoiled)?.as_slice())?;
-        if attempt(a)?.contains(&1) {
+        if attempt(a, 30.0 * unit)?.contains(&1) {
             let reason =
                 "this rocSOLVER's result fails its check; use the libraries of `cargo xtask dist`";
             return Err(cannot(ErrorKind::Library, action, reason));
@@ -158,7 +185,8 @@ impl Solver {
         let error = |(lengths, scalars): (&[f64], Vec<T>)| {
             let each = lengths.iter().zip(scalars.into_iter().map(T::to_c64));
             let each = each.map(|(length, tau)| 2.0 * tau.re - tau.norm_sqr() * length * length);
-            each.map(f64::abs).max_by(f64::total_cmp).unwrap_or_default()
+            // Q is their product, so their errors add up.
+            2.0 * each.map(f64::abs).sum::<f64>()
         };
         Ok(lengths.chunks(scalars.rows).zip(self.fetch(scalars)?).map(error).collect())
     }

@@ -65,7 +65,7 @@ impl Solver {
         self.decompose(a, Vectors::Full)
     }
 
-    /// The singular values alone, from the greatest down.
+    /// The singular values alone, in descending order.
     #[doc(alias = "svdvals")]
     pub fn singular_values<T: Field, B: Items>(
         &self,
@@ -75,7 +75,7 @@ impl Solver {
         Ok(svd.outcome.on_device(ACTION, svd.values))
     }
 
-    /// The shortest X among those that minimise `‖A X − B‖`, for an A of any shape and rank.
+    /// The minimum-norm X that minimises `‖A X − B‖`, for an A of any shape and rank.
     ///
     /// This is [`Svd::solve`]. Where A is known to have full rank, [`Qr::solve`](crate::Qr::solve)
     /// does less work.
@@ -212,7 +212,7 @@ impl<T: Field, B: Items> Svd<T, B> {
         &self.u
     }
 
-    /// The diagonal of S, from the greatest down.
+    /// The diagonal of S, in descending order.
     pub fn values(&self) -> &Vector<T::Real, B> {
         &self.values
     }
@@ -228,7 +228,7 @@ impl<T: Field, B: Items> Svd<T, B> {
         (self.u, self.values, self.v)
     }
 
-    /// The shortest X among those that minimise `‖A X − B‖`.
+    /// The minimum-norm X that minimises `‖A X − B‖`.
     pub fn solve<R: Rhs<T, B>>(&self, b: R) -> Result<B::Device<R::Solution>> {
         self.outcome.solve(b, |b| {
             let (solver, k) = (&self.outcome.solver, self.values.len());
@@ -244,7 +244,7 @@ impl<T: Field, B: Items> Svd<T, B> {
         })
     }
 
-    /// Moore and Penrose's `n × m` inverse, which exists for any shape and rank.
+    /// The `n × m` Moore–Penrose pseudo-inverse, which exists for any shape and rank.
     pub fn pseudo_inverse(&self) -> Result<B::Device<Matrix<T, B>>> {
         self.outcome.answer(PSEUDO_INVERT, || self.invert())
     }
@@ -276,7 +276,7 @@ impl<T: Field, B: Items> Svd<T, B> {
         self.outcome.on_host(self.host_values()?.iter().map(|values| self.count_kept(values)))
     }
 
-    /// The greatest singular value over the least. It is infinite if the least is zero, and 1 for
+    /// The ratio of the largest singular value to the smallest. It is infinite if that is zero, and 1 for
     /// an empty matrix.
     pub fn condition_number(&self) -> Result<B::Host<T::Real>> {
         self.summarize(|values| match (values.first(), values.last()) {

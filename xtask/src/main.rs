@@ -1,25 +1,21 @@
-//! rock's own commands. They orchestrate and package; the work is the library crates'.
+//! rock's own commands. This crate parses arguments and orchestrates; libraries do the work.
 
 mod bindings;
-mod cache;
-mod conformance;
-mod display;
-mod dist;
-mod pack;
 mod test;
-mod workspace;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+use rock_conformance as conformance;
+use rock_dist::{Usage, cache, make, pack};
 
-use crate::workspace::Workspace;
+use rock_dist::workspace::Workspace;
 
 #[derive(Parser)]
 #[command(name = "cargo xtask", bin_name = "cargo xtask", about = "Builds and tests rock")]
 enum Task {
     /// Builds a small, audited ROCm stack for the given GPU targets
-    Dist(dist::Arguments),
+    Dist(make::Arguments),
     /// Packs a dist that exists as an archive, an image or a Debian package
     Pack(pack::Arguments),
     /// Lists or trims the build cache
@@ -35,15 +31,10 @@ enum Task {
     Controls(conformance::control::Arguments),
 }
 
-/// An error in what was asked for, as opposed to a check or a build that failed.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct Usage(String);
-
 fn main() -> ExitCode {
     let task = Task::parse();
     let outcome = Workspace::read().and_then(|workspace| match task {
-        Task::Dist(arguments) => dist::run(&workspace, &arguments).map(drop),
+        Task::Dist(arguments) => make::run(&workspace, &arguments).map(drop),
         Task::Pack(arguments) => pack::run(&workspace, &arguments),
         Task::Cache(arguments) => cache::run(&workspace, &arguments),
         Task::Conformance(arguments) => conformance::run(&workspace, &arguments),
@@ -53,9 +44,5 @@ fn main() -> ExitCode {
     });
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");
-    ExitCode::from(if is_usage(&error) { 2 } else { 1 })
-}
-
-fn is_usage(error: &anyhow::Error) -> bool {
-    error.is::<Usage>() || error.downcast_ref().is_some_and(rock_build::Error::is_usage)
+    ExitCode::from(if Usage::caused(&error) { 2 } else { 1 })
 }

@@ -80,9 +80,9 @@ fn read_folder(folder: &Path) -> Result<(Vec<u8>, Vec<String>)> {
     if !list.exists() {
         return Ok((weights, (0..CLASSES).map(|class| format!("class {class}")).collect()));
     }
-    let text = String::from_utf8(read(&list)?);
-    let text = text.with_context(|| format!("{} is not UTF-8", list.display()))?;
-    let lines = text.trim_start_matches('\u{feff}').trim().lines();
+    let text = rock_core::typed::read(&list, 1 << 20);
+    let text = text.with_context(|| format!("cannot read {}", list.display()))?;
+    let lines = text.trim().lines();
     let labels: Vec<_> = lines.map(|line| line.trim().to_owned()).collect();
     let count = labels.len();
     ensure!(count == CLASSES, "{} has {count} lines for {CLASSES} classes", list.display());

@@ -219,7 +219,7 @@ impl<T: Element, B: Batch> Matrix<T, B> {
         self.array.into_buffer(order.axes())
     }
 
-    /// Hands it to another stream, as [`Buffer::move_to`] does.
+    /// Moves it to another stream, as [`Buffer::move_to`] does.
     pub fn move_to(&mut self, stream: &Stream) -> Result<()> {
         self.array.move_to(stream)
     }

@@ -143,7 +143,7 @@ impl<T: Element, B: Batch> Vector<T, B> {
         self.0.array.storage
     }
 
-    /// Hands it to another stream, as [`Buffer::move_to`] does.
+    /// Moves it to another stream, as [`Buffer::move_to`] does.
     pub fn move_to(&mut self, stream: &Stream) -> Result<()> {
         self.0.move_to(stream)
     }

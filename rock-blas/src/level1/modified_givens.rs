@@ -2,7 +2,7 @@
 
 use crate::Real;
 
-/// A rotation without square roots, and the scales that go with it. See
+/// A modified Givens rotation, with its scale factors. See
 /// [`Blas::rotmg`](crate::Blas::rotmg).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ModifiedGivens<T: Real> {

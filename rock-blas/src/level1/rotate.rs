@@ -14,7 +14,7 @@ use crate::{
     AsVector, AsVectorMut, Batched, Blas, DataType, Field, Float, Real, Result, Scalar, Vector,
 };
 
-/// The rotation that takes `(a, b)` to `(r, 0)`. See [`Blas::rotg`].
+/// The Givens rotation that takes `(a, b)` to `(r, 0)`. See [`Blas::rotg`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Givens<T: Field> {
     /// The cosine.

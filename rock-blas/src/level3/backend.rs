@@ -8,7 +8,7 @@ use crate::handle::Handle;
 use crate::tensile::Tensile;
 use crate::{Blas, DataType, Result};
 
-/// Who computes a matrix product.
+/// The backend that computes a matrix product.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum GemmBackend {
@@ -51,7 +51,7 @@ impl Choice {
         let mut by_rocblas = vec![F16, Bf16, F32, F64, C32, C64, I8];
         by_rocblas.retain(|&kind| {
             trusted.is_some_and(|handle| !(handle.is_legacy && kind == I8))
-                && rock_kernels::measured_faster(device, kind) != Some(true)
+                && rock_kernels::tune::measured_faster(device, kind) != Some(true)
         });
         Self { by_rocblas, asked: Shared::default(), last: Shared::default() }
     }
@@ -84,7 +84,7 @@ impl Blas {
         Ok(())
     }
 
-    /// Who was given this handle's last product, if it has had one.
+    /// The backend of this handle's last product, if any.
     pub fn last_gemm_backend(&self) -> Option<GemmBackend> {
         self.products.last.get()
     }

@@ -33,6 +33,7 @@ pub static LIBRARY: Library = {
     // SAFETY: rocBLAS is made to be loaded; its initialisers only register its device code.
     unsafe { Library::new("rocBLAS", sonames) }
         .built_in(option_env!("ROCK_BUILT_PREFIX"))
+        .hinted(option_env!("ROCK_PKG_CONFIG_LIB"))
         .belongs_to(&rock_hip_sys::RUNTIME)
 };
 

@@ -26,12 +26,27 @@ fn functions() -> BTreeSet<String> {
     heads.flat_map(|head| names(head, "pub fn")).collect()
 }
 
-fn aliases() -> BTreeSet<String> {
+fn routines_source() -> String {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let files =
-        ["level1", "level2", "level3"].map(|level| fs::read_dir(source.join(level)).unwrap());
+    let files = ["call", "level1", "level2", "level3"]
+        .map(|level| fs::read_dir(source.join(level)).unwrap());
     let texts = files.into_iter().flatten().map(|file| fs::read_to_string(file.unwrap().path()));
-    texts.flat_map(|text| names(&text.unwrap(), "#[doc(alias")).collect()
+    texts.map(Result::unwrap).collect()
+}
+
+fn aliases() -> BTreeSet<String> {
+    names(&routines_source(), "#[doc(alias").into_iter().collect()
+}
+
+/// The functions that `rocblas!` calls, from its lists: `[F32: sgemv, ..]` and `[_: gemm ex]`.
+fn called() -> BTreeSet<String> {
+    let source = routines_source();
+    let lists = source.split("rocblas!(").skip(1).filter_map(|call| {
+        let mut lists = call.split('[').skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
+        lists.find(|list| list.contains(": "))
+    });
+    let entries = lists.flat_map(|list| list.split(',')).filter_map(|it| it.split_once(": "));
+    entries.map(|(_, name)| name.trim().replace(' ', "_")).collect()
 }
 
 #[test]
@@ -42,7 +57,7 @@ fn every_alias_is_a_c_function() {
 
 #[test]
 fn the_manual_lists_exactly_the_functions_without_a_safe_form() {
-    let safe: BTreeSet<_> = aliases().iter().map(|name| routine(name)).collect();
+    let safe = called();
     // The manual speaks of the forms that take arrays of pointers all at once.
     let all = functions().into_iter().map(|name| routine(&name).replace("_batched", ""));
     let missing: BTreeSet<_> = all.filter(|name| !safe.contains(name)).collect();

@@ -1,7 +1,6 @@
-//! rock-blas against a plain reference, and against stand-ins for other rocBLASes.
+//! rock-blas against a plain reference, and against stubs for other rocBLASes.
 
 mod case;
-mod child;
 mod coverage;
 mod reference;
 mod with_gpu;

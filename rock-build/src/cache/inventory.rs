@@ -11,12 +11,8 @@ use rock_core::manifest::Manifest;
 use walkdir::WalkDir;
 
 use super::{Cache, Entry, Shelf};
-use crate::builder::Builder;
 use crate::error::{IoContext, Result};
-use crate::fetch::Pin;
-use crate::recipe::Recipe;
-use crate::toolchain::Toolchain;
-use crate::{digest, tree};
+use crate::tree;
 
 /// An entry is given this before its name while it is deleted, so that nobody takes it for whole.
 const DOOMED: &str = "trimmed.";
@@ -24,7 +20,7 @@ const DOOMED: &str = "trimmed.";
 /// One entry of the cache, or one work folder.
 #[derive(Debug)]
 pub struct Stored {
-    shelf: Shelf,
+    pub(crate) shelf: Shelf,
     key: String,
     entry: Entry,
     last_used: SystemTime,
@@ -33,41 +29,21 @@ pub struct Stored {
     shared: BTreeMap<(u64, u64), u64>,
 }
 
-impl Builder {
+impl Cache {
     /// What the cache holds, shelf by shelf. Whatever rock did not put there is left out.
-    pub fn stored(&self) -> Result<Vec<Stored>> {
+    pub(crate) fn stored(&self) -> Result<Vec<Stored>> {
         let mut stored = Vec::new();
         for shelf in Shelf::ALL {
-            let folder = self.cache.root.join(shelf.folder());
+            let folder = self.root.join(shelf.folder());
             let listed: io::Result<Vec<_>> = match fs::read_dir(&folder) {
                 Err(error) if error.kind() == ErrorKind::NotFound => continue,
                 listed => listed.and_then(Iterator::collect),
             };
             let names = listed.at("list", &folder)?.into_iter().map(|entry| entry.file_name());
             let names: BTreeSet<String> = names.flat_map(|name| name.into_string()).collect();
-            stored.extend(names.iter().filter_map(|id| Stored::read(&self.cache, shelf, id)));
+            stored.extend(names.iter().filter_map(|id| Stored::read(self, shelf, id)));
         }
         Ok(stored)
-    }
-
-    /// The keys of the toolchain, of the recipes' unpacked sources, and of the files among `stored`
-    /// that have one of `hashes`, unpacked or not. A component's key is its [`Plan`](crate::Plan)'s.
-    pub fn keys_of_inputs(
-        &self,
-        recipes: &[Recipe],
-        hashes: &BTreeSet<String>,
-        stored: &[Stored],
-    ) -> BTreeSet<String> {
-        let mut keys = BTreeSet::from([Toolchain::key(&self.line)]);
-        keys.extend(recipes.iter().map(|recipe| digest::key(&recipe.sources)));
-        for download in stored.iter().filter(|stored| stored.shelf == Shelf::Downloads) {
-            if let Some(sha256) = hashes.iter().find(|hash| hash.starts_with(&download.key)) {
-                let (file, sha256) = (download.name().to_owned(), sha256.clone());
-                let pin = Pin { file, sha256, debian: None, upstream: None, conda: None };
-                keys.extend([download.key.clone(), digest::key(pin)]);
-            }
-        }
-        keys
     }
 }
 

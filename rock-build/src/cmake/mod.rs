@@ -16,16 +16,16 @@ use crate::cache::Workshop;
 use crate::error::{IoContext, Result};
 use crate::jobs::{self, Jobs};
 use crate::launcher::Launcher;
-use crate::line::Line;
 use crate::progress::Event;
 use crate::recipe::{Project, Recipe};
+use crate::series::Series;
 use crate::template::Values;
 use crate::toolchain::Toolchain;
 use crate::{preflight, process, tree};
 
 /// Everything that the projects of one component share.
 pub(crate) struct CMake<'a> {
-    pub(crate) line: &'a Line,
+    pub(crate) series: &'a Series,
     pub(crate) recipe: &'a Recipe,
     pub(crate) targets: &'a TargetSet,
     pub(crate) toolchain: &'a Toolchain,
@@ -64,8 +64,9 @@ impl CMake<'_> {
         let step = format!("configuring {}", project.source);
         self.workshop.log.step(&step);
         tree::reset(folder)?;
-        let mut options = self.line.options.clone();
-        let (compile, link) = (self.line.compile_flags.join(" "), self.line.link_flags.join(" "));
+        let mut options = self.series.options.clone();
+        let (compile, link) =
+            (self.series.compile_flags.join(" "), self.series.link_flags.join(" "));
         for (flags, value) in
             [("C", &compile), ("CXX", &compile), ("SHARED_LINKER", &link), ("EXE_LINKER", &link)]
         {
@@ -140,7 +141,8 @@ impl CMake<'_> {
         command
             .current_dir(self.workshop.folder)
             .env("PATH", values.fill("{toolchain}/bin:{tools}"));
-        command.envs(self.line.environment.iter().map(|(name, value)| (name, values.fill(value))));
+        command
+            .envs(self.series.environment.iter().map(|(name, value)| (name, values.fill(value))));
         // What a killed compiler leaves goes with the work folder, and one disk is all we check.
         command.env("TMPDIR", self.workshop.folder.join("tmp"));
         command
@@ -167,7 +169,7 @@ impl CMake<'_> {
     fn link_system_tools(&self) -> Result<()> {
         tree::reset(&self.tools())?;
         tree::create(&self.workshop.folder.join("tmp"))?;
-        for name in &self.line.system_tools {
+        for name in &self.series.system_tools {
             if let Some(program) = preflight::system_tool(name) {
                 std::os::unix::fs::symlink(&program, self.tools().join(name))
                     .at("link to", &program)?;

@@ -1,27 +1,27 @@
 //! Compiles a crate's own kernels from its build script, for `rock_hip::include_kernels!`.
 
+#[cfg(feature = "compile")]
+mod bundle;
 mod sources;
 
 use std::env;
 use std::path::{Path, PathBuf};
 
-use rock_core::{TargetSet, fatbin};
-
 use self::sources::Sources;
-use crate::builder::Builder;
-use crate::device::DeviceCompiler;
-use crate::error::{Cause, IoContext, Result};
-use crate::fetch::Pin;
-use crate::settings::Settings;
-use crate::{script, tree};
+use crate::error::{Cause, Result};
+use crate::tree;
 
-/// The package of HIP's headers, which the toolchain lacks. HIP's own recipe pins the same file.
-const HIP_HEADERS: &str = include_str!("hip-headers.toml");
+/// Is given each instruction for Cargo.
+pub(crate) type Tell<'a> = &'a mut dyn FnMut(String);
+
+/// Compiles a main file into an offload bundle, using a scratch folder.
+pub(crate) type Compile<'a> = &'a dyn Fn(&Path, &Path, Tell<'_>) -> Result<Vec<u8>>;
 
 /// A file of HIP kernels, to be compiled for `ROCK_GFX` and embedded in the program.
 ///
 /// Its source is embedded too, and compiled at run time for any other device, NVIDIA's among them.
-/// With `ROCK_GFX` unset only the source is embedded, and nothing is downloaded.
+/// With `ROCK_GFX` unset only the source is embedded, and nothing is downloaded. So it is with
+/// `default-features = false`, which spares the build the downloader and its dependencies.
 ///
 /// ```no_run
 /// // build.rs
@@ -75,20 +75,25 @@ impl Kernels {
         let out = env::var_os("OUT_DIR").ok_or_else(|| {
             Cause::Usage("OUT_DIR is unset; call Kernels::compile from a build script".to_owned())
         })?;
-        let targets = script::targets_or_warn("kernels are compiled only when the program runs")?;
-        let builder = || Settings::from_env().map(Builder::new);
         let mut tell = |line: String| println!("cargo::{line}");
-        self.emit(name, out.as_ref(), targets.as_ref(), builder, &mut tell)
+        #[cfg(feature = "compile")]
+        if let Some(targets) =
+            crate::script::targets_or_warn("kernels are compiled only when the program runs")?
+        {
+            let builder = crate::script::builder()?;
+            let compile: Compile<'_> =
+                &|main, folder, tell| self.bundle(main, folder, &targets, &builder, tell);
+            return self.emit(name, out.as_ref(), Some(compile), &mut tell);
+        }
+        self.emit(name, out.as_ref(), None, &mut tell)
     }
 
-    /// `tell` is given each instruction for Cargo.
     pub(crate) fn emit(
         &self,
         name: &str,
         out: &Path,
-        targets: Option<&TargetSet>,
-        builder: impl FnOnce() -> Result<Builder>,
-        tell: &mut dyn FnMut(String),
+        compile: Option<Compile<'_>>,
+        tell: Tell<'_>,
     ) -> Result<()> {
         self.check(name)?;
         let sources = Sources::gather(&self.file, &self.folders)?;
@@ -100,10 +105,10 @@ impl Kernels {
             .try_for_each(|(file, text)| tree::write(&folder.join("src").join(file), text))?;
 
         let mut bundle = None;
-        match targets {
-            Some(targets) => {
+        match compile {
+            Some(compile) => {
                 let main = folder.join("src").join(sources.main());
-                bundle = Some(self.bundle(&main, &folder, targets, &builder()?, tell)?);
+                bundle = Some(compile(&main, &folder, tell)?);
             }
             // No compiler is here to say whether these matter, so Cargo must notice if they appear.
             None => {
@@ -132,38 +137,6 @@ impl Kernels {
             return Ok(());
         };
         Err(Cause::Usage(problem).into())
-    }
-
-    fn bundle(
-        &self,
-        main: &Path,
-        folder: &Path,
-        targets: &TargetSet,
-        builder: &Builder,
-        tell: &mut dyn FnMut(String),
-    ) -> Result<Vec<u8>> {
-        let compiler = DeviceCompiler::of(builder)?;
-        let pin: Pin = toml::from_str(HIP_HEADERS).expect("a tested text");
-        let headers = builder.unpacked("hip-headers", &pin)?.join("usr/include");
-        let wrappers = compiler.own_headers()?.join("cuda_wrappers");
-        // What hipcc's clang would add, so that HIP's names need no `#include`, as in hipRTC.
-        let mut flags = vec!["-D__HIP_PLATFORM_AMD__".to_owned()];
-        flags.extend([headers, wrappers].map(|path| format!("-isystem{}", path.display())));
-        let first = ["-include", "__clang_hip_runtime_wrapper.h", "-include", "hip/hip_runtime.h"];
-        flags.extend(first.map(String::from));
-        flags.extend(self.options.iter().chain(&self.amd_options).cloned());
-
-        let (mut objects, mut warned) = (Vec::new(), String::new());
-        let object = folder.join("object");
-        for target in targets {
-            let warnings = compiler.run(main, &self.file, target, &flags, &object)?;
-            if warned.is_empty() {
-                warned = warnings;
-            }
-            objects.push((*target, std::fs::read(&object).at("read", &object)?));
-        }
-        warned.lines().for_each(|line| tell(format!("warning={line}")));
-        Ok(fatbin::write(&objects))
     }
 
     /// Rust for an `Embedded`. `rock audit` finds device code in the section that it names.

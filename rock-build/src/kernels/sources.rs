@@ -10,9 +10,6 @@ use crate::error::{Cause, IoContext, Result};
 
 /// The most bytes of one file.
 const SIZE_LIMIT: u64 = 16 << 20;
-/// A run-time compiler has what these declare built in, and lacks the files.
-const BUILT_IN: [&str; 2] = ["hip/hip_runtime.h", "hip/hip_fp16.h"];
-
 #[derive(Debug)]
 pub(super) struct Sources {
     /// The kernel file comes first.
@@ -72,7 +69,7 @@ impl Sources {
         let shown = path.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"");
         let mut text = format!("#line 1 \"{}\"\n", shown.replace(char::is_control, "?"));
         let beside = path.parent().unwrap_or(path);
-        for (line, number) in read(path)?.lines().zip(1..) {
+        for line in read(path)?.lines() {
             let Some((name, is_quoted, rest)) = included(line) else {
                 text.extend([line, "\n"]);
                 continue;
@@ -81,14 +78,10 @@ impl Sources {
             let places = places.chain(folders.iter().map(PathBuf::as_path));
             match places.map(|folder| folder.join(name)).find(|file| file.is_file()) {
                 Some(file) => text += &format!("#include \"{}\"{rest}\n", self.name_of(&file)?),
-                None if BUILT_IN.contains(&name) => {
-                    text += &format!(
-                        "#if !defined(__HIPCC_RTC__) && !defined(__CUDACC_RTC__)\n\
-                         #include <{name}>\n#endif\n#line {number}\n{rest}\n"
-                    );
-                }
                 None => {
-                    self.absent.extend(is_quoted.then(|| beside.join(name)));
+                    // HIP's own headers are the compiler's to find, however they are written.
+                    let is_own = is_quoted && !name.starts_with("hip/");
+                    self.absent.extend(is_own.then(|| beside.join(name)));
                     text.extend([line, "\n"]);
                 }
             }
@@ -107,8 +100,7 @@ fn read(path: &Path) -> Result<String> {
     if bytes.contains(&0) {
         return Err(Cause::invalid(path, "it holds NUL bytes, as UTF-16 does; save it as UTF-8"));
     }
-    let text = String::from_utf8_lossy(&bytes);
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(rock_core::typed::text(&bytes).replace('\r', "\n"))
 }
 
 /// The name that a line includes, whether it is in quotes, and the rest of the line.

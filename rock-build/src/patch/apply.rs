@@ -53,7 +53,7 @@ impl Patch {
 
     /// How well the patch suits `source`, which lies in `folder`: 0 if it changes a file that is
     /// not there, 2 if it or its reverse applies, else 1.
-    pub(super) fn fit(&self, source: &Source, folder: &Path) -> u8 {
+    pub(crate) fn fit(&self, source: &Source, folder: &Path) -> u8 {
         let text = self.padded_diff();
         let changes = within(&diff::changes(&text, true).unwrap_or_default(), source, folder);
         let applies = edits(&changes, folder).is_ok() || edits(&reverse(&changes), folder).is_ok();

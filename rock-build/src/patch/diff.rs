@@ -10,45 +10,45 @@ const UNREADABLE: [&str; 3] = ["Binary files ", "***************", "@@@ -"];
 
 /// What happens to one file. It is made if there is no `from`, and deleted if there is no `to`.
 #[derive(Clone)]
-pub(super) struct Change<'a> {
-    pub(super) from: Option<String>,
-    pub(super) to: Option<String>,
-    pub(super) is_copy: bool,
-    pub(super) executable: Option<bool>,
-    pub(super) hunks: diffy::Patch<'a, str>,
+pub(crate) struct Change<'a> {
+    pub(crate) from: Option<String>,
+    pub(crate) to: Option<String>,
+    pub(crate) is_copy: bool,
+    pub(crate) executable: Option<bool>,
+    pub(crate) hunks: diffy::Patch<'a, str>,
 }
 
 impl Change<'_> {
-    pub(super) fn paths(&self) -> impl Iterator<Item = &String> {
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &String> {
         self.from.iter().chain(&self.to)
     }
 
-    pub(super) fn rename_paths(&mut self, rename: impl Fn(&str) -> String) {
+    pub(crate) fn rename_paths(&mut self, rename: impl Fn(&str) -> String) {
         self.from.iter_mut().chain(&mut self.to).for_each(|path| *path = rename(path));
     }
 
-    pub(super) fn added_lines(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn added_lines(&self) -> impl Iterator<Item = &str> {
         let lines = self.hunks.hunks().iter().flat_map(|hunk| hunk.lines());
         lines.filter_map(|line| if let Line::Insert(text) = line { Some(*text) } else { None })
     }
 
-    pub(super) fn adds(&self) -> bool {
+    pub(crate) fn adds(&self) -> bool {
         self.added_lines().next().is_some()
     }
 
     /// Whether a hunk only adds lines and has no context, so that it would fit anywhere.
-    pub(super) fn is_unanchored(&self) -> bool {
+    pub(crate) fn is_unanchored(&self) -> bool {
         self.hunks.hunks().iter().any(|hunk| hunk.old_range().is_empty())
     }
 
-    pub(super) fn reverse(&self) -> Change<'_> {
+    pub(crate) fn reverse(&self) -> Change<'_> {
         let (from, to, hunks) = (self.to.clone(), self.from.clone(), self.hunks.reverse());
         Change { from, to, is_copy: false, executable: None, hunks }
     }
 }
 
 /// What comes before the first diff, and the rest without the signatures of git's mails.
-pub(super) fn split(text: &str) -> Option<(&str, String)> {
+pub(crate) fn split(text: &str) -> Option<(&str, String)> {
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
     let next = |index: usize| lines.get(index + 1).copied().unwrap_or_default();
     let first = (0..lines.len()).find(|&at| {
@@ -65,7 +65,7 @@ pub(super) fn split(text: &str) -> Option<(&str, String)> {
 }
 
 /// The changes in order, with paths that have lost their `a/` and `b/`.
-pub(super) fn changes(diff: &str, is_users: bool) -> Result<Vec<Change<'_>>, String> {
+pub(crate) fn changes(diff: &str, is_users: bool) -> Result<Vec<Change<'_>>, String> {
     let mut changes = Vec::new();
     for run in runs(diff) {
         let is_git = run.starts_with(GIT);

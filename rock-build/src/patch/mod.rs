@@ -17,9 +17,8 @@
 //! header, and may be as git or diff wrote it.
 
 mod apply;
-mod diff;
+pub(crate) mod diff;
 mod header;
-mod series;
 
 use rock_core::TargetSet;
 
@@ -38,7 +37,7 @@ pub(crate) struct Patch {
     pub(crate) is_users: bool,
     pub(crate) is_left_out: bool,
     /// The source within which its paths lie. With `None`, each path begins with its source.
-    source: Option<String>,
+    pub(crate) source: Option<String>,
     /// `None` for every target.
     targets: Option<TargetSet>,
     diff: String,
@@ -58,7 +57,7 @@ impl Patch {
     }
 
     /// A user's patch, which is not yet placed among the sources.
-    fn parse_users(name: &str, text: &str) -> std::result::Result<Self, String> {
+    pub(crate) fn parse_users(name: &str, text: &str) -> std::result::Result<Self, String> {
         let (header, diff) = diff::split(text).ok_or("holds no unified diff")?;
         // What a commit's message says is not meant for us.
         let header = Header::parse(if header.starts_with("From ") { "" } else { header });
@@ -107,7 +106,7 @@ impl Patch {
     }
 
     /// With the empty context lines that its last hunk may have lost. Spare ones are not read.
-    fn padded_diff(&self) -> String {
+    pub(crate) fn padded_diff(&self) -> String {
         self.diff.clone() + "\n\n\n"
     }
 

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use crate::cache::Cache;
 use crate::fetch::Places;
-use crate::{Builder, Line, Recipe, Settings, Toolchain, digest, tree};
+use crate::{Builder, Recipe, Series, Settings, Toolchain, digest, tree};
 
 pub(super) struct Bench {
     folder: TempDir,
@@ -36,8 +36,8 @@ impl Bench {
     /// The same, in a folder whose name begins with `name`.
     pub(super) fn named_with_toolchain(name: &str) -> Self {
         let bench = Self::named(name);
-        let real = std::env::var_os("ROCK_TEST_TOOLCHAIN").expect("run through `cargo xtask test`");
-        let entry = Toolchain::entry(Line::current(), &Cache::new(&bench.path("cache")));
+        let real = rock_harness::toolchain();
+        let entry = Toolchain::entry(&Series::built_in(), &Cache::new(&bench.path("cache")));
         tree::create_parent(entry.path()).unwrap();
         std::os::unix::fs::symlink(real, entry.path()).unwrap();
         bench
@@ -63,7 +63,7 @@ impl Bench {
         };
         change(&mut settings);
         let places = Places { mirror: settings.mirror.clone(), ..Places::default() };
-        let mut builder = Builder::new(settings);
+        let mut builder = Builder::new(crate::Series::built_in(), settings);
         builder.places = places;
         builder.alias_places = vec![self.links.path().into()];
         builder

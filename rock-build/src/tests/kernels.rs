@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::fixture::{Bench, targets};
+use crate::kernels::Compile;
 use crate::{Builder, Kernels, Result, Settings, tree};
 
 impl Bench {
@@ -22,12 +23,12 @@ impl Bench {
     fn emit(&self, kernels: &Kernels, spec: Option<&str>) -> Result<Vec<String>> {
         let mut told = Vec::new();
         let folder = self.path("").display().to_string();
-        let builder = || {
-            assert!(spec.is_some(), "nothing may be downloaded");
-            Settings::from_env().map(Builder::new)
+        let compile: Compile<'_> = &|main, folder, tell| {
+            let builder = Builder::new(crate::Series::built_in(), Settings::from_env()?);
+            kernels.bundle(main, folder, &targets(spec.unwrap()), &builder, tell)
         };
         let mut tell = |line: String| told.push(line.replace(&folder, ""));
-        kernels.emit("k", &self.path("out"), spec.map(targets).as_ref(), builder, &mut tell)?;
+        kernels.emit("k", &self.path("out"), spec.map(|_| compile), &mut tell)?;
         Ok(told)
     }
 
@@ -84,7 +85,7 @@ fn what_could_not_work_at_run_time_is_refused() {
     assert!(message(Kernels::new(bench.path(""))).contains("must be a file"));
     assert!(message(bench.kernels().flag("-Iinclude")).contains("use Kernels::include"));
     assert!(message(bench.kernels().flag("--offload-arch=gfx803")).contains("set ROCK_GFX"));
-    let named = bench.kernels().emit("../k", &bench.path(""), None, || unreachable!(), &mut drop);
+    let named = bench.kernels().emit("../k", &bench.path(""), None, &mut drop);
     assert!(named.unwrap_err().is_usage());
 }
 

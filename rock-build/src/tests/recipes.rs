@@ -44,7 +44,7 @@ fn the_key_covers_every_input() {
     let alone = builder.plan(&recipe, &gfx, &[]);
     let shown = format!("{alone:?}");
     assert_ne!(format!("{:?}", builder.plan(&recipe, &gfx, &[alone])), shown);
-    builder.line.packages.pop();
+    builder.series.packages.pop();
     assert_ne!(format!("{:?}", builder.plan(&recipe, &gfx, &[])), shown);
 }
 
@@ -95,7 +95,7 @@ fn a_patch_under_another_extension_is_not_silently_left_out() {
 fn a_recipe_of_another_line_is_refused() {
     let recipe = Recipe::parse(&text().replace("'6.4'", "'7.0'")).unwrap();
     let error = Bench::new().builder().build(&recipe, &targets("gfx1036"), &[]).unwrap_err();
-    assert!(error.to_string().contains("line 7.0"), "{error}");
+    assert!(error.to_string().contains("ROCm 7.0"), "{error}");
 }
 
 #[test]

@@ -8,8 +8,8 @@ use std::process::Command;
 use crate::cache::{Entry, Lease, Shelf, Workshop};
 use crate::error::Result;
 use crate::fetch::Fetcher;
-use crate::line::Line;
 use crate::preflight::{self, Needs};
+use crate::series::Series;
 use crate::{digest, tree};
 
 /// Disk for the packages and their unpacked form.
@@ -27,17 +27,17 @@ impl Toolchain {
         Self { prefix: prefix.to_owned(), _lease: Lease::take(prefix) }
     }
 
-    pub(crate) fn key(line: &Line) -> String {
-        digest::key(&line.packages)
+    pub(crate) fn key(series: &Series) -> String {
+        digest::key(&series.packages)
     }
 
-    pub(crate) fn entry(line: &Line, cache: &crate::cache::Cache) -> Entry {
-        cache.entry(Shelf::Toolchains, "toolchain", &Self::key(line))
+    pub(crate) fn entry(series: &Series, cache: &crate::cache::Cache) -> Entry {
+        cache.entry(Shelf::Toolchains, "toolchain", &Self::key(series))
     }
 
-    pub(crate) fn ensure(line: &Line, fetcher: &Fetcher<'_>) -> Result<Self> {
-        let entry = Self::entry(line, fetcher.cache);
-        entry.fill(fetcher.observer, |workshop| unpack(line, fetcher, workshop, entry.path()))?;
+    pub(crate) fn ensure(series: &Series, fetcher: &Fetcher<'_>) -> Result<Self> {
+        let entry = Self::entry(series, fetcher.cache);
+        entry.fill(fetcher.observer, |workshop| unpack(series, fetcher, workshop, entry.path()))?;
         Ok(Self::at(entry.path()))
     }
 
@@ -65,7 +65,7 @@ impl Toolchain {
 
 /// Unpacks every package into one prefix, fitted for its final place `home`.
 fn unpack(
-    line: &Line,
+    series: &Series,
     fetcher: &Fetcher<'_>,
     workshop: &Workshop<'_>,
     home: &Path,
@@ -77,7 +77,7 @@ fn unpack(
         workshop.folder,
         &Needs { disk_mb: DISK_MB, ..Needs::default() },
     )?;
-    for package in &line.packages {
+    for package in &series.packages {
         let archive = fetcher.fetch(&package.pin)?;
         workshop.log.step(&format!("unpacking {}", package.pin.file));
         conda::install(&archive, &package.only, &prefix, home, &workshop.folder.join("info"))?;

@@ -51,11 +51,11 @@ mod with_library {
 
 mod with_dist {
     use std::collections::BTreeSet;
+    use std::fs;
     use std::io::Write;
     use std::os::unix::fs::symlink;
-    use std::path::{Path, PathBuf};
+    use std::path::Path;
     use std::process::Command;
-    use std::{env, fs};
 
     use serde_json::Value;
     use tempfile::TempDir;
@@ -65,9 +65,7 @@ mod with_dist {
     /// The result of one run, as JSON.
     struct Run(Value);
 
-    fn dist() -> PathBuf {
-        env::var_os("ROCM_PATH").expect("ROCM_PATH is unset").into()
-    }
+    use rock_harness::dist;
 
     /// The dist's own `rock`, which is optimised.
     fn run(dist: &Path, arguments: &str, fault: &str) -> Outcome {

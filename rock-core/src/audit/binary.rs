@@ -6,8 +6,8 @@ use std::path::Path;
 
 use memmap2::{Mmap, UncheckedAdvice};
 
+use super::coverage::wanted;
 use super::memory::Memory;
-use super::report::joined;
 use super::roles::Role;
 use super::{Check, Finding, bundle, coverage, kpack, parallel, takeovers};
 use crate::elf::{self, Elf};
@@ -196,9 +196,4 @@ pub(super) fn unreadable(path: &Path, error: &FormatError, targets: Option<&Targ
     } else {
         Check::DeviceCode.failed(path, format!("unusable{}: {error}", wanted(targets)))
     }
-}
-
-/// ` for gfx803, gfx1036`, or nothing.
-pub(super) fn wanted(targets: Option<&TargetSet>) -> String {
-    targets.map(|targets| format!(" for {}", joined(targets))).unwrap_or_default()
 }

@@ -6,10 +6,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::binary::wanted;
 use super::bundle::{Code, Reach};
 use super::report::{counted, joined};
 use super::{Check, Finding, Verdict, roles};
+use crate::stock::Kernels;
 use crate::{FormatError, TargetId, TargetSet};
 
 /// Always yields at least one finding.
@@ -81,7 +81,7 @@ fn excuse(mut finding: Finding, bundles: &[&[Code]], target: &TargetId) -> Findi
     finding.sibling = taken.iter().map(TargetId::target).find(|chip| siblings.contains(chip));
     if let Some(sibling) = finding.sibling {
         finding.message += &format!(", and a dist's runtime would run that of {sibling}");
-    } else if roles::has_optional_kernels(&finding.path) {
+    } else if roles::kernels_of(&finding.path) == Some(Kernels::PartlyLinked) {
         finding.message += ", but these kernels are optional";
         finding.verdict = Verdict::Warning;
     }
@@ -153,4 +153,9 @@ fn modes(target: &TargetId) -> Vec<TargetId> {
         let both = |mode: TargetId| [false, true].map(|on| mode.with_feature(feature, on));
         modes.into_iter().flat_map(both).flatten().collect()
     })
+}
+
+/// ` for gfx803, gfx1036`, or nothing.
+pub(super) fn wanted(targets: Option<&TargetSet>) -> String {
+    targets.map(|targets| format!(" for {}", joined(targets))).unwrap_or_default()
 }

@@ -15,7 +15,6 @@ mod bundle;
 mod coverage;
 mod files;
 mod kpack;
-mod line;
 mod linking;
 mod listing;
 mod memory;
@@ -25,6 +24,7 @@ mod polaris;
 mod remedy;
 mod report;
 mod roles;
+mod series;
 mod takeovers;
 mod tensile;
 mod tree;
@@ -34,7 +34,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use report::{Check, Finding, Report, Verdict};
-#[doc(hidden)]
 pub use roles::is_system_library;
 
 use self::binary::Binary;
@@ -110,7 +109,6 @@ pub fn library(path: &Path, targets: &TargetSet) -> Result<Report, AuditError> {
 /// Tells quickly whether a library was built for the targets, by its first bundle with kernels.
 ///
 /// The counts in the report are that bundle's, and nothing outside the file is checked.
-#[doc(hidden)]
 pub fn sample(path: &Path, targets: &TargetSet) -> Result<Report, AuditError> {
     let binary = Binary::open(path).map_err(|error| AuditError::Unreadable(path.into(), error))?;
     let findings = match binary {

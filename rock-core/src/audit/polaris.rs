@@ -1,7 +1,7 @@
 //! Tensile's kernels that return wrong numbers on gfx803, by the reports of that chip's users.
 //!
-//! A kernel's name lists its parameters: `WGM` is the workgroup mapping, and `GSU` the number of
-//! parts into which the depth is split. Only 1 is safe for each.
+//! A kernel's name lists its parameters: `WGM` is the workgroup mapping, and `GSU` the split-K
+//! factor. Only 1 is safe for each.
 
 use std::path::Path;
 

@@ -77,7 +77,7 @@ pub enum Check {
     Patches,
     /// Does the shim take over every GEMM symbol?
     Shim,
-    /// Is everything of one line of ROCm?
+    /// Is everything of one release series of ROCm?
     Line,
 }
 

@@ -2,36 +2,12 @@
 
 use std::path::Path;
 
+use crate::stock::{self, Kernels};
 use crate::{Target, tensile};
-
-/// Libraries that are useless without kernels of their own.
-const WITH_DEVICE_CODE: &[&str] =
-    &["librocblas", "librocsolver", "librocsparse", "librocrand", "librccl"];
-
-/// Libraries that run on the host, or that compile their kernels at run time.
-const WITHOUT_DEVICE_CODE: &[&str] = &[
-    "libamdhip64",
-    "libamd_comgr",
-    "libhsa-runtime64",
-    "libhiprtc",
-    "libhiprtc-builtins",
-    "libhipblas",
-    "libhipfft",
-    "libhiprand",
-    "libhipsolver",
-    "libhipsparse",
-    "libMIOpen",
-    "librocfft",
-    "librocprofiler-register",
-];
 
 /// The system's C and C++ runtimes, but for the loader, whose name differs by processor.
 const SYSTEM: &[&str] =
     &["libc", "libm", "libdl", "librt", "libpthread", "libutil", "libstdc++", "libgcc_s"];
-
-/// How the names of ROCm's own libraries begin.
-const ROCM_PREFIXES: &[&str] =
-    &["libamd_", "libamdhip", "libhip", "libhsa", "libroc", "libMIOpen", "librccl"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
@@ -55,8 +31,11 @@ impl Role {
     }
 
     fn by_name(path: &Path) -> Option<Self> {
-        let lists = [(WITH_DEVICE_CODE, Self::DeviceCode), (WITHOUT_DEVICE_CODE, Self::Host)];
-        lists.into_iter().find_map(|(names, role)| is_one_of(names, path).then_some(role))
+        match kernels_of(path)? {
+            Kernels::Linked => Some(Self::DeviceCode),
+            Kernels::None | Kernels::PartlyLinked => Some(Self::Host),
+            Kernels::InOptionalFiles => None,
+        }
     }
 }
 
@@ -65,13 +44,13 @@ pub fn is_system_library(soname: &str) -> bool {
     !soname.contains('/') && (soname.starts_with("ld-linux") || is_one_of(SYSTEM, soname.as_ref()))
 }
 
-/// MIOpen links kernels of Composable Kernel that exist for some chips only, and has others for all.
-pub(super) fn has_optional_kernels(path: &Path) -> bool {
-    library_name(path) == Some("libMIOpen")
+/// Where a known library's kernels are.
+pub(super) fn kernels_of(path: &Path) -> Option<Kernels> {
+    Some(stock::library(library_name(path)?)?.kernels)
 }
 
 pub(super) fn is_rocm_library(soname: &str) -> bool {
-    ROCM_PREFIXES.iter().any(|prefix| soname.starts_with(prefix))
+    stock::PREFIXES.iter().any(|prefix| soname.starts_with(prefix))
 }
 
 /// The chip that a plug-in is named for, as `libMIOpenCKGroupedConv_gfx1100.so` is.

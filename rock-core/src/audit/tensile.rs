@@ -11,13 +11,11 @@ use super::{Check, Finding, polaris, roles};
 use crate::code_object::CodeObject;
 use crate::fatbin::{self, Bundle};
 use crate::machine::Machine;
+use crate::stock::Kernels;
 use crate::tensile::{self, Status};
 use crate::{FormatError, Target, TargetSet};
 
 const SUBJECT: &str = "Tensile file";
-
-/// Libraries whose files lie in a folder of their own name. Their callers can do without them.
-const OPTIONAL: [&str; 2] = ["libhipblaslt", "libhipsparselt"];
 
 #[derive(Default)]
 pub(super) struct Outcome {
@@ -34,7 +32,7 @@ pub(super) fn check(library: &Path, targets: Option<&TargetSet>, memory: Memory)
     });
     match roles::library_name(library) {
         Some("librocblas") => check_rocblas(library, asked, memory),
-        Some(name) if OPTIONAL.contains(&name) => {
+        Some(name) if roles::kernels_of(library) == Some(Kernels::InOptionalFiles) => {
             let folder = library.with_file_name(&name["lib".len()..]);
             let lacks = |target: &&Target| check_optional(library, &folder, target);
             Outcome { findings: asked.iter().flatten().filter_map(lacks).collect(), files: vec![] }

@@ -13,8 +13,8 @@ use super::memory::Memory;
 use super::report::{counted, joined};
 use super::roles::{self, Role};
 use super::{
-    AuditError, Check, Finding, Report, build_paths, files, line, linking, listing, parallel,
-    patches, tensile, versions,
+    AuditError, Check, Finding, Report, build_paths, files, linking, listing, parallel, patches,
+    series, tensile, versions,
 };
 use crate::elf::{Elf, Version};
 use crate::manifest::{self, Component, Manifest, ManifestError};
@@ -39,7 +39,7 @@ struct Audit<'a> {
     tensile_files: HashSet<PathBuf>,
     expected_of_system: BTreeSet<String>,
     newest_glibc: Option<(Version, PathBuf)>,
-    line: line::Evidence,
+    line: series::Evidence,
 }
 
 /// What a manifest says of a file.
@@ -76,7 +76,7 @@ pub(super) fn check(
     findings.extend(entries.iter().filter_map(|entry| listing::inner_dist(root, entry.path())));
     if let Some(manifest) = manifest {
         findings.extend(listing::check(root, manifest));
-        findings.extend(line::check_components(root, manifest));
+        findings.extend(series::check_components(root, manifest));
     }
     if let Some(dist) = dist.filter(|_| !is_cache_entry) {
         findings.extend(patches::check_record(root, dist));
@@ -102,7 +102,7 @@ pub(super) fn check(
         tensile_files: HashSet::new(),
         expected_of_system: BTreeSet::new(),
         newest_glibc: None,
-        line: line::Evidence::default(),
+        line: series::Evidence::default(),
     };
     entries.iter().for_each(|entry| audit.visit(entry));
     let is_runtime = |name: &&OsStr| roles::library_name(name.as_ref()) == Some("libamdhip64");

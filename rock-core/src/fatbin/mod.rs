@@ -97,7 +97,6 @@ pub fn is_bundle(bytes: &[u8]) -> bool {
 ///
 /// `start` must point to at least four readable bytes. If they begin a bundle or an ELF file, all
 /// of it, as far as its headers claim, must be readable and must stay unchanged during `'a`.
-#[doc(hidden)]
 pub unsafe fn image_at<'a>(start: *const u8) -> Result<&'a [u8], FormatError> {
     // SAFETY: measuring asks for four bytes, and then only for those that the headers name.
     let mut cursor = unsafe { Cursor::at_address(start, SUBJECT) };

@@ -3,7 +3,6 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::process::Command;
 
 use tempfile::TempDir;
 
@@ -31,7 +30,7 @@ impl Tree {
     fn library(&self, relative: &str, flags: &[&str]) -> PathBuf {
         let source = self.write("library.c", "int present(void) { return 7; }");
         let path = self.write(relative, "");
-        let mut cc = Command::new("cc");
+        let mut cc = rock_harness::cc();
         cc.args(["-shared", "-nostdlib", "-o"]).args([&path, &source]).args(flags);
         assert!(cc.status().unwrap().success());
         path
@@ -74,7 +73,6 @@ fn each_place_wins_over_those_after_it() {
         "hip",
         "dist/lib",
         "asked",
-        "usual",
         "opt/rocm/lib",
         "opt/rocm/core-10.0/lib",
         "opt/rocm-10.0.0/lib",
@@ -88,12 +86,9 @@ fn each_place_wins_over_those_after_it() {
         "usr/local/lib/python3.10/dist-packages/torch/lib",
     ];
     tree.write("dist/share/rock/manifest.json", "{}");
-    tree.write("pc/hip.pc", "libdir=/asked");
-    tree.write("usr/share/pkgconfig/libhsakmt.pc", "Libs: -L/usual -lhsakmt");
     let mut host = tree.host(&[
         ("ROCM_PATH", "~/rocm"),
         ("HIP_PATH", "/hip"),
-        ("PKG_CONFIG_PATH", ":/none:/pc"),
         ("VIRTUAL_ENV", "/venv"),
         ("CONDA_PREFIX", "/conda"),
     ]);
@@ -101,8 +96,9 @@ fn each_place_wins_over_those_after_it() {
     for first in 0..folders.len() {
         let soname = format!("liborder{first}.so.1");
         tree.copies(folders[first..].iter().map(|folder| format!("{folder}/{soname}")));
-        let library =
-            declare(&["libother.so.2", &soname]).built_in((first == 0).then_some("/built"));
+        let library = declare(&["libother.so.2", &soname])
+            .built_in((first == 0).then_some("/built"))
+            .hinted(Some("/asked"));
         assert_eq!(library.search(&host).unwrap().path, tree.path(folders[first]).join(soname));
     }
 }

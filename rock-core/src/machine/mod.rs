@@ -1,7 +1,6 @@
 //! A machine as its files and variables show it: this one, or another's file tree.
 
 mod obstacle;
-mod pkg_config;
 mod places;
 
 use std::collections::BTreeMap;
@@ -135,11 +134,11 @@ impl Machine {
         Ok(names)
     }
 
-    /// The text of a regular file, up to 1 MiB of it, without a byte order mark.
+    /// The text of a regular file, up to 1 MiB of it.
     pub fn text(&self, path: impl AsRef<Path>) -> io::Result<String> {
         let mut bytes = Vec::new();
         self.open(path.as_ref())?.take(TEXT_LIMIT).read_to_end(&mut bytes)?;
-        Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+        Ok(crate::typed::text(&bytes))
     }
 
     /// Opens a regular file only: a pipe would block, and a device might act.

@@ -202,7 +202,6 @@ impl Machine {
     }
 
     /// Whether this process's user may make files in a folder.
-    #[doc(hidden)]
     pub fn try_folder(&self, folder: &Path) -> io::Result<()> {
         let folder = self.locate(folder)?;
         if self.root.is_none() {

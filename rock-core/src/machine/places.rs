@@ -5,7 +5,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{env, fmt};
 
-use super::{Machine, pkg_config};
+use super::Machine;
+use crate::typed;
 
 /// Python environments that no variable need name: the system's, and those of AMD's images.
 const PYTHONS: [&str; 4] = ["/opt/venv", "/opt/conda", "/usr/local", "/usr"];
@@ -88,10 +89,8 @@ impl Machine {
             Some(prefix) => Place::Install(self.install(prefix, Some(what))),
             None => Place::Absent { what, reason: "it lies in none" },
         });
-        places.extend(named(pkg_config::asked_for(self), "pkg-config"));
         places.extend(self.chosen_folders().into_iter().map(Place::Install));
         places.push(Place::System);
-        places.extend(named(pkg_config::by_default(self), "pkg-config"));
 
         let opt = Path::new("/opt");
         for prefix in [opt.join("rocm")].into_iter().chain(self.newest_first(opt, "rocm-")) {
@@ -192,10 +191,7 @@ impl Machine {
     /// The path in a variable. A `~` arrives unexpanded from Dockerfiles and quoted assignments.
     fn path_in(&self, variable: &str) -> Option<PathBuf> {
         let path = Path::new(self.variable(variable).filter(|value| !value.is_empty())?);
-        Some(match (path.strip_prefix("~"), self.variable("HOME")) {
-            (Ok(rest), Some(home)) => self.own_path(&Path::new(home).join(rest)),
-            _ => self.own_path(path),
-        })
+        Some(self.own_path(&typed::path_under(self.variable("HOME").map(PathBuf::from), path)))
     }
 
     /// The paths in a variable that lists several.

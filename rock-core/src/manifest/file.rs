@@ -63,7 +63,6 @@ pub enum Contents {
 
 impl File {
     /// Describes the file or link at `path` inside `dist`, as a run-time file with no device code.
-    #[doc(hidden)]
     pub fn describe(
         dist: &Path,
         path: impl Into<PathBuf>,

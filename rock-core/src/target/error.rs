@@ -58,7 +58,7 @@ pub enum TargetError {
     )]
     #[non_exhaustive]
     NoGpu {
-        #[doc(hidden)]
+        /// Why the driver shows none.
         reason: TopologyError,
     },
 

@@ -42,7 +42,6 @@ impl TargetSet {
     }
 
     /// As [`resolve`](Self::resolve), where `native` means the GPUs of the file tree at `root`.
-    #[doc(hidden)]
     pub fn resolve_in(spec: &str, root: &Path) -> Result<Self, TargetError> {
         let mut named = BTreeSet::new();
         let mut families = BTreeSet::new();

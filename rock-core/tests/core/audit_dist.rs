@@ -10,7 +10,7 @@ use rock_core::manifest::{self, Component, Manifest, Part};
 use tempfile::TempDir;
 
 use crate::dist::*;
-use crate::fixtures::*;
+use rock_harness::binaries::*;
 
 #[test]
 fn a_sound_dist_passes_for_its_manifests_targets_and_fails_for_others() {
@@ -120,7 +120,7 @@ fn the_manifest_says_which_files_must_hold_device_code() {
 fn a_component_of_another_line_fails() {
     let dist = Dist::sound();
     dist.list(|manifest| manifest.components.push(Component::new("solver", "7.1.0", "7.1")));
-    assert_only(&dist.audit(), Check::Line, Failed, &["solver is of line 7.1", "6.4"]);
+    assert_only(&dist.audit(), Check::Line, Failed, &["solver is of ROCm 7.1", "6.4"]);
 }
 
 #[test]

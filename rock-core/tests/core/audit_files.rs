@@ -8,7 +8,7 @@ use rock_core::audit::{self, Check};
 use tempfile::TempDir;
 
 use crate::dist::*;
-use crate::fixtures::*;
+use rock_harness::binaries::*;
 
 const TOOLCHAIN: &str = "/srv/cache/v1/toolchains/toolchain-0123456789abcdef0123456789abcdef";
 

@@ -8,7 +8,7 @@ use rock_core::{TargetSet, fatbin};
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::fixtures::*;
+use rock_harness::binaries::*;
 
 const NOBITS: &str =
     r#"__asm__(".pushsection .hip_fatbin,\"aw\",%nobits\n.zero 4096\n.popsection");"#;

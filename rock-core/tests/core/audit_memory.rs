@@ -10,7 +10,7 @@ use rock_core::audit::{self, Check};
 use rock_core::fatbin;
 use tempfile::TempDir;
 
-use crate::fixtures::*;
+use rock_harness::binaries::*;
 
 #[test]
 fn a_bundle_too_large_for_the_memory_allowed_is_judged_by_its_labels() {
@@ -56,10 +56,5 @@ fn the_pages_of_a_large_library_do_not_pile_up() {
     run(Command::new("objcopy")
         .args(["--add-section", ".hip_fatbin=section", "libbig.so"])
         .current_dir(&folder));
-    let output = Command::new(env::current_exe().unwrap())
-        .args(["--exact", "audit_memory::the_pages_of_a_large_library_do_not_pile_up"])
-        .env(LIBRARY, library)
-        .output();
-    let output = String::from_utf8(output.unwrap().stdout).unwrap();
-    assert!(output.contains(" 1 passed"), "{output}");
+    rock_harness::child::again(|child| _ = child.env(LIBRARY, library));
 }

@@ -9,7 +9,7 @@ use rock_core::fatbin;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::fixtures::*;
+use rock_harness::binaries::*;
 
 const PART: &str = "TensileLibrary_Type_SS_Contraction_l_Ailk_Bljk_Cijk_Dijk";
 const SAFE: &str = "Cijk_Ailk_Bljk_SB_MT64x64x8_GSU1_GSUASB_WG16_16_1_WGM1";

@@ -1,4 +1,4 @@
-//! Symbol versions, and one line of ROCm throughout.
+//! Symbol versions, and one release series of ROCm throughout.
 
 use std::fs;
 use std::path::Path;
@@ -11,7 +11,7 @@ use rock_core::manifest::{Component, Manifest};
 use tempfile::TempDir;
 
 use crate::dist::*;
-use crate::fixtures::*;
+use rock_harness::binaries::*;
 
 const USER: &str = "lib/libuser.so.1";
 

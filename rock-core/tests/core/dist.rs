@@ -9,7 +9,7 @@ use rock_core::manifest::{self, Component, File, Manifest};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::fixtures::{bundle, compile, embed};
+use rock_harness::binaries::{bundle, compile, embed};
 
 pub(crate) const HIP: &str = "lib/libamdhip64.so.6";
 pub(crate) const BLAS: &str = "lib/libblas.so.4";

@@ -11,7 +11,7 @@ use rock_core::elf::{Elf, Version};
 use rock_core::fatbin::{self, Bundle};
 use serde_json::json;
 
-use crate::fixtures::*;
+use rock_harness::binaries::*;
 
 static LIBRARY: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap();

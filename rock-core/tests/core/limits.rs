@@ -7,7 +7,7 @@ use rock_core::elf::Elf;
 use rock_core::fatbin::Bundle;
 use rock_core::manifest::{File, Manifest};
 
-use crate::fixtures::*;
+use rock_harness::binaries::*;
 
 fn put(bytes: &mut [u8], at: usize, value: usize, width: usize) {
     bytes[at..][..width].copy_from_slice(&value.to_le_bytes()[..width]);

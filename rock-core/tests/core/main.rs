@@ -8,7 +8,6 @@ mod audit_patches;
 mod audit_stock;
 mod audit_versions;
 mod dist;
-mod fixtures;
 mod inspect;
 mod limits;
 mod machine;

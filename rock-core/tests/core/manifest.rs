@@ -46,6 +46,13 @@ fn format_1_is_written_back_as_it_was_read() {
     assert_eq!(written(&read(&format_1()).unwrap()), format_1());
 }
 
+/// The first release's manifest for gfx1036, with one file of each kind.
+#[test]
+fn a_released_manifest_opens_and_loses_nothing() {
+    let released: Value = serde_json::from_str(include_str!("manifest-1.json")).unwrap();
+    assert_eq!(written(&read(&released).unwrap()), released);
+}
+
 #[test]
 fn a_manifest_without_parts_is_all_runtime_and_built_from_source() {
     let manifest = read(&format_1()).unwrap();

@@ -3,7 +3,7 @@
 use rock_core::code_object::{self, CodeObject};
 use rock_core::{Fit, Target};
 
-use crate::fixtures::{code_object, id};
+use rock_harness::binaries::{code_object, id};
 
 fn siblings(chip: &str) -> String {
     let names: Vec<_> = id(chip).target().siblings().into_iter().map(Target::name).collect();

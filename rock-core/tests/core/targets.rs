@@ -8,7 +8,7 @@ use proptest::sample::{select, subsequence};
 use rock_core::{Feature, Target, TargetError, TargetId, TargetSet, kfd};
 use tempfile::TempDir;
 
-use crate::fixtures::id;
+use rock_harness::binaries::id;
 
 fn resolve(spec: &str) -> String {
     TargetSet::resolve(spec).unwrap().to_string()

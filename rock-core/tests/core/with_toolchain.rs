@@ -1,8 +1,8 @@
 //! The table and the readers, compared with what clang and its bundler really write.
 
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::Path;
 use std::process::Command;
-use std::{env, fs};
 
 use rock_core::code_object::CodeObject;
 use rock_core::elf::Elf;
@@ -10,7 +10,7 @@ use rock_core::fatbin::{self, Bundle};
 use rock_core::{Feature, Target, audit};
 use tempfile::TempDir;
 
-use crate::fixtures::{code_object, id, run};
+use rock_harness::binaries::{code_object, id, run};
 
 /// Needs no HIP headers. `NAME` is set on the command line.
 const SOURCE: &str = r#"
@@ -26,8 +26,8 @@ void NAME(float* out, int n, char c) {
 "#;
 
 fn tool(name: &str, folder: &Path) -> Command {
-    let prefix = env::var_os("ROCK_TEST_TOOLCHAIN").expect("ROCK_TEST_TOOLCHAIN is unset");
-    let mut command = Command::new(PathBuf::from(prefix).join("bin").join(name));
+    let prefix = rock_harness::toolchain();
+    let mut command = Command::new(prefix.join("bin").join(name));
     command.current_dir(folder);
     command
 }

@@ -24,6 +24,7 @@ pub static LIBRARY: Library = {
     // SAFETY: rocFFT is made to be loaded; its initialisers only register its device code.
     unsafe { Library::new("rocFFT", &["librocfft.so.0", "librocfft.so"]) }
         .built_in(option_env!("ROCK_BUILT_PREFIX"))
+        .hinted(option_env!("ROCK_PKG_CONFIG_LIB"))
         .belongs_to(&rock_hip_sys::RUNTIME)
         .with_remedy(
             "Install rocFFT, or build a dist whose `--only` names `fft` or says `all`, and set \

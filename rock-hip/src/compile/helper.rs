@@ -5,7 +5,7 @@
 //! memory, which holds the request and is then overwritten with the answer. A pipe could kill the
 //! caller with SIGPIPE, and a caller that reaps its own children would hide an exit status.
 //!
-//! A request is C strings: [`VERSION`], hipRTC's file, the target, the number of files, their names,
+//! A request is C strings: `VERSION`, hipRTC's file, the target, the number of files, their names,
 //! their texts, and the options. An answer is a byte for its kind, then the code or a message.
 
 use std::ffi::{CStr, CString, OsStr, c_void};
@@ -123,7 +123,7 @@ fn memory_file() -> io::Result<File> {
     }
 }
 
-/// The helper's whole life.
+/// The helper process's `main`.
 pub fn serve() -> ! {
     let outcome = io::stdin().as_fd().try_clone_to_owned().map(File::from).and_then(answer);
     if let Err(error) = &outcome {

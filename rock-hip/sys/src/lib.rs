@@ -28,7 +28,9 @@ pub use generated::*;
 pub static RUNTIME: Library = {
     let sonames = &["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so"];
     // SAFETY: HIP is made to be loaded; it touches no device before its first call.
-    unsafe { Library::new("the HIP runtime", sonames) }.built_in(option_env!("ROCK_BUILT_PREFIX"))
+    unsafe { Library::new("the HIP runtime", sonames) }
+        .built_in(option_env!("ROCK_BUILT_PREFIX"))
+        .hinted(option_env!("ROCK_PKG_CONFIG_LIB"))
 };
 
 /// HIP's run-time compiler: `libhiprtc`, or the runtime itself in releases before HIP 7.
@@ -37,6 +39,7 @@ pub static RTC: Library = {
     // SAFETY: hipRTC is made to be loaded, and needs no device.
     unsafe { Library::new("hipRTC", sonames) }
         .built_in(option_env!("ROCK_BUILT_PREFIX"))
+        .hinted(option_env!("ROCK_PKG_CONFIG_LIB"))
         .belongs_to(&RUNTIME)
         .or_inside(&RUNTIME, c"hiprtcCompileProgram")
 };

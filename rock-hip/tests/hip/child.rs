@@ -1,23 +1,15 @@
-//! Runs a test in a process of its own, since a process loads HIP only once.
+//! Runs a test in a child process, where the emulator must report no fault.
 
 use std::process::Command;
-use std::{env, thread};
 
-const MARK: &str = "ROCK_TEST_CHILD";
+use rock_harness::child;
 
 /// Starts the calling test again, with what `prepare` adds to the command, and runs `body` there.
 pub(crate) fn run<T>(prepare: impl FnOnce(&mut Command) -> T, body: impl FnOnce()) {
-    if env::var_os(MARK).is_some() {
+    if child::is_child() {
         return body();
     }
-    let mut command = Command::new(env::current_exe().unwrap());
-    command
-        .args([thread::current().name().unwrap(), "--exact", "--include-ignored"])
-        .env(MARK, "1");
-    let _kept_alive = prepare(&mut command);
-    let output = command.output().unwrap();
-    let report = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert!(output.status.success() && report.contains(" 1 passed"), "{report}");
+    let report = child::again(prepare).concat();
     // The emulator also reports the faults that a `Drop` cannot return.
     assert!(!report.contains("rock-emu:"), "{report}");
 }
@@ -27,7 +19,9 @@ pub(crate) fn run<T>(prepare: impl FnOnce(&mut Command) -> T, body: impl FnOnce(
 pub(crate) fn run_on_two_gpus(body: impl FnOnce()) {
     let prepare = |test: &mut Command| {
         let cache = tempfile::tempdir().unwrap();
-        test.env("ROCK_EMULATE", "gfx1036,gfx803").env("ROCK_EMU_MEMORY", "64");
+        let pair = std::env::var("ROCK_TEST_TWO_GPUS").unwrap_or("gfx1036,gfx803".into());
+        test.env("ROCK_EMULATE", pair);
+        test.env("ROCK_EMU_MEMORY", std::env::var("ROCK_TEST_TWO_GPUS_MIB").unwrap_or("64".into()));
         test.env("ROCK_CACHE", cache.path());
         cache
     };

@@ -1,4 +1,4 @@
-//! rock-hip against stand-in runtimes, a dist's real libraries, and a GPU.
+//! rock-hip against stub runtimes, a dist's real libraries, and a GPU.
 
 #[path = "../../examples/futures.rs"]
 mod futures;
@@ -6,6 +6,6 @@ mod futures;
 mod application;
 mod child;
 mod releases;
-mod stand_in;
+mod stub;
 mod with_dist;
 mod with_gpu;

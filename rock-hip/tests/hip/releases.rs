@@ -1,4 +1,4 @@
-//! What differs between releases of HIP, against stand-ins that differ as upstream's headers and
+//! What differs between releases of HIP, against stubs that differ as upstream's headers and
 //! its list of the changes in HIP 7 say.
 
 use std::os::unix::fs::symlink;
@@ -9,7 +9,7 @@ use rock_hip::{Buffer, Device, ErrorKind, Module, Pinned, Source, Stream};
 use rock_hip_sys::{hipError_t, hipGetLastError};
 
 use crate::futures::block_on;
-use crate::stand_in::{
+use crate::stub::{
     calls, cc, devices_are_listed_and_the_discrete_one_is_best, runtime, set_capturing, set_fault,
     with_hip, with_rocm,
 };
@@ -41,7 +41,7 @@ fn hip_7_is_left_with_no_failure_that_was_ours() {
         let last = || unsafe { hipGetLastError() }.unwrap();
         assert_eq!(upload(14).unwrap_err().kind(), ErrorKind::OutOfMemory);
         assert_eq!(last(), hipError_t::hipSuccess);
-        // SAFETY: the stand-in does not read the image.
+        // SAFETY: the stub does not read the image.
         let module = unsafe { Module::load(Device::best().unwrap(), b"image") }.unwrap();
         for name in ["absent", ""] {
             assert_eq!(module.function(name).unwrap_err().kind(), ErrorKind::InvalidInput);
@@ -159,7 +159,7 @@ fn a_small_buffer_does_not_keep_the_block_of_a_large_one() {
 #[test]
 fn occupancy_is_held_to_a_kernels_launch_bounds() {
     with_hip(6, || {
-        // SAFETY: the stand-in does not read the image.
+        // SAFETY: the stub does not read the image.
         let module = unsafe { Module::load(Device::best().unwrap(), b"image") }.unwrap();
         let kernel = module.function("k").unwrap();
         assert_eq!(kernel.best_block_size(0).unwrap(), 96);

@@ -9,9 +9,9 @@ use crate::DataType;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Layout {
-    /// Each channel is a picture of its own.
+    /// Each channel is a contiguous image.
     Nchw,
-    /// The channels of a pixel lie together: PyTorch's `channels_last`.
+    /// The channels of a pixel are contiguous: PyTorch's `channels_last`.
     Nhwc,
 }
 
@@ -91,7 +91,7 @@ pub enum Activation {
     Gelu,
 }
 
-/// The elements that a softmax or a layer normalisation takes together.
+/// The elements that a softmax or a layer normalisation reduces over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Over {
@@ -101,7 +101,7 @@ pub enum Over {
     Sample,
 }
 
-/// How many elements become one.
+/// How elements are combined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Reduction {
@@ -117,13 +117,13 @@ pub enum Reduction {
     Mean,
     /// The sum of their magnitudes.
     Norm1,
-    /// The root of the sum of their squares.
+    /// The square root of the sum of their squares.
     Norm2,
     /// The greatest magnitude.
     AbsMax,
 }
 
-/// What a pooling makes of a window.
+/// How a pooling combines a window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pool {
     /// The greatest element. Padding never wins.
@@ -134,7 +134,7 @@ pub enum Pool {
     AverageInside,
 }
 
-/// How a filter or a pooling slides over a picture. Each pair is for the height and the width.
+/// How a filter or a pooling slides over an image. Each pair is for the height and the width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Window {
     pub size: [usize; 2],

@@ -81,6 +81,14 @@ fn a_stored_table_still_holds_when_a_release_adds_a_row() {
 }
 
 #[test]
+fn a_table_of_the_first_release_opens() {
+    let tuning = Tuning::parse("rock-tune 1\nf32 bandwidth 16\nf32 rocblas 1.25\nend\n").unwrap();
+    let mut table = table();
+    tuning.apply(&mut table);
+    assert_eq!((table.bandwidth, tuning.speed_over_rocblas(F32)), (16.0, Some(1.25)));
+}
+
+#[test]
 fn a_table_survives_its_file_and_an_editor() {
     let tuning = Tuning::parse(&stored()).unwrap();
     assert_eq!([F32, F16].map(|input| tuning.speed_over_rocblas(input)), [Some(1.5), None]);

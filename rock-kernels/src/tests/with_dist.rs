@@ -1,6 +1,5 @@
 //! The kernels on emulated devices of each generation. Each test runs one of `child` there.
 
-use std::path::PathBuf;
 use std::process::{Command, Output};
 use std::{env, str};
 
@@ -9,7 +8,7 @@ use std::{env, str};
 const GENERATIONS: &str = "gfx900,gfx906,gfx908,gfx90a,gfx942,gfx1010,gfx1100,gfx1201";
 
 fn emulate(targets: &str, child: &str, variables: &[(&str, &str)]) -> Output {
-    let rock = PathBuf::from(env::var_os("ROCM_PATH").expect("ROCM_PATH")).join("bin/rock");
+    let rock = rock_harness::dist().join("bin/rock");
     let output = Command::new(rock)
         .args(["run", "--emulate", targets, "--"])
         .arg(env::current_exe().unwrap())

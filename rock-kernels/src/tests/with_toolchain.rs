@@ -1,8 +1,8 @@
 //! What the pinned clang makes of the source: code objects that are well formed for speed.
 
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::Path;
 use std::process::Command;
-use std::{env, fs};
 
 use rock_core::TargetId;
 use rock_core::code_object::CodeObject;
@@ -13,7 +13,7 @@ use crate::arguments::Arguments;
 use crate::catalog::{self, DataType, Kernel, amd, nvidia};
 
 pub(crate) fn run(tool: &str, folder: &Path, arguments: &[&str]) -> String {
-    let prefix = PathBuf::from(env::var_os("ROCK_TEST_TOOLCHAIN").expect("ROCK_TEST_TOOLCHAIN"));
+    let prefix = rock_harness::toolchain();
     let mut command = Command::new(prefix.join("bin").join(tool));
     let output = command.current_dir(folder).args(arguments).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

@@ -49,7 +49,7 @@ fn stored(device: Device) -> &'static Tuning {
     }
     let read = Tuning::path(device).map_or(Ok(Tuning::default()), |path| Tuning::read(&path));
     let tuning = Box::leak(Box::new(read.unwrap_or_else(|error| {
-        let remedy = "The built-in costs are used; `rock tune` writes the table anew";
+        let remedy = "The built-in costs are used; `rock tune` rewrites the table";
         let _ = writeln!(io::stderr(), "rock: {error}. {remedy}.");
         Tuning::default()
     })));

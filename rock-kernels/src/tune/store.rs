@@ -109,7 +109,7 @@ impl Tuning {
     }
 
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        let text = text.trim_start_matches('\u{feff}').to_ascii_lowercase();
+        let text = rock_core::typed::text(text.as_bytes()).to_ascii_lowercase();
         let lines = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
         let mut lines = (1..).zip(lines).filter(|(_, words)| !words.is_empty());
         match lines.next().unwrap_or_default().1[..] {

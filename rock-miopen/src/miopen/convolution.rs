@@ -46,8 +46,7 @@ pub(super) fn methods(
     };
     let mut methods: Vec<Box<dyn Method>> = Vec::new();
     for solver in solvers {
-        if let Some(fault) = solver.fault(&case) {
-            tracing::debug!("MIOpen's {} is not used: {fault}", solver.name());
+        if solver.fault(&case).is_some() {
             continue;
         }
         let descriptors = describe()?;

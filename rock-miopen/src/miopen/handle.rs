@@ -189,7 +189,7 @@ impl Tensor {
             let (dims, strides) = (dims.as_mut_ptr(), strides.as_mut_ptr());
             sys::miopenGetTensorDescriptor(tensor.raw(), &mut data, dims, strides)?
         })?;
-        require!(strides[1] == 1, Unsupported, "this release of MIOpen takes NHWC for NCHW");
+        require!(strides[1] == 1, Unsupported, "this release of MIOpen treats NHWC as NCHW");
         Ok(tensor)
     }
 }

@@ -47,20 +47,20 @@ pub(super) fn of(problem: &Problem, installation: &Installation) -> Option<&'sta
             "pools NHWC only through a workspace whose size it misjudges"
         }
         Operation::Softmax { .. } if data != DataType::F32 => {
-            "sums a softmax in f16 for f16, and takes bf16 for f32"
+            "sums a softmax in f16 for f16, and treats bf16 as f32"
         }
         Operation::Softmax { over, .. } if sets(input, over).iter().any(|&len| len >= 1 << 23) => {
             "multiplies a softmax's indices in 24 bits, and these are too large"
         }
         Operation::BatchNorm { .. } if is_interleaved => "has no batch normalisation in NHWC",
         Operation::BatchNorm { momentum: Some(_), .. } if pixels > 1024 && pixels % 4 != 0 => {
-            "trains on a large picture by fours of pixels, and would reach past the end of this one"
+            "reads a large image four pixels at a time in training, and would overrun this one"
         }
         Operation::BatchNorm { .. } if is_bf16 && installation.version < [3, 4] => {
             "has no batch normalisation in bf16 before ROCm 6.4"
         }
         Operation::LayerNorm { over, .. } if sets(input, over)[2] > 1 => {
-            "normalises only elements that lie together, and channels in NCHW do not"
+            "normalises only contiguous elements, which channels in NCHW are not"
         }
         Operation::Reduction(_) if !REDUCES_ON.contains(&installation.target.as_str()) => {
             "cannot compile its reductions for this target"

@@ -28,6 +28,7 @@ pub static LIBRARY: Library = {
     // SAFETY: MIOpen is made to be loaded; its initialisers only fill tables and register code.
     unsafe { Library::new("MIOpen", &["libMIOpen.so.1", "libMIOpen.so"]) }
         .built_in(option_env!("ROCK_BUILT_PREFIX"))
+        .hinted(option_env!("ROCK_PKG_CONFIG_LIB"))
         .belongs_to(&rock_hip_sys::RUNTIME)
 };
 

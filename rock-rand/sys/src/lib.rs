@@ -25,6 +25,7 @@ pub static LIBRARY: Library = {
     // SAFETY: rocRAND is made to be loaded; its initialisers only register its device code.
     unsafe { Library::new("rocRAND", &["librocrand.so.1", "librocrand.so"]) }
         .built_in(option_env!("ROCK_BUILT_PREFIX"))
+        .hinted(option_env!("ROCK_PKG_CONFIG_LIB"))
         .belongs_to(&rock_hip_sys::RUNTIME)
         .with_remedy(
             "Install rocRAND, or build a dist whose `--only` names `rand` or says `all`, and set \

@@ -1,6 +1,6 @@
 //! The host's time for one GEMM call through the shim, the hook, and rocBLAS alone.
 //!
-//! All run on the dist that `ROCM_PATH` names, over the tests' stand-in for HIP, whose launches do
+//! All run on the dist that `ROCM_PATH` names, over the tests' stub for HIP, whose launches do
 //! nothing. What remains is all of the checking, choosing and packing that a call costs.
 //!
 //! A second table has a process's first call, with an empty cache. That runs on the dist's real
@@ -16,14 +16,14 @@ fn main() -> Result<()> {
     let dist = PathBuf::from(env::var_os("ROCM_PATH").ok_or("set ROCM_PATH to a gfx1036 dist")?);
     let (dist, folder) = (dist.canonicalize()?, tempfile::tempdir()?);
     let compile = |source: &str, flags: &[&str]| {
-        let mut cc = Command::new("cc");
+        let mut cc = rock_harness::cc();
         cc.current_dir(&folder).arg(Path::new(env!("CARGO_MANIFEST_DIR")).join(source));
         cc.arg("-I").arg(dist.join("include")).arg("-L").arg(dist.join("lib"));
         output(cc.args(["-O2", "-fPIC", "-Wl,--allow-shlib-undefined"]).args(flags))
     };
     // By this name rock prefers it to the dist's HIP, which rocBLAS still needs to start.
-    let stand_in = ["-shared", "-DQUIET", "-Wl,-soname,libamdhip64.so.7", "-o", "hip.so"];
-    compile("tests/shim/c/hip.c", &stand_in)?;
+    let stub = ["-shared", "-DQUIET", "-Wl,-soname,libamdhip64.so.7", "-o", "hip.so"];
+    compile("tests/shim/c/hip.c", &stub)?;
     compile("benches/overhead/calls.c", &["-lrocblas", "-o", "calls"])?;
 
     let median = |preloads: &str, rock_shim: &str, shapes: u32| -> Result<f64> {

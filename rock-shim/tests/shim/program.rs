@@ -11,9 +11,7 @@ use tempfile::TempDir;
 
 use crate::call::Gemm;
 
-pub(crate) fn dist() -> PathBuf {
-    env::var_os("ROCM_PATH").expect("ROCM_PATH must name a dist").into()
-}
+pub(crate) use rock_harness::dist;
 
 /// The dist's shim by its open file, because `LD_PRELOAD` cannot hold a path that has a space.
 pub(crate) fn shim() -> PathBuf {
@@ -58,7 +56,7 @@ impl Program {
         libraries: &[PathBuf],
     ) -> PathBuf {
         let path = self.folder.path().join(output);
-        let mut cc = Command::new("cc");
+        let mut cc = rock_harness::cc();
         cc.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/shim/c").join(source));
         cc.args(["-O1", "-fPIC", "-pthread", "-Wl,--allow-shlib-undefined", "-o"]).arg(&path);
         let output = cc.arg("-I").arg(dist().join("include")).args(flags).args(libraries);
@@ -71,8 +69,8 @@ impl Program {
         self.compile(source, soname, &["-shared", &format!("-Wl,-soname,{soname}")], &[])
     }
 
-    /// Linked with stand-ins for HIP and rocBLAS.
-    pub(crate) fn on_stand_ins() -> Self {
+    /// Linked with stubs for HIP and rocBLAS.
+    pub(crate) fn on_stubs() -> Self {
         let program = Self::new(None);
         let rocblas = program.library("rocblas.c", "librocblas.so.4");
         let hip = program.library("hip.c", "libamdhip64.so.6");
@@ -80,7 +78,7 @@ impl Program {
         program
     }
 
-    /// A plug-in that brings the stand-ins along, with rocBLAS renamed as in a Python wheel.
+    /// A plug-in that brings the stubs along, with rocBLAS renamed as in a Python wheel.
     pub(crate) fn as_plugin() -> Self {
         let mut program = Self::new(None);
         let rocblas = program.library("rocblas.c", "librocblas-0a1b2c3d.so.9");
@@ -149,7 +147,7 @@ impl Program {
         self
     }
 
-    /// Linked with the dist's rocBLAS, to which the stand-in for HIP shows a device.
+    /// Linked with the dist's rocBLAS, to which the stub for HIP shows a device.
     pub(crate) fn on_rocblas_without_gpu() -> Self {
         let mut program = Self::on_rocblas();
         program.preloads = vec![program.library("hip.c", "libdevice.so").into()];
@@ -208,13 +206,13 @@ impl Program {
 
 impl Report {
     /// Requires that each of `calls` succeeded and was verified, and that the log has just one line
-    /// for each, which begins with `door` and holds `outcome`.
+    /// for each, which begins with `entry_point` and holds `outcome`.
     #[track_caller]
-    pub(crate) fn assert_right(&self, calls: &[Gemm], door: &str, outcome: &str) {
+    pub(crate) fn assert_right(&self, calls: &[Gemm], entry_point: &str, outcome: &str) {
         for (call, got) in calls.iter().cycle().zip(self.calls.iter().zip(&self.wrong)) {
             assert_eq!(got, (&"status 0".to_owned(), &Some(0)), "for {call}\n{}", self.log);
         }
-        let is_expected = |line: &str| line.starts_with(door) && line.contains(outcome);
+        let is_expected = |line: &str| line.starts_with(entry_point) && line.contains(outcome);
         assert!(self.log.lines().all(is_expected), "{}", self.log);
         assert_eq!(self.log.lines().count(), self.calls.len(), "{}", self.log);
     }

@@ -48,7 +48,7 @@ fn each_check_comes_before_the_next() {
         (Gemm::small().with("null-b"), "status 3"),
         (Gemm::small().scalars(0.0, 3.0).with("null-a,null-b"), SERVED),
     ];
-    assert_eq!(check(&Program::on_stand_ins(), &cases), "");
+    assert_eq!(check(&Program::on_stubs(), &cases), "");
 }
 
 #[test]
@@ -56,7 +56,7 @@ fn each_check_comes_before_the_next() {
 fn every_status_is_the_one_that_the_real_rocblas_gives() {
     let calls = call::sweep();
     let theirs = statuses_of_rocblas(&calls);
-    let ours = Program::on_stand_ins().run(&calls).statuses();
+    let ours = Program::on_stubs().run(&calls).statuses();
     for (call, (ours, theirs)) in calls.iter().zip(ours.iter().zip(&theirs)) {
         assert_eq!(ours, theirs, "for {call}");
     }
@@ -68,8 +68,8 @@ fn every_status_is_the_one_that_the_real_rocblas_gives() {
 fn all_36_functions_agree_with_the_real_rocblas_on_random_faults() {
     let calls = call::random_faults(1036, 20_000);
     let theirs = statuses_of_rocblas(&calls);
-    // With no kernel for the target, whatever passes our checks gets the stand-in's status.
-    let ours = Program::on_stand_ins().variable("TARGET", "gfx9999").run(&calls).statuses();
+    // With no kernel for the target, whatever passes our checks gets the stub's status.
+    let ours = Program::on_stubs().variable("TARGET", "gfx9999").run(&calls).statuses();
     for (call, (&ours, &theirs)) in calls.iter().zip(ours.iter().zip(&theirs)) {
         assert_eq!(if ours == 77 { 0 } else { ours }, theirs, "for {call}");
     }
@@ -95,15 +95,15 @@ fn ex_launches_nothing_for_a_question_and_forwards_what_it_cannot_know() {
         (flagged([I8, I32, I32], 0x1), "status 77"),
         (flagged([F32; 3], 0x40), "status 77"),
     ];
-    check(&Program::on_stand_ins(), &cases);
+    check(&Program::on_stubs(), &cases);
 }
 
 #[test]
 #[ignore = "needs a dist"]
 fn a_product_that_wants_subnormal_f16_is_forwarded_only_where_they_would_be_flushed() {
     let call = Gemm { ex_flags: 0x4, ..Gemm::small().ex([F16, F16, F32]) };
-    check(&Program::on_stand_ins(), &[(call.clone(), SERVED)]);
-    let log = check(&Program::on_stand_ins().variable("TARGET", "gfx90a"), &[(call, "status 77")]);
+    check(&Program::on_stubs(), &[(call.clone(), SERVED)]);
+    let log = check(&Program::on_stubs().variable("TARGET", "gfx90a"), &[(call, "status 77")]);
     assert!(log.contains("fp16_alt_impl"), "{log}");
 }
 
@@ -115,7 +115,7 @@ fn rock_shim_chooses_the_calls_and_an_unknown_word_is_reported() {
         (Gemm::small().ex([C64; 3]), "status 77"),
         (Gemm::small().through("rocblas_sgemm_batched_64", [F32; 3]), "status 77"),
     ];
-    let narrowed = |setting| check(&Program::on_stand_ins().variable("ROCK_SHIM", setting), &cases);
+    let narrowed = |setting| check(&Program::on_stubs().variable("ROCK_SHIM", setting), &cases);
     assert_eq!(narrowed("F32; -rocblas_sgemm_batched"), "");
     let log = narrowed("f32,c46,-sgemm_batched");
     assert!(log.lines().count() == 1 && log.contains("ROCK_SHIM does not know `c46`"), "{log}");
@@ -147,24 +147,24 @@ fn many_threads_on_two_different_gpus_are_served_through_either_door() {
     let shapes = [[67, 35, 19, 2], [9, 5, 3000, 1]].map(Gemm::sized);
     let calls =
         shapes.map(|call| modes.map(|mode| call.clone().with(mode).with("verify"))).concat();
-    for (door, option) in [("rock-shim", &["--shim"][..]), ("rock-hook", &[])] {
+    for (entry_point, option) in [("rock-shim", &["--shim"][..]), ("rock-hook", &[])] {
         let options = [&["--emulate", "gfx1036,gfx803"], option].concat();
         let program = Program::as_plugin_on_rocblas().under_rock_run(&options);
         let program = program.variable("THREADS", "8").variable("ROCK_LOG", "info");
-        program.run_without_shim(&calls).assert_right(&calls, door, "served by rock");
+        program.run_without_shim(&calls).assert_right(&calls, entry_point, "served by rock");
     }
 }
 
 #[test]
 #[ignore = "needs a dist"]
 fn a_cold_compile_leaves_the_callers_stack_and_signals_alone() {
-    for (door, option) in [("rock-shim", &["--shim"][..]), ("rock-hook", &[])] {
+    for (entry_point, option) in [("rock-shim", &["--shim"][..]), ("rock-hook", &[])] {
         let cache = tempfile::tempdir().unwrap();
         let program = Program::harmless("compile")
             .under_rock_run(&[&["--emulate", "gfx803"], option].concat())
             .variable("ROCK_CACHE", cache.path().to_str().unwrap());
         let [_, log] = program.variable("ROCK_LOG", "info").output(None, &[]);
-        assert!(log.starts_with(door) && log.trim().ends_with("served by rock"), "{log}");
+        assert!(log.starts_with(entry_point) && log.trim().ends_with("served by rock"), "{log}");
     }
 }
 
@@ -215,7 +215,7 @@ fn a_whole_batch_is_one_launch_on_the_handles_stream_and_device() {
         Gemm::sized([2, 2, 2, 70_000]),
         Gemm { strides: [0, -100, 100], ..Gemm::small() },
     ];
-    check(&Program::on_stand_ins(), &cases.map(|call| (call, SERVED)));
+    check(&Program::on_stubs(), &cases.map(|call| (call, SERVED)));
 }
 
 #[test]
@@ -229,7 +229,7 @@ fn device_scalars_are_waited_for_only_when_the_status_depends_on_them() {
         (device().with("null-a"), "copy; wait; copy; wait; status 3"),
         (device().scalars(0.0, 3.0).with("null-a"), "copy; wait; copy; wait; launch; status 0"),
     ];
-    check(&Program::on_stand_ins(), &cases);
+    check(&Program::on_stubs(), &cases);
 }
 
 #[test]
@@ -240,14 +240,14 @@ fn a_captured_call_never_waits_and_allocates_only_for_split_k() {
         (Gemm::small().with("capture,device-scalars"), SERVED),
         (Gemm::small().with("capture,device-scalars,null-a"), "status 3"),
     ];
-    check(&Program::on_stand_ins(), &cases);
+    check(&Program::on_stubs(), &cases);
 }
 
 #[test]
 #[ignore = "needs a dist"]
 fn the_callers_last_error_is_still_there() {
     let cases = [(Gemm::small().with("earlier-error"), "launch; status 0; last error 101")];
-    check(&Program::on_stand_ins(), &cases);
+    check(&Program::on_stubs(), &cases);
 }
 
 #[test]
@@ -259,7 +259,7 @@ fn what_cannot_be_served_reaches_rocblas_once_and_unchanged() {
         (call.plain(), "rocBLAS 112 111 5 7 3 1 2 3 4 5 8 0 0 0; status 77"),
     ];
     for failing in ["hipModuleLoadData", "hipModuleLaunchKernel"] {
-        for program in [Program::on_stand_ins(), Program::as_plugin()] {
+        for program in [Program::on_stubs(), Program::as_plugin()] {
             let program = program.variable("FAIL", failing);
             let warning = check(&program, &cases);
             assert!(warning.lines().count() == 1 && warning.contains(failing), "{warning}");
@@ -273,9 +273,9 @@ fn what_cannot_be_served_reaches_rocblas_once_and_unchanged() {
 #[ignore = "needs a dist"]
 fn another_target_is_served_if_hiprtc_knows_it() {
     let cases = [(Gemm::small(), SERVED)];
-    assert_eq!(check(&Program::on_stand_ins().variable("TARGET", "gfx803"), &cases), "");
+    assert_eq!(check(&Program::on_stubs().variable("TARGET", "gfx803"), &cases), "");
     let forwarded = (Gemm::small(), "rocBLAS 111 111 5 7 3 2 2 3 6 5 8 19 36 57; status 77");
-    let program = Program::on_stand_ins().variable("TARGET", "gfx9999");
+    let program = Program::on_stubs().variable("TARGET", "gfx9999");
     let log = check(&program, &[forwarded.clone(), forwarded]);
     assert!(log.contains("cannot compile for gfx9999"), "{log}");
 }

@@ -1,7 +1,6 @@
 //! The numbers, through the dist's real rocBLAS on an AMD GPU or the emulator.
 
-use std::process::Command;
-use std::{env, ptr, thread};
+use std::{env, ptr};
 
 use rock_blas_sys as blas;
 use rock_hip::{Buffer, Device};
@@ -89,11 +88,14 @@ fn the_log_shows_our_kernel_inside_trsm_and_getrf() {
         ("getrf", None, "rock-hook: gemm<f32>"),
         ("getrf", Some(program::shim()), "rock-shim: rocblas_internal_gemm_template<f32>"),
     ];
-    for (routine, shim, door) in cases {
+    for (routine, shim, entry_point) in cases {
         let [error, log] = Program::inside(routine).variable("ROCK_LOG", "1").output(shim, &[]);
         assert!(error.parse::<f32>().unwrap() < 1e-4, "{routine} is off by {error}");
         let (during, _) = log.split_once("factored").unwrap();
-        assert!(during.contains(door) && during.lines().all(|it| it.ends_with(SERVED)), "{log}");
+        assert!(
+            during.contains(entry_point) && during.lines().all(|it| it.ends_with(SERVED)),
+            "{log}"
+        );
     }
 }
 
@@ -114,22 +116,19 @@ fn the_workspace_spoils_no_capture_survives_a_reset_and_always_gives_the_same_bi
 #[test]
 #[ignore = "needs a dist and an AMD GPU"]
 fn a_bypass_reaches_the_shim_from_a_rust_program() {
-    const CHILD: &str = "ROCK_TEST_IS_CHILD";
-    if env::var_os(CHILD).is_some() {
+    if rock_harness::child::is_child() {
         return multiply_with_and_without_a_bypass();
     }
     let inherited = env::var_os("LD_PRELOAD").unwrap_or_default();
     let with_shim = [program::shim().into(), inherited.clone()].join(":".as_ref());
-    for (preloads, door) in [(inherited, "rock-hook"), (with_shim, "rock-shim")] {
-        let mut child = Command::new(env::current_exe().unwrap());
-        child.args(["--ignored", "--exact", thread::current().name().unwrap()]).env(CHILD, "1");
-        child.env("ROCK_LOG", "1").env("LD_PRELOAD", preloads).env_remove("ROCK_SHIM");
-        let output = child.env("ROCK_CACHE", env!("CARGO_TARGET_TMPDIR")).output().unwrap();
-        assert!(output.status.success(), "{output:?}");
-        let log = String::from_utf8(output.stderr).unwrap();
+    for (preloads, entry_point) in [(inherited, "rock-hook"), (with_shim, "rock-shim")] {
+        let [_, log] = rock_harness::child::again(|child| {
+            child.env("ROCK_LOG", "1").env("LD_PRELOAD", preloads).env_remove("ROCK_SHIM");
+            child.env("ROCK_CACHE", env!("CARGO_TARGET_TMPDIR"));
+        });
         let [first, second] = log.lines().collect::<Vec<_>>()[..] else { panic!("{log}") };
-        assert!(first.starts_with(door) && first.ends_with("rocBLAS's own kernel"), "{log}");
-        assert!(second.starts_with(door) && second.ends_with(SERVED), "{log}");
+        assert!(first.starts_with(entry_point) && first.ends_with("rocBLAS's own kernel"), "{log}");
+        assert!(second.starts_with(entry_point) && second.ends_with(SERVED), "{log}");
     }
 }
 

@@ -1,4 +1,4 @@
-// What stands in for the parts of a stock rocSOLVER that go wrong. stock.rs states what each needs.
+// Replacements for the parts of a stock rocSOLVER that go wrong. stock.rs states what each needs.
 
 // Cholesky's factor of a small block, which begins at row `first` of its matrix.
 KERNEL cholesky(View a, int first, int* info) {
@@ -15,6 +15,31 @@ KERNEL cholesky(View a, int first, int* info) {
             for (unsigned at = threadIdx.x + (k + 1) * n; at < n * n; at += blockDim.x) {
                 const unsigned i = at % n, j = at / n;
                 if (i >= j) m(i, j) = m(i, j) - m(i, k) * conjugate(m(j, k));
+            }
+            __syncthreads();
+        }
+    });
+}
+
+// LU with partial pivoting of the columns from `first` to `end`. It swaps whole rows.
+KERNEL lu_panel(View a, int first, int end, int* pivots, int* info) {
+    const unsigned rows = a.rows, cols = a.cols, steps = rows < cols ? rows : cols;
+    for_items(a, [&](long long item) {
+        const Matrix m = a[item];
+        for (unsigned k = first; k < end; ++k) {
+            const unsigned row = heaviest(k, rows, [&](unsigned i) { return m(i, k); }).index;
+            const Number pivot = m(row, k);
+            __syncthreads();
+            if (threadIdx.x == 0) pivots[item * steps + k] = row + 1;
+            if (threadIdx.x == 0 && is_zero(pivot) && !info[item]) info[item] = k + 1;
+            for (unsigned j = threadIdx.x; j < cols && row != k; j += blockDim.x) {
+                const Number kept = m(k, j);
+                m(k, j) = m(row, j), m(row, j) = kept;
+            }
+            __syncthreads();
+            for (unsigned i = k + 1 + threadIdx.x; i < rows && !is_zero(pivot); i += blockDim.x) {
+                const Number factor = m(i, k) = m(i, k) / pivot;
+                for (unsigned j = k + 1; j < end; ++j) m(i, j) = m(i, j) - factor * m(k, j);
             }
             __syncthreads();
         }

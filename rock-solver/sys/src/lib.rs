@@ -26,6 +26,7 @@ pub static LIBRARY: Library = {
     // SAFETY: rocSOLVER is made to be loaded; its initialisers only register its device code.
     unsafe { Library::new("rocSOLVER", sonames) }
         .built_in(option_env!("ROCK_BUILT_PREFIX"))
+        .hinted(option_env!("ROCK_PKG_CONFIG_LIB"))
         .belongs_to(&rock_blas_sys::LIBRARY)
 };
 

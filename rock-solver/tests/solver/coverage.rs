@@ -1,4 +1,4 @@
-//! The manual lists exactly the C routines that no safe method names as its alias.
+//! The manual lists exactly the C routines that the crate never calls.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -10,11 +10,13 @@ fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).to_owned()
 }
 
-/// Every routine, without its element type and the endings of its batched and 64-bit forms.
-fn routines() -> BTreeSet<String> {
-    let bindings = fs::read_to_string(folder().join("sys/src/functions.rs")).unwrap();
-    let names: BTreeSet<_> =
-        bindings.split("pub fn rocsolver_").skip(1).filter_map(|s| s.split('(').next()).collect();
+/// The routines that `file` names, without their element types and the endings of their batched and
+/// 64-bit forms.
+fn routines(file: &str) -> BTreeSet<String> {
+    let code = fs::read_to_string(folder().join(file)).unwrap();
+    let code: String = code.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+    let words = code.split(|c: char| !c.is_alphanumeric() && c != '_');
+    let names: BTreeSet<_> = words.filter_map(|word| word.strip_prefix("rocsolver_")).collect();
     let routine = |name: &&str| {
         let (kind, rest) = name.split_at(1);
         let twin =
@@ -27,24 +29,16 @@ fn routines() -> BTreeSet<String> {
     names.iter().filter_map(routine).collect()
 }
 
-fn aliases() -> BTreeSet<String> {
-    let files = fs::read_dir(folder().join("src")).unwrap().map(|entry| entry.unwrap().path());
-    let code: String =
-        files.filter(|path| path.is_file()).map(|path| fs::read_to_string(path).unwrap()).collect();
-    let attributes = code.split("#[doc(alias").skip(1).filter_map(|rest| rest.split(']').next());
-    attributes.flat_map(|list| list.split('"').skip(1).step_by(2)).map(str::to_owned).collect()
-}
-
 #[test]
 fn the_manual_lists_the_routines_without_a_safe_form() {
-    let (routines, aliases) = (routines(), aliases());
-    assert!(routines.contains("getrf") && aliases.contains("getrf"));
+    let (routines, called) = (routines("sys/src/functions.rs"), routines("src/routines.rs"));
+    assert!(routines.contains("getrf") && called.contains("getrf"));
     let manual = fs::read_to_string(folder().join("../docs/solver.md")).unwrap();
     let section = manual.split_once(HEADING).expect(HEADING).1.split("\n## ").next().unwrap();
     let table: String = section.lines().filter(|line| line.starts_with('|')).collect();
     let listed: BTreeSet<_> = table.split('`').skip(1).step_by(2).map(str::to_owned).collect();
 
-    let missing = &routines - &aliases;
+    let missing = &routines - &called;
     let (add, remove) = (&missing - &listed, &listed - &missing);
     assert!(
         add.is_empty() && remove.is_empty(),

@@ -1,7 +1,7 @@
 //! Singular value decompositions.
 
 use super::eigen::interval;
-use crate::array::Type;
+use crate::array::{Array, Type};
 use crate::case::{Case, ENDS, SCALES, sweep};
 use crate::gpu::Argument::{Column, Each, Int, Listed, Real, Strided};
 use crate::gpu::code;
@@ -110,5 +110,27 @@ fn singular_values_at_the_ends_of_the_range() {
         for name in ["gesvd", "gesdd", "gesvdj", "gesvdx"] {
             decompose(case, size, name);
         }
+    });
+}
+
+/// Their product is that of the diagonal, so a small one with no right digit shows.
+#[test]
+#[ignore = "needs an AMD GPU"]
+fn small_singular_values_of_a_graded_bidiagonal_matrix_keep_their_digits() {
+    sweep(&[2, 3, 4], &[5], &[0], |case, n| {
+        let (kind, depth) = (case.gpu.kind, if case.epsilon() > 1e-10 { 13 } else { 40 });
+        let entry =
+            |_, _| (1.0 + case.below(64) as f64 / 64.0) / (1u64 << case.below(depth)) as f64;
+        let [d, e] = [n, n - 1].map(|len| Matrix::new(len, 1, entry));
+        let [on_d, on_e] = [&d, &e].map(|it| Array::of(kind.real(), std::slice::from_ref(it)));
+        let (unused, info) = (case.blank(kind, 1, 1), Array::new(Type::I32, [1, 1, 1], &[]));
+        let sizes = [code::fill(true), n, 0, 0, 0].map(Int);
+        let vectors = [Each(&unused), Int(1)].repeat(3);
+        let arguments = [&sizes[..], &[Each(&on_d), Each(&on_e)], &vectors, &[Each(&info)]];
+        case.single().solver("?bdsqr", &arguments.concat());
+        case.succeeded("bdsqr", &info);
+        let product = |values: &Matrix| values.reals().into_iter().product::<f64>();
+        let error = (product(&on_d.download()[0]) / product(&d) - 1.0).abs();
+        case.unscaled(0, "the product of the values", error, n * n, 1.0);
     });
 }

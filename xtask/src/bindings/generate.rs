@@ -9,10 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rock_build::{Pin, Toolchain};
 use serde::Deserialize;
 
-use super::layouts;
-
-pub(super) const NOTICE: &str =
-    "// Written by `cargo xtask bindings` from bindings.toml. Do not edit.\n\n";
+use super::{NOTICE, layouts};
 
 /// A `bindings.toml`. Patterns are regular expressions that match whole names.
 #[derive(Debug, Deserialize)]
@@ -27,7 +24,7 @@ pub(super) struct Spec {
     include: BTreeMap<String, Vec<PathBuf>>,
     /// The text of headers that only upstream's build would generate.
     #[serde(default)]
-    stand_ins: BTreeMap<String, String>,
+    stubs: BTreeMap<String, String>,
     /// The items to bind.
     allow: String,
     /// Items to leave out: another crate's, or those that cannot be bound.
@@ -70,7 +67,7 @@ fn lay_out_headers(spec: &Spec, sources: &[PathBuf], folder: &Path) -> Result<Pa
                 .with_context(|| format!("cannot copy the headers in {}", part.display()))?;
         }
     }
-    for (name, text) in &spec.stand_ins {
+    for (name, text) in &spec.stubs {
         fs::write(folder.join(name), text)
             .with_context(|| format!("cannot stand in for {name}"))?;
     }

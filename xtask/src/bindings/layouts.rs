@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::generate::NOTICE;
+use super::NOTICE;
 
 const TEMPLATE: &str = include_str!("layouts.rs.in");
 

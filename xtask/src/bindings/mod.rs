@@ -12,7 +12,9 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use rock_build::{Builder, Settings};
 
-use crate::workspace::Workspace;
+use rock_dist::workspace::Workspace;
+
+const NOTICE: &str = "// Written by `cargo xtask bindings` from bindings.toml. Do not edit.\n\n";
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -22,7 +24,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
-    let builder = Builder::new(Settings::from_env()?);
+    let builder = Builder::new(workspace.series.clone(), Settings::from_env()?);
     let toolchain = builder.toolchain()?;
     point_bindgen_at(toolchain.prefix());
     let mut stale = Vec::new();

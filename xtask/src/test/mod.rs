@@ -16,24 +16,30 @@ use rock_build::Settings;
 
 use self::background::Background;
 use self::step::{step, tier, timed};
-use crate::display::{Display, brief};
-use crate::dist;
-use crate::workspace::Workspace;
+use rock_dist::display::{Display, brief};
+use rock_dist::make;
+use rock_dist::workspace::Workspace;
 
 /// The one target for which the tests build upstream's libraries.
 const TARGET: &str = "gfx1036";
 
+/// Selecting packages instead would change their features, and compile everything again.
+const ALL: &str = "--workspace --tests";
+
 /// What follows `rock run --emulate`, and whose `with_gpu` tests run there. Upstream's libraries have
 /// code only for [`TARGET`]; our own kernels are compiled for any device.
 const EMULATED: [(&str, &str); 3] = [
-    (TARGET, "--workspace"),
-    ("gfx1036 --driver", "--package rock-hip --package rock-blas --package rock-solver"),
-    ("gfx803", "--package rock-hip --package rock-kernels --package rock-miopen --package resnet"),
+    (TARGET, ALL),
+    ("gfx1036 --driver", "--workspace --test hip --test blas --test solver"),
+    ("gfx803", "--workspace --lib --test hip --test miopen --test resnet"),
 ];
 
 /// The slowest modules, which only `conformance driver` runs on the real runtime.
 const NOT_ON_DRIVER: [&str; 5] =
     ["::sequences::", "::level2::", "::level3::", "::factors::", "::spectra::"];
+
+const WITH_SOURCE: &str = "--package rock-blas-sys --package rock-solver-sys --package saxpy \
+                           --package hip-version --features source --tests";
 
 const RUNNER: &str = "CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER";
 
@@ -90,16 +96,17 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     step(&mut cargo("clippy --locked --workspace --all-targets --all-features -- -D warnings"))?;
     step(&mut cargo("check --workspace --all-features"))?;
     // One at a time, because a workspace's packages lend each other features.
-    for package in workspace.packages.iter().filter(|package| *package != "xtask") {
+    for package in &workspace.published {
         step(cargo("check --package").arg(package))?;
     }
     step(cargo("doc --workspace --no-deps --all-features").env("RUSTDOCFLAGS", "-D warnings"))?;
     // With a dist, the doctests run later: most of them need a GPU.
     let targets = if arguments.quick { "" } else { "--tests" };
-    step(&mut cargo(&format!("test --workspace {targets}")))?;
+    step(&mut cargo(&format!("test --workspace --no-fail-fast {targets}")))?;
 
     let display = Display::default();
-    let (builder, tools) = (display.builder(Settings::from_env()?), workspace.target.join("tools"));
+    let (builder, tools) =
+        (display.builder(workspace, Settings::from_env()?), workspace.target.join("tools"));
     let toolchain = builder
         .toolchain()
         .map_err(anyhow::Error::from)
@@ -107,20 +114,21 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     display.clear();
     let toolchain = toolchain?;
     let ignored = |selection: &str, need: &str| {
-        let mut command = cargo(&format!("test {selection} --tests -- --ignored {need}::"));
+        let mut command = cargo(&format!("test --no-fail-fast {selection} -- --ignored {need}::"));
         command.env("ROCK_TEST_TOOLCHAIN", toolchain.prefix()).env("ROCK_TEST_TOOLS", &tools);
         command
     };
     // In a process of its own, since it loads libclang and changes the environment for it.
     step(&mut xtask(&["bindings", "--check"]))?;
-    tier(&mut ignored("--workspace", "with_toolchain"))?;
-    tier(&mut ignored("--workspace", "with_tools"))?;
+    tier(&mut ignored(ALL, "with_toolchain"))?;
+    tier(&mut ignored(ALL, "with_tools"))?;
 
     if let Some(building) = building {
         timed("xtask dist", |name| building.finish(name, &mut std::io::stderr()))?;
-        let wanted = dist::Arguments { dev: true, ..dist::Arguments::for_targets(TARGET, out) };
-        let dist = dist::run(workspace, &wanted)?;
-        tier(ignored("--workspace", "with_dist").env("ROCM_PATH", &dist))?;
+        let mut wanted = make::Arguments::for_targets(TARGET, out);
+        wanted.dev = true;
+        let dist = make::run(workspace, &wanted)?;
+        tier(ignored(ALL, "with_dist").env("ROCM_PATH", &dist))?;
         // Cargo splits a runner at spaces, so `rock` is found by the path and not named by its own.
         let inherited = env::var_os("PATH").unwrap_or_default();
         let path =
@@ -136,13 +144,13 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
             let skipped = skipped.flat_map(|module| ["--skip", module]);
             tier(emulated(target, selection, "with_gpu").args(skipped))?;
         }
-        tier(emulated(TARGET, "--workspace", "with_gpu::stock").env("ROCK_ASSUME_STOCK", "1"))?;
+        tier(emulated(TARGET, ALL, "with_gpu::stock").env("ROCK_ASSUME_STOCK", "1"))?;
         // The dist has filled the cache, so these build scripts find their entries there.
-        let selection =
-            "--package rock-blas-sys --package rock-solver-sys --package saxpy --features source";
-        tier(ignored(selection, "with_source").env("ROCK_GFX", TARGET).env("ROCM_PATH", &dist))?;
+        let mut with_source = ignored(WITH_SOURCE, "with_source");
+        with_source.env("CMAKE", toolchain.prefix().join("bin/cmake"));
+        tier(with_source.env("ROCK_GFX", TARGET).env("ROCM_PATH", &dist))?;
         // Last, since it takes its dependencies from what the steps above have compiled.
-        tier(ignored("--workspace", "with_packages").env("ROCM_PATH", &dist))?;
+        tier(ignored(ALL, "with_packages").env("ROCM_PATH", &dist))?;
     }
     eprintln!("all checks passed in {}", brief(began.elapsed()));
     Ok(())

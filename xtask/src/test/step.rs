@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::display::brief;
+use rock_dist::display::brief;
 
 pub(super) fn step(command: &mut Command) -> Result<()> {
     timed(&name(command), |name| {

@@ -12,7 +12,7 @@ mod with_dist {
     #[test]
     #[ignore = "needs a dist"]
     fn rocblas_loads_from_the_dist_and_answers() {
-        let dist = std::env::var_os("ROCM_PATH").expect("ROCM_PATH must name a dist");
+        let dist = rock_harness::dist();
         assert_eq!(LIBRARY.load().unwrap(), Path::new(&dist).join("lib/librocblas.so.4"));
         let mut mode = rocblas_pointer_mode::rocblas_pointer_mode_host;
         // SAFETY: rocBLAS refuses a null handle before it reads or writes anything.

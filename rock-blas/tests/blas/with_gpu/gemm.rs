@@ -6,8 +6,8 @@ use rock_blas::{
 };
 
 use crate::case::{Case, Number, Role, for_types, stream, sweep};
-use crate::child;
 use crate::reference::Dense;
+use rock_harness::child;
 
 pub(super) fn check_gemm<T: Float<Compute: Number> + Number>(case: &mut Case<'_>) {
     let ([m, n, k], alpha, beta) = (case.size, case.scalar(), case.scalar());
@@ -37,6 +37,13 @@ fn the_engine_takes_every_form_of_view_and_scalar() {
 #[test]
 #[ignore = "needs a device"]
 fn matmul_and_gemm_mixed_go_to_the_engine_in_every_type() {
+    /// With Tensile, which only a stock rocBLAS has, ours must be asked for.
+    fn handle() -> Blas {
+        let blas = Blas::new(&stream()).unwrap();
+        let is_stock = !rock_blas_sys::LIBRARY.has(c"rock_register_gemm_hook_v1").unwrap();
+        blas.set_gemm_backend(is_stock.then_some(GemmBackend::Engine)).unwrap();
+        blas
+    }
     fn factor<T: Number>(blas: &Blas, rows: usize) -> (Matrix<T>, Dense) {
         let mut random = fastrand::Rng::with_seed(rows as u64);
         let mut any = || T::narrow(rock_blas::Complex64::new(random.f64() - 0.5, random.f64()));
@@ -52,13 +59,13 @@ fn matmul_and_gemm_mixed_go_to_the_engine_in_every_type() {
         assert_eq!(blas.last_gemm_backend(), Some(GemmBackend::Engine));
     }
     fn test<T: Float + Number>() {
-        let blas = Blas::new(&stream()).unwrap();
+        let blas = handle();
         let ((a, host_a), (b, host_b)) = (factor::<T>(&blas, 33), factor::<T>(&blas, 18));
         check(&blas, &(&host_a * &host_b.t()), &blas.matmul(a, b.t()).unwrap());
     }
     fn mixed<T: Number<Compute: Number>>() {
         use rock_blas::Element;
-        let blas = Blas::new(&stream()).unwrap();
+        let blas = handle();
         let ((a, host_a), (b, host_b)) = (factor::<T>(&blas, 33), factor::<T>(&blas, 18));
         let mut c = Matrix::zeros(blas.stream(), 33, 18).unwrap();
         blas.gemm_mixed(T::Compute::ONE, a, b.t(), T::Compute::ZERO, &mut c).unwrap();

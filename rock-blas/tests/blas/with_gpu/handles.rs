@@ -1,11 +1,11 @@
 //! A handle among streams, threads, devices and graphs, and its workspace.
 
 use ndarray::{Array2, array};
-use rock_blas::{Batched, Blas, Diagonal, ErrorKind, Matrix, Side, Triangle, Vector};
+use rock_blas::{Batched, Blas, ErrorKind, Matrix, Side, Triangle, Vector};
 use rock_hip::Device;
 
 use crate::case::stream;
-use crate::child;
+use rock_harness::child;
 
 const CAPTURING: ErrorKind = ErrorKind::Capturing;
 
@@ -116,7 +116,7 @@ fn what_would_wait_for_the_host_is_refused_during_capture() {
                 blas.nrm2(x).map(drop),
                 blas.iamax(x).map(drop),
                 blas.gemv(x, &a, x, 0.0, b.view_mut().col(0).unwrap()),
-                blas.trsm(Side::Left, Triangle::Lower, Diagonal::Unit, x, &a, &mut b),
+                blas.symm(Side::Left, Triangle::Lower, x, &a, &a, x, &mut b),
                 Blas::new(&stream).map(drop),
             ];
             assert_eq!(results.map(|result| result.unwrap_err().kind()), [CAPTURING; 6]);

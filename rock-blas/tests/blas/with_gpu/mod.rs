@@ -5,6 +5,6 @@ mod handles;
 mod level1;
 mod level2;
 mod level3;
-mod stand_in;
 mod stock;
+mod stub;
 mod views;

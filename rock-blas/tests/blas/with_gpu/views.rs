@@ -153,13 +153,14 @@ fn a_wrong_shape_is_an_error_that_names_both() {
 
 #[test]
 #[ignore = "needs a device"]
-fn what_the_host_or_a_packed_index_cannot_hold_is_too_large() {
+fn what_the_host_or_a_packed_index_cannot_hold_is_an_error() {
     let blas = Blas::new(&stream()).unwrap();
     let one = Buffer::<f32>::zeroed(blas.stream(), 1).unwrap();
     let many = rock_blas::VectorRef::from_slice(&one, Batched(1 << 50), 1, 1, 0).unwrap();
     let vector = |len| Vector::<f32>::zeros(blas.stream(), len).unwrap();
     let packed = blas.spr(Triangle::Upper, 1.0, vector(46_341), &mut vector(1));
-    for result in [blas.nrm2(many).map(drop), many.download().map(drop), packed] {
-        assert_eq!(result.unwrap_err().kind(), ErrorKind::TooLarge);
+    assert_eq!(packed.unwrap_err().kind(), ErrorKind::TooLarge);
+    for result in [blas.nrm2(many).map(drop), many.download().map(drop)] {
+        assert_eq!(result.unwrap_err().kind(), ErrorKind::OutOfMemory);
     }
 }

@@ -92,7 +92,7 @@ fn a_component_of_another_line_in_the_prefix_stops_the_build() {
     let error =
         bench.builder().build(&six_files(&bench), &targets("gfx1036"), &[other]).unwrap_err();
     assert!(
-        error.to_string().contains("hip in") && error.to_string().contains("is of line 7.0"),
+        error.to_string().contains("hip in") && error.to_string().contains("is of ROCm 7.0"),
         "{error}"
     );
 }

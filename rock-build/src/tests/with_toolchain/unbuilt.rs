@@ -8,7 +8,8 @@ use crate::{Builder, Recipe, Settings, tree};
 #[test]
 #[ignore = "needs downloads"]
 fn a_recipe_that_ci_does_not_build_still_has_its_projects_and_licences_and_takes_its_patches() {
-    let (builder, mut patched) = (Builder::new(Settings::from_env().unwrap()), 0);
+    let (builder, mut patched) =
+        (Builder::new(crate::Series::built_in(), Settings::from_env().unwrap()), 0);
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     for sys in workspace.read_dir().unwrap().map(|entry| entry.unwrap().path().join("sys")) {
         let Ok(text) = fs::read_to_string(sys.join("dist.toml")) else { continue };

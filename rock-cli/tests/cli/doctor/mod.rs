@@ -37,7 +37,7 @@ fn without_rocm_it_names_the_gpus_and_ends_with_their_dist_command() {
 
 #[test]
 fn a_dist_is_offered_for_exactly_the_targets_that_the_line_builds() {
-    let line = include_str!("../../../../rock-build/lines/6.4.toml");
+    let line = include_str!("../../../../rock-build/series.toml");
     let unbuildable = line.lines().find(|line| line.starts_with("unbuildable")).unwrap();
     let version = |(major, minor, stepping)| major * 10_000 + minor * 100 + stepping;
     let mut versions: Vec<_> =
@@ -90,7 +90,6 @@ fn every_layout_is_listed_once_with_its_version() {
     tree.write(&format!("{site}/torch-2.5.1+rocm6.2.dist-info/METADATA"), "");
     tree.hip("/conda/lib", "6.3.42134")
         .write("/conda/conda-meta/hip-runtime-amd-6.3.3-h0.json", "");
-    tree.hip("/site/lib", "6.0.0").write("/usr/share/pkgconfig/hip.pc", "libdir=/site/lib");
 
     let diagnosis = tree.diagnose(&[("VIRTUAL_ENV", "/venv"), ("CONDA_PREFIX", "/conda")]);
     let row = |it: &serde_json::Value| {
@@ -107,7 +106,6 @@ fn every_layout_is_listed_once_with_its_version() {
         json!(["/opt/rocm-latest", "6.4.3", "6.4.60403", true, "not_needed"]),
         json!(["/usr", null, "6.2.41134", false, "not_needed"]),
         json!(["/usr", null, "5.2.21153", false, "not_needed"]),
-        json!(["/site/lib", null, "6.0.0", false, "not_needed"]),
         json!(["/opt/rocm/core-10.0", "10.0", "7.15.0", false, "not_needed"]),
         json!([format!("{site}/_rocm_sdk_core"), "7.10.0", "7", false, "present"]),
         json!([format!("{site}/torch"), "6.2", null, false, "not_needed"]),

@@ -3,7 +3,6 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
-use std::process::Command;
 
 use rock_core::TargetId;
 use serde_json::Value;
@@ -52,7 +51,7 @@ impl Tree {
     /// A HIP runtime of this version, behind its soname.
     pub(crate) fn hip(&self, folder: &str, version: &str) -> &Self {
         let file = format!("libamdhip64.so.{version}");
-        let mut cc = Command::new("cc");
+        let mut cc = rock_harness::cc();
         cc.args(["-shared", "-xc", "/dev/null", "-o"]).arg(self.path(&format!("{folder}/{file}")));
         assert!(cc.status().unwrap().success());
         self.link(&format!("{folder}/libamdhip64.so.{}", &version[..1]), &file)
@@ -72,7 +71,7 @@ impl Tree {
             self.path("/loaded")
         );
         self.write("/source.c", source);
-        let mut cc = Command::new("cc");
+        let mut cc = rock_harness::cc();
         cc.current_dir(&self.0).args(["-shared", "-fPIC", "source.c", "-o"]);
         assert!(
             cc.arg(self.path(&format!("{folder}/librocblas.so.4"))).status().unwrap().success()

@@ -1,6 +1,6 @@
 //! An image laid out as ROCm 10's, of small libraries that the C compiler makes.
 //!
-//! Its hipRTC is a stand-in that returns a ready code object; `with_dist` tries the real one.
+//! Its hipRTC is a stub that returns a ready code object; `with_dist` tries the real one.
 
 use std::fs;
 use std::sync::LazyLock;
@@ -8,8 +8,8 @@ use std::sync::LazyLock;
 use serde_json::json;
 use tar::EntryType;
 
-use super::binaries::{bundle, compile, embed, kernel, raw_code_object};
-use super::fixture::Tar;
+use rock_harness::binaries::{bundle, compile, embed, kernel, raw_code_object};
+use rock_harness::image::Tar;
 
 pub(super) const CORE: &str = "opt/rocm/core-10.0";
 const TARGETS: [&str; 4] = ["gfx90a", "gfx1030", "gfx1036", "gfx1100"];
@@ -139,7 +139,7 @@ fn mathematics() -> Tar {
     let tensile = |name: &str| format!("{CORE}/lib/rocblas/library/{name}");
     tar = tar.file(&tensile("TensileLibrary_Type_SS_fallback.dat"), "table");
     for target in TARGETS {
-        let code = super::binaries::code_object(target, 1);
+        let code = rock_harness::binaries::code_object(target, 1);
         tar = tar
             .file(&tensile(&format!("TensileLibrary_lazy_{target}.dat")), "index")
             .file(&tensile(&format!("Kernels.so-000-{target}.hsaco")), &code)

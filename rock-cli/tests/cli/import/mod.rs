@@ -1,15 +1,8 @@
-//! `rock import`. Reading images is tested in rock-oci; here, what becomes of the ROCm in one.
+//! `rock import`. Reading images is tested in rock-dist; here, what becomes of the ROCm in one.
 
-#[allow(dead_code, reason = "rock-core's own tests use the rest")]
-#[path = "../../../../rock-core/tests/core/fixtures.rs"]
-mod binaries;
-#[path = "../../../../rock-oci/tests/oci/fixture.rs"]
-mod fixture;
 mod image;
 mod pruning;
 mod refusals;
-#[path = "../../../../rock-oci/tests/oci/server.rs"]
-mod server;
 mod with_dist;
 mod with_tools;
 
@@ -21,9 +14,9 @@ use std::process::Command;
 use rock_core::manifest::Manifest;
 use tempfile::TempDir;
 
-use self::fixture::{Layout, Packing, Tar};
 use self::image::{CORE, LAYERS};
 use crate::{Outcome, outcome, rock};
+use rock_harness::image::{Layout, Packing, Tar};
 
 /// A place to import to, two folders below an empty one.
 struct Site(TempDir);

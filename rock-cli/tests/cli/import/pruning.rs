@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use super::fixture::{Layout, Packing, Tar, digest};
 use super::image::{CORE, LAYERS, library, packed};
-use super::server::{Reply, Server};
 use super::{Site, imported, rocm_with};
+use rock_harness::image::{Layout, Packing, Tar, digest};
+use rock_harness::registry::{Reply, Server};
 
 /// The libraries in a folder of the result, by the names that the linker uses.
 fn libraries(site: &Site, folder: &str) -> String {

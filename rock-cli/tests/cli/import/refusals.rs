@@ -5,11 +5,11 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Stdio};
 use std::sync::mpsc;
 
-use super::fixture::{Layout, Tar, digest, sha256};
 use super::image::{CORE, LAYERS, hiprtc, library};
-use super::server::{Reply, Server};
 use super::{Site, attempt, imported, rocm_with};
 use crate::outcome;
+use rock_harness::image::{Layout, Tar, digest, sha256};
+use rock_harness::registry::{Reply, Server};
 
 const GFX: [&str; 2] = ["--gfx", "gfx1030"];
 

@@ -1,17 +1,16 @@
 //! An import of a real HIP, so that a real hipRTC compiles the trial kernel.
 
-use std::path::PathBuf;
-use std::{env, fs};
+use std::fs;
 
 use super::Site;
-use super::fixture::{Layout, Packing, Tar};
 use super::image::{CORE, LAYERS};
 use crate::{outcome, rock};
+use rock_harness::image::{Layout, Packing, Tar};
 
 #[test]
 #[ignore = "needs a gfx1036 dist, in ROCM_PATH"]
 fn a_real_hiprtc_compiles_from_its_closure_and_is_not_asked_for_a_target_that_it_lacks() {
-    let dist = PathBuf::from(env::var_os("ROCM_PATH").expect("ROCM_PATH names a dist"));
+    let dist = rock_harness::dist();
     let mut layer = Tar::default();
     for entry in fs::read_dir(dist.join("lib")).unwrap().map(Result::unwrap) {
         let path = format!("{CORE}/lib/{}", entry.file_name().display());

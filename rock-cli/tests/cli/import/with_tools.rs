@@ -8,10 +8,10 @@ use std::{env, fs, thread};
 use rock_core::manifest::Manifest;
 use tempfile::TempDir;
 
-use super::binaries::run;
-use super::fixture::{Layout, Tar, on, sha256};
 use super::image::{CORE, LAYERS};
 use super::{Site, imported, rocm_with};
+use rock_harness::binaries::run;
+use rock_harness::image::{Layout, Tar, on, sha256};
 
 const OPTIONS: [&str; 4] = ["--only", "blas", "--gfx", "gfx1036"];
 
@@ -73,7 +73,7 @@ impl Registry {
 
     /// The file in which it keeps the blob of this descriptor.
     fn blob(&self, descriptor: &serde_json::Value) -> PathBuf {
-        let hex = &super::fixture::digest(descriptor)["sha256:".len()..];
+        let hex = &rock_harness::image::digest(descriptor)["sha256:".len()..];
         self.storage
             .path()
             .join(format!("docker/registry/v2/blobs/sha256/{}/{hex}/data", &hex[..2]))

@@ -22,7 +22,7 @@ impl Gpu {
 }
 
 pub(crate) fn prefix() -> PathBuf {
-    std::env::var_os("ROCK_TEST_TOOLCHAIN").expect("ROCK_TEST_TOOLCHAIN names a toolchain").into()
+    rock_harness::toolchain()
 }
 
 fn compile(source: &str, folder: &Path, flags: &[&str]) -> PathBuf {

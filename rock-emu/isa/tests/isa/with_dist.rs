@@ -1,7 +1,6 @@
 //! The emulator has every instruction that a dist's libraries use.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 
 use rock_core::elf::Elf;
 use rock_core::fatbin;
@@ -10,7 +9,7 @@ use rock_emu_isa::{AddressSpace, Disassembler, Program};
 #[test]
 #[ignore = "needs a dist"]
 fn every_instruction_in_the_dist_is_implemented() {
-    let dist = PathBuf::from(std::env::var_os("ROCM_PATH").expect("ROCM_PATH names a dist"));
+    let dist = rock_harness::dist();
     let (space, disassembler) = (AddressSpace::new(), Disassembler::search([]));
     let (mut mnemonics, mut unsupported) = (BTreeSet::new(), BTreeMap::new());
     for entry in std::fs::read_dir(dist.join("lib")).unwrap().map(Result::unwrap) {

@@ -124,6 +124,7 @@ static void sharing() {
     hipIpcMemHandle_t handle;
     OK(pipe(pipes));
     if (fork() == 0) {
+        close(pipes[1]);  // Or a parent that fails would leave this read waiting.
         CHECK(read(pipes[0], &handle, sizeof handle) == sizeof handle);
         OK(hipIpcOpenMemHandle((void**)&data, handle, hipIpcMemLazyEnablePeerAccess));
         add<<<1, N>>>(data, 5);

@@ -9,10 +9,10 @@ fn c_compiler_agrees(facts: &[(&str, usize)]) -> Result<(), String> {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("layouts.c");
     std::fs::write(&file, source).unwrap();
-    let dist = std::env::var_os("ROCM_PATH").expect("ROCM_PATH must name a dist");
-    let output = std::process::Command::new("cc")
+    let dist = rock_harness::dist();
+    let output = rock_harness::cc()
         .args(["-fsyntax-only", "-w", "-I"])
-        .args([std::path::Path::new(&dist).join("include"), file])
+        .args([dist.join("include"), file])
         .output()
         .expect("cc must run");
     if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }

@@ -4,14 +4,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use rock_fft::{Complex32, Plan};
-
-/// Standard output and standard error, of a command that must succeed.
-fn output_of(command: &mut Command) -> [String; 2] {
-    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    let texts = [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text).into());
-    assert!(output.status.success(), "{command:?}: {}\n{texts:?}", output.status);
-    texts
-}
+use rock_harness::{child, output_of};
 
 #[test]
 #[ignore = "needs rocFFT and rocRAND"]
@@ -26,8 +19,7 @@ fn the_poisson_solver_finds_a_potential_whose_laplacian_is_the_charge() {
 #[test]
 #[ignore = "needs rocFFT"]
 fn a_second_process_compiles_nothing_unless_the_cache_is_damaged() {
-    const CHILD: &str = "ROCK_FFT_TEST_CHILD";
-    if env::var_os(CHILD).is_some() {
+    if child::is_child() {
         let spectrum = Plan::fft(&crate::stream(), 2)
             .unwrap()
             .apply(&ndarray::array![Complex32::ONE, Complex32::I]);
@@ -39,10 +31,10 @@ fn a_second_process_compiles_nothing_unless_the_cache_is_damaged() {
     }
     let cache = tempfile::tempdir().unwrap();
     let compilations = || {
-        let mut child = Command::new(env::current_exe().unwrap());
-        child.args(["--ignored", "--exact", std::thread::current().name().unwrap()]);
-        child.env(CHILD, "1").env("ROCK_CACHE", cache.path()).env_remove("ROCFFT_RTC_CACHE_PATH");
-        let [_, log] = output_of(child.env("ROCFFT_LAYER", "32"));
+        let [_, log] = child::again(|child| {
+            child.env("ROCK_CACHE", cache.path()).env_remove("ROCFFT_RTC_CACHE_PATH");
+            child.env("ROCFFT_LAYER", "32");
+        });
         log.matches("compile duration").count()
     };
     let first = compilations();

@@ -11,7 +11,7 @@ mod with_dist {
     #[test]
     #[ignore = "needs a dist"]
     fn both_libraries_load_from_the_dist_and_answer() {
-        let dist = std::env::var_os("ROCM_PATH").expect("ROCM_PATH must name a dist");
+        let dist = rock_harness::dist();
         let lib = Path::new(&dist).join("lib");
         assert_eq!(RUNTIME.load().unwrap(), lib.join("libamdhip64.so.6"));
         assert_eq!(RTC.load().unwrap(), lib.join("libhiprtc.so.6"));

@@ -5,6 +5,7 @@ mod arrays;
 mod copies;
 mod examples;
 mod graphs;
+mod headers;
 mod modules;
 mod sequences;
 mod sharing;

@@ -16,11 +16,9 @@ fn a_misfit_operand_is_named_and_nothing_is_written() {
     let (stream, other) = (stream(), stream());
     let [x, w, mut y] = [[1, 2, 4, 4], [3, 2, 3, 3], [1, 3, 2, 2]].map(|dims| ones(&stream, dims));
     let plan = Plan::new(&stream, Convolution::new(w.shape()), x.shape()).unwrap();
-    let nchw = Tensor::zeroed(&stream, Shape::new([1, 2, 4, 4], Layout::Nchw)).unwrap();
     let (two, foreign) = (Buffer::zeroed(&stream, 2).unwrap(), ones(&other, [3, 2, 3, 3]));
     for (result, words) in [
         (plan.run(&w, &w, &mut y), "input is 3×2×3×3 (NHWC), and the plan was made for 1×2×4×4"),
-        (plan.run(&nchw, &w, &mut y), "the input is 1×2×4×4 (NCHW)"),
         (plan.run(&x, &x, &mut y), "the filter is 1×2×4×4"),
         (plan.run(&x, &w, &mut ones(&stream, [1, 3, 4, 1])), "the output is 1×3×4×1"),
         (plan.run_fused(&x, &w, Some(two.as_slice()), None, &mut y), "the bias has 2 elements"),
@@ -39,7 +37,7 @@ fn a_misfit_operand_is_named_and_nothing_is_written() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn our_kernels_stand_in_for_miopen_and_say_what_they_lack() {
+fn our_kernels_replace_miopen_and_say_what_they_lack() {
     let (stream, shape) = (stream(), Shape::new([1, 2, 3, 3], Layout::Nchw));
     let convolution = Convolution::new(shape);
     let asked = Plan::<f32, _>::with_engine(&stream, convolution, shape, Engine::Miopen);

@@ -1,7 +1,6 @@
 //! What a generator writes, repeats and refuses.
 
 use std::fmt::Debug;
-use std::process::Command;
 use std::{env, thread};
 
 use rock_hip::{Buffer, Device, Pod};
@@ -89,11 +88,8 @@ fn a_second_device_gets_the_same_numbers() {
     let [first, second, ..] = devices[..] else {
         let target = env::var("ROCK_EMULATE").expect("two GPUs, or the emulator");
         assert!(!target.contains(','));
-        let mut child = Command::new(env::current_exe().unwrap());
-        child.args(["--ignored", "--exact", thread::current().name().unwrap()]);
-        let output = child.env("ROCK_EMULATE", format!("{target},{target}")).output().unwrap();
-        let said = String::from_utf8_lossy(&output.stdout);
-        return assert!(output.status.success() && said.contains(" 1 passed"), "{said}");
+        let twice = format!("{target},{target}");
+        return drop(rock_harness::child::again(|child| _ = child.env("ROCK_EMULATE", twice)));
     };
     let on = |device: Device, engine| Generator::new(&device.stream().unwrap(), engine);
     let counts = |device| draw(&mut on(device, PHILOX).unwrap(), 9, Poisson::new(9.0).unwrap());

@@ -1,4 +1,4 @@
-// A stand-in for HIP, with two gfx1036 devices that run nothing. It prints the calls that matter,
+// A stub for HIP, with two gfx1036 devices that run nothing. It prints the calls that matter,
 // and keeps the last error as HIP 7 does. The variable FAIL names a function that fails, and
 // TARGET changes the devices' target.
 #define __HIP_PLATFORM_AMD__
@@ -40,7 +40,7 @@ hipError_t hipSetDevice(int device) {
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t a, int d) { return *value = 0, OK; }
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
   *properties = (hipDeviceProp_t){
-      .name = "stand-in", .gcnArchName = "gfx1036", .multiProcessorCount = 1, .warpSize = 32,
+      .name = "stub", .gcnArchName = "gfx1036", .multiProcessorCount = 1, .warpSize = 32,
       .maxThreadsPerBlock = 1024, .maxThreadsPerMultiProcessor = 2048,
       .maxThreadsDim = {1024, 1024, 1024}, .maxGridSize = {INT32_MAX, 65536, 65536},
       .sharedMemPerBlock = 65536, .maxSharedMemoryPerMultiProcessor = 65536};

@@ -1,4 +1,4 @@
-// A stand-in for rocBLAS, whose GEMM prints its arguments and returns a status of its own.
+// A stub for rocBLAS, whose GEMM prints its arguments and returns a status of its own.
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>

@@ -15,7 +15,7 @@ mod with_dist {
     #[test]
     #[ignore = "needs a dist"]
     fn rocsolver_loads_from_the_dist_and_answers() {
-        let dist = std::env::var_os("ROCM_PATH").expect("ROCM_PATH must name a dist");
+        let dist = rock_harness::dist();
         assert_eq!(LIBRARY.load().unwrap(), Path::new(&dist).join("lib/librocsolver.so.0"));
         // SAFETY: rocSOLVER refuses a null handle before it reads or writes anything.
         let status = unsafe { rocsolver_clacgv(null_mut(), 0, null_mut(), 1) };

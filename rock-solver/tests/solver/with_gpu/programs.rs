@@ -4,22 +4,16 @@ use std::io::Write;
 use std::process::Command;
 use std::{env, fs};
 
+use rock_harness::{child, output_of};
 use rock_solver::{ErrorKind, Solver};
-
-/// The standard output of a command that must succeed.
-fn output_of(command: &mut Command) -> String {
-    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    let [out, err] = [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
-    assert!(output.status.success(), "{command:?}: {}\n{out}\n{err}", output.status);
-    out.into_owned()
-}
 
 /// `cargo test` builds the examples beside the tests, unless it is told to build only tests.
 fn example(name: &str) -> String {
     let program =
         env::current_exe().unwrap().parent().unwrap().with_file_name("examples").join(name);
     assert!(program.exists(), "run `cargo build -p rock-solver --examples` first");
-    output_of(&mut Command::new(program))
+    let [out, _] = output_of(&mut Command::new(program));
+    out
 }
 
 #[test]
@@ -52,8 +46,7 @@ fn the_pca_finds_its_sources() {
 #[test]
 #[ignore = "needs a GPU"]
 fn a_rocblas_without_its_tensile_files_is_an_error() {
-    const IS_CHILD: &str = "ROCK_TEST_WITHOUT_TENSILE";
-    if env::var_os(IS_CHILD).is_some() {
+    if child::is_child() {
         let stream = rock_hip::Device::best().unwrap().stream().unwrap();
         let error = Solver::new(&stream).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Unsupported);
@@ -70,13 +63,9 @@ fn a_rocblas_without_its_tensile_files_is_an_error() {
     let mut preload = env::var_os("LD_PRELOAD").unwrap_or_default();
     preload.extend([" ".as_ref(), copy.as_os_str()]);
 
-    let said = output_of(
-        Command::new(env::current_exe().unwrap())
-            .args(["--ignored", "--nocapture", "without_its_tensile_files"])
-            .env(IS_CHILD, "1")
-            .env("LD_PRELOAD", preload)
-            .env("ROCBLAS_TENSILE_LIBPATH", folder.path()),
-    );
+    let [said, _] = child::again(|child| {
+        _ = child.env("LD_PRELOAD", preload).env("ROCBLAS_TENSILE_LIBPATH", folder.path())
+    });
     assert!(said.contains("lacks Tensile files"), "{said}");
 }
 
@@ -90,10 +79,6 @@ fn a_rocsolver_without_code_for_the_device_is_an_error() {
         assert_eq!(error.kind(), ErrorKind::Unsupported);
         return println!("{error}");
     }
-    let said = output_of(
-        Command::new(env::current_exe().unwrap())
-            .args(["--ignored", "--nocapture", "without_code_for_the_device"])
-            .env("ROCK_EMULATE", OTHER),
-    );
+    let [said, _] = child::again(|child| _ = child.env("ROCK_EMULATE", OTHER));
     assert!(said.contains("its kernels do not launch on") && said.contains(OTHER), "{said}");
 }

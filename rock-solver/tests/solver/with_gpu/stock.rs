@@ -32,6 +32,21 @@ fn systems<T: Field, B: Mode>(bench: &mut Bench<T, B>) {
 
 #[test]
 #[ignore = "needs a GPU"]
+fn lu_of_tall_and_wide_matrices_of_several_panels() {
+    let mut bench = Bench::<Complex32, Batched>::new();
+    for (rows, cols) in [(70, 37), (37, 70), (1, 20), (20, 1)] {
+        let a = bench.make(|it| it.general(rows, cols));
+        let lu = bench.solver.lu(bench.upload(&a)).unwrap();
+        let (l, u) = (bench.factor(lu.l()), bench.factor(lu.u()));
+        for (i, order) in lu.permutation().unwrap().into_iter().enumerate() {
+            let permuted = a[i].select(ndarray::Axis(0), &order.unwrap());
+            bench.multiply_to("L U", &[&l[i], &u[i]], &permuted);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
 fn matrices_of_ones_have_orthonormal_factors() {
     ones(&mut Bench::<f32, Batched>::new(), 12);
     ones(&mut Bench::<Complex32, Single>::new(), 30);

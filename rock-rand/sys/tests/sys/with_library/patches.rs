@@ -1,8 +1,7 @@
 //! What our patches give a C caller. Each test is the control of one.
 
 use std::collections::HashSet;
-use std::process::Command;
-use std::{env, ptr, thread};
+use std::ptr;
 
 use rock_hip::{Buffer, Device, Grid, Module, Pod, Source, Stream};
 use rock_rand_sys::{rocrand_rng_type as Type, rocrand_status as Status, *};
@@ -162,13 +161,8 @@ fn no_seed_gives_a_constant() {
 #[test]
 #[ignore = "needs rocRAND"]
 fn a_generator_can_be_destroyed_after_a_fault() {
-    const CHILD: &str = "ROCK_TEST_FAULTS";
-    if env::var_os(CHILD).is_none() {
-        let mut child = Command::new(env::current_exe().unwrap());
-        child.args(["--ignored", "--exact", thread::current().name().unwrap()]).env(CHILD, "1");
-        let output = child.output().unwrap();
-        let said = String::from_utf8_lossy(&output.stdout);
-        return assert!(output.status.success() && said.contains(" 1 passed"), "{output:?}");
+    if !rock_harness::child::is_child() {
+        return drop(rock_harness::child::again(|_| ()));
     }
     let raw = Raw::new(PHILOX, 0);
     raw.draw(1, rocrand_generate);

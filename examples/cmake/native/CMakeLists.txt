@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.21)
+project(version C CXX)
+find_package(hip REQUIRED)
+add_library(version STATIC version.c)
+target_link_libraries(version PRIVATE hip::host)
+install(TARGETS version DESTINATION lib)
