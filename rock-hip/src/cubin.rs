@@ -23,6 +23,7 @@ pub(crate) fn signatures(image: &[u8]) -> Option<Vec<(String, Vec<usize>)>> {
 
 /// `None` unless the parameters found end exactly where the kernel says that they all do.
 fn parameters(mut records: &[u8]) -> Option<Vec<usize>> {
+    records.first()?;
     let (mut found, mut total) = (Vec::new(), None);
     while let Some((&[format, attribute, low, high], rest)) = records.split_first_chunk() {
         let value = usize::from(u16::from_le_bytes([low, high]));
@@ -38,8 +39,9 @@ fn parameters(mut records: &[u8]) -> Option<Vec<usize>> {
         }
     }
     found.sort_unstable();
-    let end = found.last().map(|(offset, size)| offset + size)?;
-    (total == Some(end)).then(|| found.into_iter().map(|(_, size)| size).collect())
+    let end = found.last().map(|(offset, size)| offset + size);
+    // A kernel without parameters has no total either.
+    (total == end && records.is_empty()).then(|| found.into_iter().map(|(_, size)| size).collect())
 }
 
 #[cfg(test)]
@@ -57,6 +59,7 @@ mod tests {
     fn parameters_are_read_in_order_or_not_at_all() {
         assert_eq!(parameters(&RECORDS), Some(vec![4, 152]));
         assert_eq!(parameters(&RECORDS[16..]), None);
+        assert_eq!(parameters(&RECORDS[32..36]), Some(Vec::new()));
         assert!((0..RECORDS.len()).all(|len| parameters(&RECORDS[..len]).is_none()));
     }
 }

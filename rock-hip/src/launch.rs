@@ -5,7 +5,6 @@ use std::sync::Arc;
 use bytemuck::NoUninit;
 
 use crate::allocation::Allocation;
-use crate::function::Parameter;
 use crate::slice::Region;
 use crate::{
     Buffer, Device, Error, ErrorKind, Function, Grid, Platform, Pod, Resources, Result, Slice,
@@ -184,13 +183,16 @@ impl Function {
         }
         self.bounds.check(grid)?;
         if let Some(wanted) = &self.parameters {
-            if !parts.iter().map(|part| part.bytes().len()).eq(wanted.iter().map(|it| it.size)) {
+            if wanted.len() != parts.len() {
                 return Err(Misfit::Sizes);
             }
-            let misfits =
-                |(part, it): (&Parts<'_>, &Parameter)| part.bytes.is_none() && it.is_value;
-            if let Some(index) = parts.iter().zip(&**wanted).position(misfits) {
-                return Err(Misfit::NoPointer(index));
+            for (index, (part, parameter)) in parts.iter().zip(&**wanted).enumerate() {
+                if part.bytes().len() != parameter.size {
+                    return Err(Misfit::Sizes);
+                }
+                if part.bytes.is_none() && parameter.is_value {
+                    return Err(Misfit::NoPointer(index));
+                }
             }
         }
         let is_foreign = |part: &Parts<'_>| part.memory.is_some_and(|(_, owner)| owner != stream);

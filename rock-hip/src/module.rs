@@ -64,13 +64,15 @@ impl Module {
     pub fn function(&self, name: &str) -> Result<Function> {
         let Loaded { device, handle, ref signatures, .. } = *self.0;
         let invalid = |message| Error::new(ErrorKind::InvalidInput, message);
-        let mangled = match signatures.is_empty() || signatures.contains_key(name) {
-            true => name,
-            false => {
-                names::resolve(name, signatures.keys().map(String::as_str)).map_err(invalid)?
-            }
+        let resolved = match signatures.is_empty() || signatures.contains_key(name) {
+            true => Ok(name),
+            false => names::resolve(name, signatures.keys().map(String::as_str)),
         };
-        let missing = || invalid(format!("the module has no kernel {name:?}"));
+        // The runtime may know a kernel whose metadata could not be read.
+        let mangled = resolved.as_deref().unwrap_or(name);
+        let missing = || {
+            invalid(resolved.clone().err().unwrap_or(format!("the module has no kernel {name:?}")))
+        };
         let symbol = symbol(mangled).ok_or_else(missing)?;
         // SAFETY: the module is loaded.
         let found = device.call(|b| unsafe { b.function(handle, &symbol, device.limits()) })?;

@@ -2,15 +2,24 @@
 #ifndef ROCK_CONSTANTS_H
 #define ROCK_CONSTANTS_H
 
+// NVRTC has no built-in for these, and clang does not take a division by zero for a constant.
+#ifdef __CUDACC_RTC__
+#define ROCK_INFINITY (1.0f / 0.0f)
+#define ROCK_NAN (0.0f / 0.0f)
+#else
+#define ROCK_INFINITY __builtin_inff()
+#define ROCK_NAN __builtin_nanf("")
+#endif
+
 #ifndef INFINITY
-#define INFINITY __builtin_huge_valf()
+#define INFINITY ROCK_INFINITY
 #endif
 #ifndef NAN
-#define NAN __builtin_nanf("")
+#define NAN ROCK_NAN
 #endif
 #ifndef HUGE_VAL
-#define HUGE_VAL __builtin_huge_val()
-#define HUGE_VALF __builtin_huge_valf()
+#define HUGE_VAL ((double)ROCK_INFINITY)
+#define HUGE_VALF ROCK_INFINITY
 #endif
 #ifndef M_PI
 #define M_PI 3.14159265358979323846

@@ -185,8 +185,8 @@ template <class T> struct limits_of<T, true> {
   static ROCK_CONSTEXPR T lowest() { return -max(); }
   static ROCK_CONSTEXPR T epsilon() { return of(FLT_EPSILON, DBL_EPSILON); }
   static ROCK_CONSTEXPR T denorm_min() { return of(FLT_TRUE_MIN, DBL_TRUE_MIN); }
-  static ROCK_CONSTEXPR T infinity() { return __builtin_huge_valf(); }
-  static ROCK_CONSTEXPR T quiet_NaN() { return __builtin_nanf(""); }
+  static ROCK_CONSTEXPR T infinity() { return ROCK_INFINITY; }
+  static ROCK_CONSTEXPR T quiet_NaN() { return ROCK_NAN; }
 };
 
 template <class T> struct numeric_limits : limits_of<T> {

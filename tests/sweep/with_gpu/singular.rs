@@ -117,10 +117,10 @@ fn singular_values_at_the_ends_of_the_range() {
 #[test]
 #[ignore = "needs an AMD GPU"]
 fn small_singular_values_of_a_graded_bidiagonal_matrix_keep_their_digits() {
-    sweep(&[2, 3, 4], &[5], &[0], |case, n| {
-        let (kind, depth) = (case.gpu.kind, if case.epsilon() > 1e-10 { 13 } else { 40 });
+    sweep(&[3, 4, 5, 6, 7, 8], &[9], &[0], |case, n| {
+        let (kind, depth) = (case.gpu.kind, if case.epsilon() > 1e-10 { 40 } else { 100 });
         let entry =
-            |_, _| (1.0 + case.below(64) as f64 / 64.0) / (1u64 << case.below(depth)) as f64;
+            |_, _| (1.0 + case.below(64) as f64 / 64.0) / 2f64.powi(case.below(depth) as i32);
         let [d, e] = [n, n - 1].map(|len| Matrix::new(len, 1, entry));
         let [on_d, on_e] = [&d, &e].map(|it| Array::of(kind.real(), std::slice::from_ref(it)));
         let (unused, info) = (case.blank(kind, 1, 1), Array::new(Type::I32, [1, 1, 1], &[]));
