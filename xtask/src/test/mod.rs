@@ -99,6 +99,7 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     for package in &workspace.published {
         step(cargo("check --package").arg(package))?;
     }
+    step(&mut cargo("check --package rock-build --no-default-features"))?;
     step(cargo("doc --workspace --no-deps --all-features").env("RUSTDOCFLAGS", "-D warnings"))?;
     // With a dist, the doctests run later: most of them need a GPU.
     let targets = if arguments.quick { "" } else { "--tests" };
