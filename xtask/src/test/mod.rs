@@ -140,6 +140,8 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
         };
         let emulated = |target, selection, module| on(target, ignored(selection, module));
         tier(&mut on(TARGET, cargo("test --workspace --doc")))?;
+        // Some tests run them, and `cargo test --tests` builds none.
+        step(&mut cargo("build --workspace --examples"))?;
         for (target, selection) in EMULATED {
             let skipped = NOT_ON_DRIVER.iter().filter(|_| target.ends_with("--driver"));
             let skipped = skipped.flat_map(|module| ["--skip", module]);
