@@ -5,8 +5,8 @@ use std::fmt::Display;
 use rock_blas_sys::{LoadError, rocblas_handle, rocblas_status};
 use rock_hip::{Platform, Stream, library};
 
+use crate::backend::{Choice, GemmBackend};
 use crate::handle::{Handle, Need};
-use crate::level3::Choice;
 use crate::scalar::Place;
 use crate::tensile::Tensile;
 use crate::{Error, ErrorKind, Result};
@@ -146,4 +146,26 @@ fn foreign(routine: &str, name: impl Display) -> Error {
 pub(crate) fn capturing(routine: &str, advice: &str) -> Error {
     let message = format_args!("{routine} cannot be captured into a graph; {advice}");
     Error::new(ErrorKind::Capturing, message)
+}
+
+impl Blas {
+    /// Has `backend` compute this handle's products from now on. `None` restores the rule:
+    ///
+    /// rocBLAS computes them if it has Tensile kernels for the device, unless those are known to
+    /// miscompute there (gfx803) or `rock tune` measured our engine faster. Otherwise the engine
+    /// does.
+    ///
+    /// Fails if rocBLAS is asked for and cannot multiply on this device.
+    pub fn set_gemm_backend(&self, backend: Option<GemmBackend>) -> Result<()> {
+        if backend == Some(GemmBackend::Rocblas) {
+            self.handle_with_tensile("rocBLAS's GEMM")?;
+        }
+        self.products.asked.set(backend);
+        Ok(())
+    }
+
+    /// The backend of this handle's last product, if any.
+    pub fn last_gemm_backend(&self) -> Option<GemmBackend> {
+        self.products.last.get()
+    }
 }

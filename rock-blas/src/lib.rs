@@ -30,6 +30,7 @@
 //! # }
 //! ```
 
+mod backend;
 mod blas;
 mod call;
 mod flags;
@@ -44,11 +45,11 @@ mod stock;
 mod symbols;
 mod tensile;
 
+pub use backend::GemmBackend;
 pub use blas::Blas;
 pub use flags::{Diagonal, Op, Side, Triangle};
 pub use half::{bf16, f16};
 pub use level1::{Givens, ModifiedGivens};
-pub use level3::GemmBackend;
 pub use num_complex::{Complex32, Complex64};
 pub use rock_array::{
     AsMatrix, AsMatrixMut, AsVector, AsVectorMut, Batch, Batched, Exclusive, Matrix, MatrixBase,

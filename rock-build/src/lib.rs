@@ -68,6 +68,7 @@ mod script;
 mod series;
 #[cfg(feature = "compile")]
 mod settings;
+mod source;
 #[cfg(feature = "compile")]
 mod template;
 #[cfg(all(test, feature = "compile"))]

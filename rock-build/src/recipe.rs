@@ -12,6 +12,7 @@ use crate::checkout::Checkout;
 use crate::error::{Cause, IoContext, Result};
 use crate::fetch::Pin;
 use crate::patch::Patch;
+use crate::source::Source;
 use crate::{template, tree};
 
 const FORMAT: u32 = 1;
@@ -53,26 +54,6 @@ pub(crate) struct Cost {
     pub(crate) disk_mb: u64,
     /// The most that one compiler takes.
     pub(crate) memory_mb: u64,
-}
-
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Source {
-    /// The folder that it is unpacked into.
-    pub(crate) name: String,
-    pub(crate) pin: Pin,
-    /// Paths that are not unpacked.
-    #[serde(default)]
-    pub(crate) skip: Vec<String>,
-    /// A user's folder, which takes the pin's place.
-    #[serde(skip)]
-    pub(crate) checkout: Option<Checkout>,
-}
-
-impl Source {
-    pub(crate) fn skips(&self, path: &Path) -> bool {
-        self.skip.iter().any(|skip| path.starts_with(skip))
-    }
 }
 
 /// One CMake project, configured, built and installed into the component's prefix.

@@ -21,7 +21,6 @@ pub mod elf;
 pub mod fatbin;
 #[cfg(feature = "inspect")]
 mod format;
-pub mod kfd;
 #[cfg(feature = "loader")]
 pub mod loader;
 pub mod machine;
@@ -39,6 +38,7 @@ pub mod visible;
 pub use data_type::DataType;
 #[cfg(feature = "inspect")]
 pub use format::FormatError;
+pub use machine::kfd;
 pub use target::{
     Feature, Fit, Generation, GpuClass, MatrixInstructions, Mismatch, Target, TargetError,
     TargetId, TargetSet,

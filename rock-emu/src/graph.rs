@@ -7,8 +7,6 @@ use std::sync::Arc;
 use crate::error::{Result, Status, valid};
 use crate::event::Event;
 use crate::handle::{Handle, Table};
-use crate::queue::Stream;
-use crate::runtime::{Caller, State};
 use crate::work::Work;
 
 /// What a node does, or a call submits.
@@ -175,20 +173,5 @@ impl Executable {
         }
         self.graph = updated;
         Ok(())
-    }
-}
-
-impl State {
-    /// The graph that holds a node.
-    pub(crate) fn graph_of(&mut self, node: Handle<Node>) -> Result<&mut Graph> {
-        let graph = self.graphs.values_mut().find(|graph| graph.nodes.get(node).is_ok());
-        Ok(graph.ok_or(Status::hipErrorInvalidValue)?)
-    }
-}
-
-impl Caller<'_> {
-    pub(crate) fn launch_graph(&self, graph: Handle<Executable>, stream: Handle<Stream>) -> Result {
-        let action = self.runtime.state().executables.get(graph)?.action();
-        self.submit(stream, action).map(drop)
     }
 }

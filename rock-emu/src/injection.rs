@@ -11,9 +11,10 @@ use std::{ptr, slice};
 
 use crate::error::Result;
 use crate::handle::Handle;
+use crate::hardware::Hardware;
+use crate::lock;
 use crate::memory::{Kind, Region};
 use crate::queue::Stream;
-use crate::runtime::{Runtime, lock};
 use crate::work::Work;
 
 /// The bytes of a cache line.
@@ -81,18 +82,18 @@ struct Line {
 
 impl Injector {
     /// Runs work of `stream` under the faults of the settings.
-    pub(crate) fn run(&self, runtime: &Runtime, stream: Handle<Stream>, work: Work) -> Result {
-        let faults = &runtime.settings.faults;
+    pub(crate) fn run(&self, hardware: &Hardware, stream: Handle<Stream>, work: Work) -> Result {
+        let faults = &hardware.settings.faults;
         let (kernel, addresses) = match &work {
             Work::Kernel(dispatch) => (Some(dispatch.clone()), dispatch.words()),
             Work::Transfer(transfer) => (None, Vec::from_iter(transfer.source_for_host())),
-            _ => return work.run(runtime, None),
+            _ => return work.run(hardware, None),
         };
         let is_wrong = kernel.as_ref().is_some_and(|kernel| self.is_due(faults, kernel.name()));
         if !is_wrong && !faults.iter().any(|fault| matches!(fault, Fault::Stale(_))) {
-            return work.run(runtime, None);
+            return work.run(hardware, None);
         }
-        let regions = allocations(runtime, &addresses);
+        let regions = allocations(hardware, &addresses);
         let before: Vec<_> = regions.iter().map(read).collect();
 
         let mut reverted = Vec::new();
@@ -110,7 +111,7 @@ impl Injector {
                 reverted.push((region, line));
             }
         }
-        let outcome = work.run(runtime, None);
+        let outcome = work.run(hardware, None);
         for (region, line) in reverted {
             if read(region)[line.offset..].starts_with(&line.old) {
                 write(region, line.offset, &line.new);
@@ -153,8 +154,8 @@ impl Injector {
 }
 
 /// The distinct allocations of device memory that hold these addresses.
-fn allocations(runtime: &Runtime, addresses: &[usize]) -> Vec<Region> {
-    let memory = runtime.memory();
+fn allocations(hardware: &Hardware, addresses: &[usize]) -> Vec<Region> {
+    let memory = hardware.memory();
     let found = addresses.iter().filter_map(|&address| memory.find(address));
     let found = found.filter(|it| matches!(it.kind, Kind::Device | Kind::Pooled(_) | Kind::Graph));
     found.map(|it| (it.serial, it.clone())).collect::<BTreeMap<_, _>>().into_values().collect()

@@ -7,9 +7,9 @@ use rock_emu_isa::{FaultKind, Kernel, Launch};
 use crate::code::Function;
 use crate::device::{COMPUTE_UNITS, Footprint, LDS_BYTES, MAX_BLOCK_SIZE};
 use crate::error::{Error, Result, Status, ensure, valid};
-use crate::runtime::{Runtime, lock};
+use crate::hardware::Hardware;
+use crate::lock;
 use crate::services::Services;
-use crate::work::Work;
 
 /// The size of a launch.
 #[derive(Clone, Copy, Debug)]
@@ -58,35 +58,35 @@ impl Dispatch {
         self.arguments.as_chunks().0.iter().copied().map(usize::from_le_bytes).collect()
     }
 
-    pub(crate) fn run(&self, runtime: &Runtime) -> Result {
-        let (shape, options) = (&self.shape, &runtime.settings.options);
+    pub(crate) fn run(&self, hardware: &Hardware) -> Result {
+        let (shape, options) = (&self.shape, &hardware.settings.options);
         let launch = Launch::new(shape.grid(), shape.block, &self.arguments)
             .work_items(shape.threads)
             .dynamic_lds(shape.dynamic_lds as u32)
             .cooperative(shape.is_cooperative);
         let launch = options.apply(launch);
         let outcome = if Services::are_needed_by(&self.kernel) {
-            let services = runtime.services(self.device)?;
-            services.settle(&mut runtime.memory());
+            let services = hardware.services(self.device)?;
+            services.settle(&mut hardware.memory());
             let outcome = self.kernel.dispatch(&services.offer(launch));
-            services.settle(&mut runtime.memory());
+            services.settle(&mut hardware.memory());
             outcome
         } else {
             self.kernel.dispatch(&launch)
         };
-        let statistics = outcome.map_err(|error| self.explain(runtime, error))?;
+        let statistics = outcome.map_err(|error| self.explain(hardware, error))?;
         if options.statistics {
-            lock(&runtime.statistics).add(self.name(), &statistics);
+            lock(&hardware.statistics).add(self.name(), &statistics);
         }
         Ok(())
     }
 
     /// Adds what only the runtime knows: that an address is good, but not for this device.
-    fn explain(&self, runtime: &Runtime, error: rock_emu_isa::Error) -> Error {
+    fn explain(&self, hardware: &Hardware, error: rock_emu_isa::Error) -> Error {
         let note = if let rock_emu_isa::Error::Fault(fault) = &error
             && let FaultKind::Memory { access, .. } = &fault.kind
         {
-            runtime.memory().why_unreachable(self.device, access.address as usize)
+            hardware.memory().why_unreachable(self.device, access.address as usize)
         } else {
             None
         };
@@ -114,10 +114,10 @@ impl Function {
 
     pub(crate) fn launch(
         &self,
-        runtime: &Runtime,
+        hardware: &Hardware,
         shape: Shape,
         arguments: Vec<u8>,
-    ) -> Result<Work> {
+    ) -> Result<Arc<Dispatch>> {
         let refuse = |status, why: String| {
             Err(Error::new(status, format!("cannot launch {}: {why}", self.kernel.name())))
         };
@@ -149,22 +149,22 @@ impl Function {
             return refuse(Status::hipErrorInvalidValue, why.to_owned());
         }
         if shape.is_cooperative {
-            let target = runtime.devices[self.device].id.target();
+            let target = hardware.devices[self.device].id.target();
             if !target.has_cooperative_launch() {
                 return refuse(
                     Status::hipErrorLaunchFailure,
                     format!("{target} has no cooperative launch"),
                 );
             }
-            let resident = runtime.devices[self.device].resident_blocks(footprint, size as u32);
+            let resident = hardware.devices[self.device].resident_blocks(footprint, size as u32);
             let fits = volume(shape.grid()) <= (resident * COMPUTE_UNITS).into();
             ensure(fits, Status::hipErrorCooperativeLaunchTooLarge)?;
         }
-        Ok(Work::Kernel(Arc::new(Dispatch {
+        Ok(Arc::new(Dispatch {
             kernel: self.kernel.clone(),
             device: self.device,
             shape,
             arguments,
-        })))
+        }))
     }
 }

@@ -1,45 +1,41 @@
 //! The state of a process's devices, and the loop in which a waiting thread runs queued work.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
+use std::ops::Deref;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-use rock_emu_isa::{Disassembler, Tally};
+use rock_emu_isa::Disassembler;
 
 use crate::capture::{Capture, Mode};
 use crate::code::Code;
-use crate::device::Device;
 use crate::error::{Error, Result, Status};
 use crate::event::Event;
 use crate::graph::{Executable, Graph};
 use crate::handle::{Handle, Table};
+use crate::hardware::Hardware;
 use crate::injection::Injector;
-use crate::memory::Memory;
+use crate::lock;
 use crate::queue::{Mark, Queues, Search, Stream};
-use crate::services::Services;
 use crate::settings::Settings;
 use crate::work::Work;
 
-/// A panic has already been reported as an error, and must not fail every later call as well.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 pub(crate) struct Runtime {
-    pub(crate) settings: Settings,
-    pub(crate) devices: Vec<Device>,
-    pub(crate) disassembler: Disassembler,
+    hardware: Hardware,
     code: Mutex<Code>,
-    memory: Mutex<Memory>,
-    services: Mutex<BTreeMap<usize, Arc<Services>>>,
     state: Mutex<State>,
     /// Signalled whenever a task finishes.
     progress: Condvar,
     injector: Injector,
-    /// For each kernel, its launches and their sum.
-    pub(crate) statistics: Mutex<Tally>,
+}
+
+impl Deref for Runtime {
+    type Target = Hardware;
+
+    fn deref(&self) -> &Hardware {
+        &self.hardware
+    }
 }
 
 /// Everything that decides the order of work.
@@ -73,9 +69,6 @@ enum Driver {
 impl Runtime {
     pub(crate) fn new(settings: Settings, disassembler: Disassembler) -> Arc<Self> {
         let count = settings.options.targets.len();
-        let device = |at| {
-            Device::new(settings.options.targets[at], settings.posing.get(at).copied().flatten())
-        };
         let state = State {
             queues: Queues::new(),
             events: Table::new(Status::hipErrorInvalidHandle),
@@ -85,34 +78,16 @@ impl Runtime {
             devices: vec![DeviceState::default(); count],
         };
         Arc::new(Self {
-            devices: (0..count).map(device).collect(),
-            disassembler,
+            hardware: Hardware::new(settings, disassembler),
             code: Mutex::new(Code::new()),
-            memory: Mutex::new(Memory::new(count, settings.options.memory)),
-            services: Mutex::default(),
             state: Mutex::new(state),
             progress: Condvar::new(),
             injector: Injector::default(),
-            statistics: Mutex::default(),
-            settings,
         })
     }
 
     pub(crate) fn code(&self) -> MutexGuard<'_, Code> {
         lock(&self.code)
-    }
-
-    pub(crate) fn memory(&self) -> MutexGuard<'_, Memory> {
-        lock(&self.memory)
-    }
-
-    pub(crate) fn services(&self, device: usize) -> Result<Arc<Services>> {
-        Ok(match lock(&self.services).entry(device) {
-            Entry::Occupied(known) => Arc::clone(known.get()),
-            Entry::Vacant(new) => {
-                Arc::clone(new.insert(Arc::new(Services::new(&mut self.memory(), device)?)))
-            }
-        })
     }
 
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {
@@ -263,8 +238,7 @@ impl Caller<'_> {
     pub(crate) fn reset_device(&self, device: usize) {
         // A fault is what a reset is for.
         let _ = self.runtime.drain(device);
-        lock(&self.runtime.services).remove(&device);
-        self.runtime.memory().reset(device);
+        self.runtime.clear(device);
         let mut state = self.runtime.state();
         let survives = |stream: &Stream| stream.info.device != device || stream.end().is_some();
         state.queues.streams.retain(survives);

@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use crate::error::{Result, Status};
+use crate::hardware::Hardware;
 use crate::launch::Dispatch;
 use crate::memory::{Region, Transfer};
-use crate::runtime::Runtime;
 
 /// A host function. It is told whether its device has faulted.
 pub(crate) type Callback = Arc<dyn Fn(Status) + Send + Sync>;
@@ -32,15 +32,15 @@ impl Work {
     }
 
     /// After a fault nothing computes any more, but no waiter is left hanging and nothing leaks.
-    pub(crate) fn run(self, runtime: &Runtime, fault: Option<Status>) -> Result {
+    pub(crate) fn run(self, hardware: &Hardware, fault: Option<Status>) -> Result {
         match self {
             Self::Kernel(_) | Self::Transfer(_) if fault.is_some() => {}
-            Self::Kernel(dispatch) => dispatch.run(runtime)?,
-            Self::Transfer(transfer) => transfer.run(&runtime.memory())?,
+            Self::Kernel(dispatch) => dispatch.run(hardware)?,
+            Self::Transfer(transfer) => transfer.run(&hardware.memory())?,
             Self::Callback(callback) => callback(fault.unwrap_or(Status::hipSuccess)),
             Self::Stamp(time) => drop(time.set(Instant::now())),
-            Self::Allocate(region) => runtime.memory().admit(region)?,
-            Self::Free(start) => runtime.memory().release(start),
+            Self::Allocate(region) => hardware.memory().admit(region)?,
+            Self::Free(start) => hardware.memory().release(start),
             Self::Nothing => {}
         }
         Ok(())

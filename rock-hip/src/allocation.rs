@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use crate::backend::{Backend, Space};
-use crate::frozen::Readers;
+use crate::readers::Readers;
 use crate::{Device, Error, ErrorKind, Module, Platform, Result, Stream};
 
 /// The memory of a buffer. All work on it is on `stream`, or on streams that `readers` lists.

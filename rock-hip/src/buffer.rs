@@ -197,3 +197,15 @@ impl<T: Pod> Clone for Buffer<T> {
         self.try_clone().expect("cannot clone a buffer")
     }
 }
+
+impl<'a, T: Pod> From<&'a Buffer<T>> for Slice<'a, T> {
+    fn from(buffer: &'a Buffer<T>) -> Self {
+        buffer.as_slice()
+    }
+}
+
+impl<'a, T: Pod> From<&'a mut Buffer<T>> for SliceMut<'a, T> {
+    fn from(buffer: &'a mut Buffer<T>) -> Self {
+        buffer.as_slice_mut()
+    }
+}

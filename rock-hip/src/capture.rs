@@ -8,16 +8,12 @@
 
 use std::any::Any;
 use std::cell::Cell;
-use std::ffi::c_void;
 use std::mem;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Arc, MutexGuard, PoisonError, RwLock};
 
-use crate::allocation::Allocation;
-use crate::backend::Handle;
-use crate::graph::Recording;
-use crate::{Device, Error, ErrorKind, Graph, Module, Priority, Result, Stream, lock};
+use crate::recorder::{Recorder, this_thread};
+use crate::{Device, Error, ErrorKind, Graph, Priority, Result, Stream, lock};
 
 /// The streams that are being captured. It is locked before any recorder's `gate`.
 static CAPTURES: RwLock<Vec<Stream>> = RwLock::new(Vec::new());
@@ -27,81 +23,7 @@ thread_local! {
     static OWN_CAPTURES: Cell<usize> = const { Cell::new(0) };
 }
 
-/// Never zero, and never used twice.
-fn this_thread() -> u64 {
-    static THREADS: AtomicU64 = AtomicU64::new(1);
-    thread_local!(static NUMBER: u64 = THREADS.fetch_add(1, Relaxed));
-    NUMBER.with(|&number| number)
-}
-
-/// A stream's capture state.
-#[derive(Default)]
-pub(crate) struct Recorder {
-    /// The capturing thread's number, or zero.
-    thread: AtomicU64,
-    /// Held to record a call, and to suspend the capture. It has the failure that ended it, if any.
-    gate: Mutex<Option<Error>>,
-    /// Whether the capturing thread holds the gate.
-    is_in_call: AtomicBool,
-    /// Whether [`Stream::as_raw`] gave out the twin, which may then be used at any time.
-    is_exposed: AtomicBool,
-    /// Null until it is needed.
-    twin: AtomicPtr<c_void>,
-    /// Every twin so far. Other libraries may remember one, so all live as long as the stream.
-    twins: Mutex<Vec<Handle>>,
-    recording: Mutex<Recording>,
-}
-
 impl Recorder {
-    #[inline]
-    pub(crate) fn is_ours(&self) -> bool {
-        // Relaxed: only this thread writes its own number.
-        let thread = self.thread.load(Relaxed);
-        thread != 0 && thread == this_thread()
-    }
-
-    fn twin(&self) -> Handle {
-        Handle(self.twin.load(Relaxed))
-    }
-
-    pub(crate) fn twins(&self) -> Vec<Handle> {
-        lock(&self.twins).clone()
-    }
-
-    pub(crate) fn keep_memory(&self, memory: &Arc<Allocation>) {
-        let key = Arc::as_ptr(memory).addr();
-        lock(&self.recording).memory.entry(key).or_insert_with(|| memory.clone());
-    }
-
-    pub(crate) fn keep_module(&self, module: &Module) {
-        lock(&self.recording).modules.entry(module.identity()).or_insert_with(|| module.clone());
-    }
-
-    /// Gives `call` the twin, and keeps the capture from being suspended meanwhile.
-    #[cold]
-    pub(crate) fn record<R>(&self, call: impl FnOnce(Handle) -> Result<R>) -> Result<R> {
-        struct InCall<'a>(&'a AtomicBool);
-
-        impl Drop for InCall<'_> {
-            fn drop(&mut self) {
-                self.0.store(false, Relaxed);
-            }
-        }
-
-        if self.is_in_call.swap(true, Relaxed) {
-            return call(self.twin());
-        }
-        let (_in_call, gate) = (InCall(&self.is_in_call), lock(&self.gate));
-        gate.clone().map_or_else(|| call(self.twin()), Err)
-    }
-
-    #[cold]
-    pub(crate) fn expose(&self) -> Handle {
-        self.is_exposed.store(true, Relaxed);
-        // This waits for a suspension that has begun already.
-        self.record(Ok).unwrap_or_else(|_| self.twin())
-    }
-
     fn begin_segment(&self, stream: &Stream) -> Result<()> {
         // SAFETY: the device is current, and the twin is alive and not being captured.
         stream.device().call(|backend| unsafe {
@@ -197,8 +119,7 @@ impl Stream {
     /// Has the graph that this thread is recording, if any, keep what another library's work uses.
     pub fn keep_in_graph<T: Any + Send + Sync>(&self, resource: &Arc<T>) {
         if let Some(recorder) = self.recorder() {
-            let key = Arc::as_ptr(resource).addr();
-            lock(&recorder.recording).foreign.entry(key).or_insert_with(|| resource.clone());
+            recorder.keep(resource);
         }
     }
 }

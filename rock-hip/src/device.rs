@@ -8,9 +8,9 @@ use std::{fmt, ptr};
 use once_cell::sync::OnceCell;
 
 use crate::backend::{self, Backend, Context, Handle, Properties};
+use crate::limits::Limits;
 use crate::parking::Parking;
-use crate::pinned::Abandoned;
-use crate::{Arch, Error, ErrorKind, Platform, Priority, Result, Stream, capture};
+use crate::{Arch, Error, ErrorKind, Platform, Result};
 
 /// A GPU. This is a handle that is cheap to copy, compare and hash.
 #[derive(Clone, Copy)]
@@ -27,29 +27,6 @@ struct Entry {
     /// Our own, so that its settings change nothing for other libraries.
     pool: OnceCell<Option<Handle>>,
     parking: Parking,
-    abandoned: Abandoned,
-}
-
-/// How much a device, and one block of threads on it, can hold.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Limits {
-    /// Bytes of device memory.
-    pub memory: usize,
-    /// Bytes of the second-level cache.
-    pub l2_cache: usize,
-    /// Threads in a block.
-    pub threads_per_block: u32,
-    /// Threads resident on a compute unit.
-    pub threads_per_compute_unit: u32,
-    /// Threads in each dimension of a block.
-    pub block: [u32; 3],
-    /// Blocks in each dimension of a grid.
-    pub grid: [u32; 3],
-    /// Bytes of shared memory (LDS) for a block, static and dynamic together.
-    pub shared_memory_per_block: usize,
-    /// Bytes of shared memory on a compute unit.
-    pub shared_memory_per_compute_unit: usize,
 }
 
 impl Device {
@@ -105,16 +82,6 @@ impl Device {
         })
     }
 
-    /// A new stream on this device, which never waits for the null stream.
-    pub fn stream(self) -> Result<Stream> {
-        self.stream_with(Priority::Normal)
-    }
-
-    /// A new stream whose work goes before or after that of the device's other streams.
-    pub fn stream_with(self, priority: Priority) -> Result<Stream> {
-        Stream::new(self, priority)
-    }
-
     /// The marketing name.
     pub fn name(self) -> &'static str {
         &self.0.properties.name
@@ -164,25 +131,6 @@ impl Device {
     pub fn free_memory(self) -> Result<usize> {
         // SAFETY: the device is current.
         self.call(|backend| unsafe { backend.free_memory() })
-    }
-
-    /// Waits for all work on the device, whoever queued it, and unloads dropped modules.
-    ///
-    /// Fails during this thread's own [`capture`](Stream::capture).
-    pub fn synchronize(self) -> Result<()> {
-        self.outside_captures("wait for a whole device", || self.drain())?
-    }
-
-    /// Waits for the device unless that would hold up a capture, and returns whether it did.
-    pub(crate) fn try_to_drain(self) -> bool {
-        capture::unless_capturing(|| self.drain().is_ok()).unwrap_or(false)
-    }
-
-    fn drain(self) -> Result<()> {
-        // SAFETY: the device is current.
-        self.call(|b| self.parking().release(b, None, || unsafe { b.synchronize_device() }))?;
-        self.abandoned().release_finished();
-        Ok(())
     }
 
     /// Makes this the thread's current device until the guard drops.
@@ -248,10 +196,6 @@ impl Device {
         &self.0.parking
     }
 
-    pub(crate) fn abandoned(self) -> &'static Abandoned {
-        &self.0.abandoned
-    }
-
     /// Calls the back end with this device current.
     #[inline]
     pub(crate) fn call<T>(self, call: impl FnOnce(&dyn Backend) -> Result<T>) -> Result<T> {
@@ -296,7 +240,6 @@ fn entries(platform: Platform) -> Result<&'static [Entry]> {
             context: OnceCell::new(),
             pool: OnceCell::new(),
             parking: Parking::default(),
-            abandoned: Abandoned::default(),
         };
         Ok(all.into_iter().enumerate().map(entry).collect())
     };

@@ -95,3 +95,32 @@ impl Drop for Event {
         let _ = self.device().call(|backend| unsafe { backend.destroy_event(self.handle) });
     }
 }
+
+impl Stream {
+    /// An event that completes with the work queued so far.
+    pub fn record(&self) -> Result<Event> {
+        self.check_not_recording("record an event")?;
+        Event::new(self, true)
+    }
+
+    /// Makes later work on this stream wait for `event`. The host does not wait.
+    pub fn wait(&self, event: &Event) -> Result<()> {
+        self.check_not_recording("wait for an event")?;
+        self.queue_wait(event)
+    }
+
+    pub(crate) fn queue_wait(&self, event: &Event) -> Result<()> {
+        let (here, there) = (self.device, event.device());
+        if here.platform() != there.platform() {
+            let message = format!("a stream of {here} cannot wait for an event of {there}");
+            return Err(Error::new(ErrorKind::WrongStream, message));
+        }
+        // SAFETY: both are alive, and of one platform.
+        here.call(|backend| unsafe { backend.wait_event(self.handle, event.handle) })
+    }
+
+    /// Makes later work on this stream wait for the work queued so far on `other`.
+    pub(crate) fn follow(&self, other: &Stream) -> Result<()> {
+        self.queue_wait(&Event::new(other, false)?)
+    }
+}

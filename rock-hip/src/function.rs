@@ -4,7 +4,10 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use crate::backend::Handle;
-use crate::launch::Bounds;
+use crate::bounds::Bounds;
+use crate::limits::Resources;
+use crate::module::image::Parameter;
+use crate::module::{Loaded, names, symbol};
 use crate::{Device, Error, ErrorKind, Module, Result};
 
 /// A kernel, ready to [`launch`](Self::launch).
@@ -16,33 +19,6 @@ pub struct Function {
     /// `None` if the code does not state them.
     pub(crate) parameters: Option<Arc<[Parameter]>>,
     pub(crate) bounds: Bounds,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Parameter {
-    pub(crate) size: usize,
-    /// Whether it is known not to be a pointer. NVIDIA's code does not say.
-    pub(crate) is_value: bool,
-}
-
-impl Parameter {
-    pub(crate) fn of_sizes(sizes: Vec<usize>) -> Arc<[Self]> {
-        sizes.into_iter().map(|size| Self { size, is_value: false }).collect()
-    }
-}
-
-/// What one kernel takes from the device.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Resources {
-    /// Vector registers for each thread.
-    pub registers: u32,
-    /// Bytes of scratch (local) memory for each thread.
-    pub scratch: usize,
-    /// Bytes of static shared memory for each block.
-    pub shared_memory: usize,
-    /// The most threads that a block of it may have.
-    pub threads_per_block: u32,
 }
 
 impl Function {
@@ -95,5 +71,38 @@ impl Function {
     /// The `hipFunction_t` or `CUfunction`, by the device's platform.
     pub fn as_raw(&self) -> *mut c_void {
         self.handle.0
+    }
+}
+
+impl Module {
+    /// The kernel of this name: a symbol, or a name as C++ has it, such as `scale<float>` or
+    /// `nn::fill`. An overload is named with its parameters. PTX takes only symbols.
+    pub fn function(&self, name: &str) -> Result<Function> {
+        let Loaded { device, handle, ref signatures, .. } = *self.0;
+        let invalid = |message| Error::new(ErrorKind::InvalidInput, message);
+        let resolved = match signatures.is_empty() || signatures.contains_key(name) {
+            true => Ok(name),
+            false => names::resolve(name, signatures.keys().map(String::as_str)),
+        };
+        // The runtime may know a kernel whose metadata could not be read.
+        let mangled = resolved.as_deref().unwrap_or(name);
+        let missing = || {
+            invalid(resolved.clone().err().unwrap_or(format!("the module has no kernel {name:?}")))
+        };
+        let symbol = symbol(mangled).ok_or_else(missing)?;
+        // SAFETY: the module is loaded.
+        let found = device.call(|b| unsafe { b.function(handle, &symbol, device.limits()) })?;
+        let handle = found.ok_or_else(missing)?;
+        let parameters = match signatures.get(mangled) {
+            Some(sizes) => Some(sizes.clone()),
+            // SAFETY: the function has just been found.
+            None => device
+                .call(|backend| unsafe { backend.parameters(handle) })?
+                .map(Parameter::of_sizes),
+        };
+        // SAFETY: the function has just been found.
+        let resources = device.call(|backend| unsafe { backend.resources(handle) }).ok();
+        let bounds = Bounds::new(device, resources);
+        Ok(Function { module: self.clone(), name: name.into(), handle, parameters, bounds })
     }
 }

@@ -1,13 +1,11 @@
 //! Recorded work, and replaying it.
 
-use std::any::Any;
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use crate::allocation::{Allocation, Kind};
-use crate::backend::Handle;
-use crate::{Error, ErrorKind, Module, Result, Stream};
+use crate::recorder::Recording;
+use crate::{Error, ErrorKind, Result, Stream};
 
 /// Work that [`Stream::capture`] recorded, which is queued again at the cost of about one launch.
 ///
@@ -35,20 +33,12 @@ pub struct Graph {
     managed: Vec<Arc<Allocation>>,
 }
 
-/// The runtime's graphs, and what their work uses, by address.
-#[derive(Debug, Default)]
-pub(crate) struct Recording {
-    /// One, and one more for each time that the capture was suspended.
-    pub(crate) segments: Vec<Handle>,
-    pub(crate) memory: HashMap<usize, Arc<Allocation>>,
-    pub(crate) modules: HashMap<usize, Module>,
-    pub(crate) foreign: HashMap<usize, Arc<dyn Any + Send + Sync>>,
-}
-
 impl Graph {
     pub(crate) fn new(stream: &Stream, recording: Recording) -> Self {
-        let managed = recording.memory.values().filter(|it| matches!(it.kind, Kind::Managed));
-        Self { stream: stream.clone(), managed: managed.cloned().collect(), recording }
+        let memory =
+            recording.kept.values().filter_map(|it| it.clone().downcast::<Allocation>().ok());
+        let managed = memory.filter(|it| matches!(it.kind, Kind::Managed)).collect();
+        Self { stream: stream.clone(), managed, recording }
     }
 
     /// Queues the recorded work on the stream that it was recorded from.

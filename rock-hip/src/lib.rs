@@ -42,6 +42,7 @@ mod arch;
 #[cfg(feature = "ndarray")]
 mod array;
 mod backend;
+mod bounds;
 mod buffer;
 mod capture;
 mod compile;
@@ -49,6 +50,7 @@ mod completion;
 mod copy;
 mod cubin;
 mod device;
+mod drain;
 mod element;
 mod embedded;
 mod error;
@@ -60,12 +62,17 @@ mod graph;
 mod grid;
 mod launch;
 pub mod library;
+mod limits;
 mod managed;
 mod module;
 mod parking;
 mod pinned;
+mod priority;
+mod readers;
+mod recorder;
 mod slice;
 mod stream;
+mod variable;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -76,23 +83,26 @@ pub use bytemuck::Pod;
 pub use compile::helper;
 pub use compile::{Code, Source};
 pub use completion::Completion;
-pub use device::{CurrentDevice, Device, Limits};
+pub use device::{CurrentDevice, Device};
 pub use element::{Element, Field, Float, Real};
 pub use embedded::Embedded;
 pub use error::{Error, ErrorKind, Result};
 pub use event::Event;
 pub use failure::Failure;
 pub use frozen::Frozen;
-pub use function::{Function, Resources};
+pub use function::Function;
 pub use graph::Graph;
 pub use grid::{Dim3, Grid};
 pub use launch::{Argument, Parts};
+pub use limits::Limits;
+pub use limits::Resources;
 pub use managed::{HostAccess, Managed};
 pub use module::Module;
 pub use pinned::{Pinned, Transfer};
+pub use priority::Priority;
 pub use rock_core::DataType;
 pub use slice::{Slice, SliceMut};
-pub use stream::{Priority, Stream};
+pub use stream::Stream;
 
 /// No lock here guards a state that a panic can leave half changed, and `Drop` must not panic.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -26,15 +26,15 @@ pub struct Pinned<T: Pod> {
 }
 
 /// The host memory of dropped transfers, each with the end of its copy.
-#[derive(Default)]
-pub(crate) struct Abandoned(Mutex<Vec<(Event, Pinned<u8>)>>);
+static ABANDONED: Mutex<Vec<(Event, Pinned<u8>)>> = Mutex::new(Vec::new());
 
-impl Abandoned {
-    pub(crate) fn release_finished(&self) {
-        let is_done = |(end, _): &mut (Event, _)| end.is_done().unwrap_or(false);
-        let finished: Vec<_> = lock(&self.0).extract_if(.., is_done).collect();
-        drop(finished);
-    }
+/// Frees the host memory of dropped transfers that `device` has finished.
+pub(crate) fn release_abandoned(device: Device) {
+    let is_done = |(end, host): &mut (Event, Pinned<u8>)| {
+        (host.device == device || end.device() == device) && end.is_done().unwrap_or(false)
+    };
+    let finished: Vec<_> = lock(&ABANDONED).extract_if(.., is_done).collect();
+    drop(finished);
 }
 
 /// A queued copy, which owns its host memory until [`wait`](Self::wait) or `.await` returns it.
@@ -67,7 +67,7 @@ pub struct Transfer<T: Pod> {
 impl<T: Pod> Pinned<T> {
     /// `len` zeroed elements, for `device` and the others of its platform.
     pub fn zeroed(device: Device, len: usize) -> Result<Self> {
-        device.abandoned().release_finished();
+        release_abandoned(device);
         // SAFETY: the device is current.
         let allocate = |bytes| device.call(|b| unsafe { b.allocate(Space::Pinned, bytes) });
         let address = Request::of::<T>(len).serve(device, Space::Pinned, allocate)?;
@@ -187,7 +187,7 @@ impl<T: Pod> Transfer<T> {
         let Some(host) = self.host.take().map(ManuallyDrop::new) else { return };
         let Pinned { device, address, .. } = *host;
         let memory = Pinned { device, address, len: 0, element: PhantomData };
-        lock(&device.abandoned().0).push((end, memory));
+        lock(&ABANDONED).push((end, memory));
     }
 
     fn block(&self) -> Result<()> {

@@ -6,7 +6,7 @@ use std::ptr;
 use std::sync::Arc;
 
 use crate::allocation::Allocation;
-use crate::{Buffer, Error, ErrorKind, Pod, Result, Stream};
+use crate::{Error, ErrorKind, Pod, Result, Stream};
 
 /// A part of a [`Buffer`] that may be read.
 ///
@@ -38,7 +38,7 @@ impl<'a, T: Pod> Region<'a, T> {
     /// The address, for work on the stream. A graph that is being recorded keeps the memory.
     pub(crate) fn lend(self) -> u64 {
         if let Some(recorder) = self.stream.recorder() {
-            recorder.keep_memory(self.memory);
+            recorder.keep(self.memory);
         }
         self.address
     }
@@ -147,21 +147,9 @@ impl<'a, T: Pod> SliceMut<'a, T> {
     }
 }
 
-impl<'a, T: Pod> From<&'a Buffer<T>> for Slice<'a, T> {
-    fn from(buffer: &'a Buffer<T>) -> Self {
-        buffer.as_slice()
-    }
-}
-
 impl<'a, T: Pod> From<SliceMut<'a, T>> for Slice<'a, T> {
     fn from(slice: SliceMut<'a, T>) -> Self {
         Self(slice.0)
-    }
-}
-
-impl<'a, T: Pod> From<&'a mut Buffer<T>> for SliceMut<'a, T> {
-    fn from(buffer: &'a mut Buffer<T>) -> Self {
-        buffer.as_slice_mut()
     }
 }
 

@@ -1,20 +1,21 @@
 //! A queue of work on one device.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::c_void;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use crate::backend::{Backend, Handle};
-use crate::capture::Recorder;
-use crate::{Device, Error, ErrorKind, Event, Result, lock};
+use crate::priority::Priority;
+use crate::recorder::Recorder;
+use crate::{Device, Error, ErrorKind, Result, lock};
 
 /// A queue of work that one device runs in order. A clone is the same queue.
 ///
 /// A reference to it can be awaited; see [`Completion`](crate::Completion).
 #[derive(Clone)]
 pub struct Stream {
-    device: Device,
+    pub(crate) device: Device,
     /// The queue that runs work. What a capture should record goes through [`Self::queue`].
     pub(crate) handle: Handle,
     /// `None` for a borrowed stream.
@@ -30,30 +31,6 @@ pub(crate) struct Owner {
     replay: Mutex<()>,
     /// Set as the stream ends, to whether it was seen to finish its work.
     pub(crate) drained: Arc<OnceLock<bool>>,
-}
-
-/// Which stream's work a device starts first, when several have some.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Priority {
-    /// After the others. NVIDIA has no such level, and gives a normal stream.
-    Low,
-    /// That of [`Device::stream`].
-    #[default]
-    Normal,
-    /// Before the others.
-    High,
-}
-
-impl Priority {
-    /// Both runtimes count downwards, and clamp a level to their range.
-    pub(crate) fn level(self) -> c_int {
-        match self {
-            Self::Low => 1,
-            Self::Normal => 0,
-            Self::High => -1,
-        }
-    }
 }
 
 impl Stream {
@@ -142,33 +119,6 @@ impl Stream {
     #[inline]
     pub fn is_recording(&self) -> bool {
         self.recorder().is_some()
-    }
-
-    /// An event that completes with the work queued so far.
-    pub fn record(&self) -> Result<Event> {
-        self.check_not_recording("record an event")?;
-        Event::new(self, true)
-    }
-
-    /// Makes later work on this stream wait for `event`. The host does not wait.
-    pub fn wait(&self, event: &Event) -> Result<()> {
-        self.check_not_recording("wait for an event")?;
-        self.queue_wait(event)
-    }
-
-    pub(crate) fn queue_wait(&self, event: &Event) -> Result<()> {
-        let (here, there) = (self.device, event.device());
-        if here.platform() != there.platform() {
-            let message = format!("a stream of {here} cannot wait for an event of {there}");
-            return Err(Error::new(ErrorKind::WrongStream, message));
-        }
-        // SAFETY: both are alive, and of one platform.
-        here.call(|backend| unsafe { backend.wait_event(self.handle, event.handle) })
-    }
-
-    /// Makes later work on this stream wait for the work queued so far on `other`.
-    pub(crate) fn follow(&self, other: &Stream) -> Result<()> {
-        self.queue_wait(&Event::new(other, false)?)
     }
 
     /// Waits for the queue, which a capture allows.
@@ -280,5 +230,17 @@ impl Eq for Stream {}
 impl Hash for Stream {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.device, self.handle).hash(state);
+    }
+}
+
+impl Device {
+    /// A new stream on this device, which never waits for the null stream.
+    pub fn stream(self) -> Result<Stream> {
+        self.stream_with(Priority::Normal)
+    }
+
+    /// A new stream whose work goes before or after that of the device's other streams.
+    pub fn stream_with(self, priority: Priority) -> Result<Stream> {
+        Stream::new(self, priority)
     }
 }

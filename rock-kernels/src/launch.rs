@@ -235,3 +235,33 @@ impl Call {
         }
     }
 }
+
+impl Gemm {
+    /// Queues the product on `stream`, without waiting. After an error, nothing has been queued.
+    ///
+    /// Where C is small and k is large, k is split among workgroups. That takes a workspace, which
+    /// is allocated when none is idle. An [`Engine`](crate::Engine) has its own.
+    ///
+    /// # Safety
+    ///
+    /// Until the stream has run the product:
+    ///
+    /// - the matrices, arrays and scalars that are read or written are memory that the stream's
+    ///   device can reach, each aligned for its type;
+    /// - nothing else writes to any of them, or reads D;
+    /// - each matrix of D is its own C, element for element, or else overlaps nothing that the call
+    ///   reads or writes.
+    pub unsafe fn queue(&self, stream: &Stream) -> Result<()> {
+        // SAFETY: the caller vouches for the memory.
+        unsafe { self.queue_with(stream, Workspace::Shared) }
+    }
+
+    /// # Safety
+    ///
+    /// That of [`queue`](Self::queue). Nothing but `stream` uses a workspace of its own.
+    pub(crate) unsafe fn queue_with(&self, stream: &Stream, workspace: Workspace) -> Result<()> {
+        let Some(call) = Call::new(self)? else { return Ok(()) };
+        // SAFETY: the caller vouches for the memory.
+        unsafe { call.queue(stream, workspace) }
+    }
+}

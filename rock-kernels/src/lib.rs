@@ -53,6 +53,7 @@ mod shape;
 mod tests;
 #[doc(hidden)]
 pub mod tune;
+mod tuning;
 mod types;
 mod workspace;
 

@@ -10,7 +10,7 @@ use rock_hip::{Arch, Code, Device, Function, Module, Source, library};
 
 use crate::catalog::{self, DataType, Kernel, Table};
 use crate::plan::{Plan, Problem};
-use crate::{Result, tune};
+use crate::{Result, tuning};
 
 /// The kernels of one device for one type of input.
 #[derive(Debug)]
@@ -45,7 +45,7 @@ impl Loaded {
             return loaded;
         }
         let mut table = usable_table(device, input);
-        tune::apply_stored(device, &mut table);
+        tuning::apply_stored(device, &mut table);
         let loaded = Self::new(device, table);
         all.push(loaded);
         loaded

@@ -1,6 +1,7 @@
 //! The distributions of integers and of real numbers, each checked when it is made.
 
-use rock_hip::{Pod, SliceMut};
+use rock_array::IntoViewMut;
+use rock_hip::{Buffer, Pod, SliceMut};
 use rock_rand_sys as sys;
 
 use self::sealed::Draw;
@@ -155,6 +156,33 @@ pub(crate) mod sealed {
     impl Integer for i16 {}
     impl Integer for i32 {}
     impl Integer for i64 {}
+}
+
+impl Generator {
+    /// Fills `out`, of any length, with the next values in row-major order. They do not depend on
+    /// where or how it lies.
+    #[doc(alias = "rocrand_generate")]
+    pub fn fill<'a, T: Pod>(
+        &mut self,
+        out: impl IntoViewMut<'a, T>,
+        distribution: impl Distribution<T>,
+    ) -> Result<()> {
+        let mut out = out.into_view_mut();
+        let order = Vec::from_iter(0..out.shape().len());
+        out.with_packed(&order, |out| distribution.draw(self, out))
+    }
+
+    /// A new buffer of the next `len` values.
+    pub fn sample<T: Pod>(
+        &mut self,
+        len: usize,
+        distribution: impl Distribution<T>,
+    ) -> Result<Buffer<T>> {
+        // SAFETY: every element is written before the buffer is returned.
+        let mut buffer = unsafe { Buffer::uninit(&self.stream, len)? };
+        self.fill(&mut buffer, distribution)?;
+        Ok(buffer)
+    }
 }
 
 #[cfg(test)]

@@ -3,11 +3,10 @@
 use std::ptr;
 use std::sync::OnceLock;
 
-use rock_array::IntoViewMut;
 use rock_hip::{Buffer, Device, Platform, Pod, SliceMut, Stream, library};
 use rock_rand_sys::{self as sys, LoadError, rocrand_generator, rocrand_status as Status};
 
-use crate::{Distribution, Engine, Error, ErrorKind, Result};
+use crate::{Engine, Error, ErrorKind, Result};
 
 library::submit!(library::WithKernels(&sys::LIBRARY));
 
@@ -25,7 +24,7 @@ static SOBOL_DEVICE: OnceLock<Device> = OnceLock::new();
 #[derive(Debug)]
 pub struct Generator {
     raw: Owned,
-    stream: Stream,
+    pub(crate) stream: Stream,
     engine: Engine,
     /// The next point of a Sobol sequence.
     point: u64,
@@ -109,31 +108,6 @@ impl Generator {
     /// The engine that it was made with.
     pub fn engine(&self) -> Engine {
         self.engine
-    }
-
-    /// Fills `out`, of any length, with the next values in row-major order. They do not depend on
-    /// where or how it lies.
-    #[doc(alias = "rocrand_generate")]
-    pub fn fill<'a, T: Pod>(
-        &mut self,
-        out: impl IntoViewMut<'a, T>,
-        distribution: impl Distribution<T>,
-    ) -> Result<()> {
-        let mut out = out.into_view_mut();
-        let order = Vec::from_iter(0..out.shape().len());
-        out.with_packed(&order, |out| distribution.draw(self, out))
-    }
-
-    /// A new buffer of the next `len` values.
-    pub fn sample<T: Pod>(
-        &mut self,
-        len: usize,
-        distribution: impl Distribution<T>,
-    ) -> Result<Buffer<T>> {
-        // SAFETY: every element is written before the buffer is returned.
-        let mut buffer = unsafe { Buffer::uninit(&self.stream, len)? };
-        self.fill(&mut buffer, distribution)?;
-        Ok(buffer)
     }
 
     pub(crate) fn check_output<T: Pod>(&self, out: &SliceMut<'_, T>) -> Result<()> {

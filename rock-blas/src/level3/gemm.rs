@@ -3,7 +3,8 @@
 use rock_blas_sys::rocblas_gemm_algo;
 use rock_kernels::{Gemm, Matrices, Shape, Types, Value, hook};
 
-use super::{GemmBackend, Terms};
+use super::Terms;
+use crate::backend::GemmBackend;
 use crate::call::Call;
 use crate::operand::Operand;
 use crate::scalar::Place;

@@ -1,13 +1,9 @@
 //! Level 3: matrices.
 
-mod backend;
 mod elementwise;
 mod gemm;
 mod symmetric;
 mod triangular;
-
-pub(crate) use backend::Choice;
-pub use backend::GemmBackend;
 
 use crate::call::Call;
 use crate::operand::Operand;

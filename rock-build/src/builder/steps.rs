@@ -11,7 +11,8 @@ use crate::cmake::CMake;
 use crate::component::{self, Component};
 use crate::error::Result;
 use crate::patch::Outcome;
-use crate::recipe::{Recipe, Source};
+use crate::recipe::Recipe;
+use crate::source::Source;
 use crate::toolchain::Toolchain;
 use crate::{archive, closure, incremental, tree};
 

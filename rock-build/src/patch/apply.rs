@@ -8,7 +8,7 @@ use std::path::Path;
 use super::Patch;
 use super::diff::{self, Change};
 use crate::error::{IoContext, Result};
-use crate::recipe::Source;
+use crate::source::Source;
 use crate::tree;
 
 /// What became of a patch that did not fail.

@@ -1,5 +1,6 @@
 //! A machine as its files and variables show it: this one, or another's file tree.
 
+pub mod kfd;
 mod obstacle;
 mod places;
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::{fmt, io};
 
 use super::Machine;
-use crate::kfd::{self, TopologyError};
+use super::kfd::{self, TopologyError};
 
 const KFD: &str = "/dev/kfd";
 /// What opening a device gives when a container's or a service's rules deny it.

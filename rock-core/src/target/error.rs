@@ -1,7 +1,7 @@
 //! What can go wrong in naming targets, each with its remedy.
 
 use super::{Feature, Target, TargetId};
-use crate::kfd::TopologyError;
+use crate::machine::kfd::TopologyError;
 
 /// Text that does not name a target, or a set of them.
 #[derive(Debug, thiserror::Error)]

@@ -3,6 +3,8 @@
 mod error;
 mod family;
 mod id;
+pub(crate) mod native;
+pub(crate) mod parse;
 mod set;
 mod sibling;
 mod suggest;

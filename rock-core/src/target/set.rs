@@ -1,13 +1,12 @@
 //! Sets of targets, resolved from what a user types after `--gfx`.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::path::Path;
-use std::slice;
 use std::str::FromStr;
+use std::{fmt, slice};
 
+use super::native::native;
 use super::{Feature, Target, TargetError, TargetId, family, suggest};
-use crate::kfd;
 
 /// A slug longer than this is shortened, to leave room within a file name's 255 bytes.
 const SLUG_LIMIT: usize = 100;
@@ -136,21 +135,6 @@ fn chip(word: &str, spec: &str) -> Result<TargetId, TargetError> {
         return Err(TargetError::Generic { target, members });
     }
     Ok(id)
-}
-
-fn native(root: &Path) -> Result<Vec<TargetId>, TargetError> {
-    // The HIP-level emulator has no topology.
-    let emulated = std::env::var("ROCK_EMULATE").ok().filter(|it| !it.is_empty() && root == "/");
-    if let Some(list) = emulated {
-        return list.split(',').map(|name| Ok(name.parse::<TargetId>()?.target().into())).collect();
-    }
-    let gpus = kfd::gpus(root).map_err(|reason| TargetError::NoGpu { reason })?;
-    let id = |gpu: &kfd::Gpu| {
-        gpu.target()
-            .map(TargetId::from)
-            .ok_or_else(|| TargetError::UnknownGpu { name: gpu.target_name() })
-    };
-    gpus.iter().map(id).collect()
 }
 
 fn check_overlap(ids: &BTreeSet<TargetId>) -> Result<(), TargetError> {

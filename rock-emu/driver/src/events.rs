@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Instant;
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::ioctl::{Refusal, Result, layouts, require};
+use crate::ioctl::layouts;
 use crate::memory::Buffer;
+use crate::refusal::{Refusal, Result, require};
 
 /// How many events have a mailbox.
 pub(crate) const SLOTS: u32 = 4096;

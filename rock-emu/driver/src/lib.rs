@@ -23,6 +23,7 @@ mod kfd;
 mod machine;
 mod memory;
 mod process;
+mod refusal;
 mod settings;
 #[cfg(test)]
 mod tests;

@@ -8,11 +8,12 @@ use proptest::test_runner::RngSeed;
 use rock_emu_isa::{Disassembler, Variables};
 
 use crate::events::Awaited;
-use crate::ioctl::{Call, Result};
+use crate::ioctl::Call;
 use crate::kfd::{events, memory, queues, svm};
 use crate::machine::{Machine, Node};
 use crate::memory::{PAGE, Placement, View};
 use crate::process::Process;
+use crate::refusal::Result;
 use crate::settings::Settings;
 
 const CREATE_QUEUE: u8 = 0x02;

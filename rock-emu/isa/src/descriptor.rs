@@ -2,7 +2,7 @@
 //!
 //! The layout is the "Kernel Descriptor" of LLVM's AMDGPU usage guide.
 
-use crate::decode::chip::Chip;
+use crate::chip::Chip;
 
 /// A value that a kernel may ask to find in its first scalar registers, in the order they come.
 #[derive(Clone, Copy, Debug)]

@@ -14,7 +14,7 @@ use object::{
 };
 
 use crate::debug_info::DebugInfo;
-use crate::{AddressSpace, Error, Global, Window};
+use crate::{AddressSpace, Error, Window};
 
 /// The most memory that a code object's segments may span.
 const MAX_SIZE: u64 = 1 << 32;
@@ -186,4 +186,14 @@ fn relocate(elf: &Elf<'_>, contents: &mut [u8], base: u64) -> Result<(), Error> 
         place(contents, address, bytes)?;
     }
     Ok(())
+}
+
+/// A variable in device memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Global {
+    /// Where it lies, for the host and for kernels.
+    pub address: u64,
+    /// Its length in bytes.
+    pub size: u64,
 }

@@ -26,10 +26,12 @@
 //!
 //! `decode` has LLVM's disassembler print each reachable instruction once. `semantics` finds the
 //! mnemonic in one table for all generations, and turns the instruction into *steps*: small
-//! operations on 32 lanes at a time, with every operand and modifier already resolved. `machine`
-//! runs the steps, a wave at a time, and spreads workgroups over threads.
+//! operations on 32 lanes at a time, with every operand and modifier already resolved. `run`
+//! executes the steps on a `machine`, a wave at a time, and spreads workgroups over threads.
 
 mod address_space;
+mod allocation;
+mod chip;
 mod debug_info;
 mod decode;
 mod descriptor;
@@ -42,19 +44,23 @@ mod memory;
 mod options;
 mod placed;
 mod program;
+mod run;
 mod semantics;
 mod statistics;
 mod thread_exit;
 
-pub use address_space::{AddressSpace, Allocation, BadAccess};
-pub use decode::chip::Apertures;
+pub use address_space::AddressSpace;
+pub use allocation::{Allocation, BadAccess};
+pub use chip::Apertures;
 pub use decode::disassembler::Disassembler;
 pub use error::{Error, Fault, FaultKind};
+pub use image::Global;
 pub use launch::Launch;
 pub use memory::{Memory, Window};
 pub use options::{Options, Variables};
 pub use placed::{Packet, PlacedKernel};
-pub use program::{Argument, Coverage, Global, Kernel, Program};
+pub use program::{Argument, Kernel, Program};
+pub use run::routine::Coverage;
 pub use statistics::{Statistics, Tally};
 
 /// What registers, LDS and scratch hold until they are written: a NaN in every float format, and

@@ -7,12 +7,13 @@ use object::elf::{self, Dyn64, FileHeader64, Sym64};
 use object::read::elf::{Dyn, FileHeader, ProgramHeader, Sym};
 use object::{LittleEndian as LE, ReadRef};
 
-use crate::decode::chip::Chip;
-use crate::decode::routine::Code;
+use crate::chip::Chip;
 use crate::descriptor::Descriptor;
 use crate::image::Image;
-use crate::machine::grid::{self, Dispatch, Frame};
 use crate::program::{MAX_BLOCK_SIZE, check_resources};
+use crate::run::dispatch::{Dispatch, Frame};
+use crate::run::grid;
+use crate::run::routine::Code;
 use crate::{Disassembler, Error, Launch, Memory, Statistics, Window};
 
 const PAGE: usize = 4096;

@@ -1,16 +1,17 @@
 //! A loaded code object, and its kernels.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rock_core::code_object::{CodeObject, Kernel as Metadata};
 
-use crate::decode::chip::Chip;
-use crate::decode::routine::{Code, Line};
+use crate::chip::Chip;
 use crate::descriptor::Descriptor;
-use crate::image::Image;
-use crate::launch::Segment;
-use crate::machine::grid::{self, Dispatch};
+use crate::image::{Global, Image};
+use crate::run::dispatch::Dispatch;
+use crate::run::grid;
+use crate::run::routine::{Code, Coverage};
+use crate::run::segment::Segment;
 use crate::{AddressSpace, Disassembler, Error, Launch, Statistics};
 
 const MAX_LDS: u32 = 64 * 1024;
@@ -28,16 +29,6 @@ pub struct Program {
     kernels: Arc<BTreeMap<String, Arc<Metadata>>>,
 }
 
-/// A variable in device memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Global {
-    /// Where it lies, for the host and for kernels.
-    pub address: u64,
-    /// Its length in bytes.
-    pub size: u64,
-}
-
 /// Where one explicit argument lies among a launch's argument bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -46,16 +37,6 @@ pub struct Argument {
     pub offset: usize,
     /// Its length in bytes.
     pub size: usize,
-}
-
-/// The instructions that a program uses, and which of them the emulator cannot run.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Coverage {
-    /// Every mnemonic in the program.
-    pub mnemonics: BTreeSet<String>,
-    /// For each mnemonic that is refused somewhere, one such instruction and the reason.
-    pub unsupported: BTreeMap<String, String>,
 }
 
 /// An entry point of a [`Program`], which it keeps loaded.
@@ -126,20 +107,6 @@ impl Program {
     /// Decodes all of the program, to learn without running it whether the emulator could.
     pub fn coverage(&self) -> Result<Coverage, Error> {
         self.code.coverage()
-    }
-}
-
-impl Coverage {
-    pub(crate) fn record(&mut self, line: &Line, outcome: Result<(), String>) {
-        for mnemonic in line.mnemonics() {
-            if !self.mnemonics.contains(mnemonic) {
-                self.mnemonics.insert(mnemonic.to_owned());
-            }
-            if let Err(reason) = &outcome {
-                let example = || format!("{}: {reason}", line.text);
-                self.unsupported.entry(mnemonic.to_owned()).or_insert_with(example);
-            }
-        }
     }
 }
 

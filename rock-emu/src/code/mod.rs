@@ -11,11 +11,12 @@ use std::sync::Arc;
 
 use rock_emu_isa::{Kernel, Program};
 
-pub(crate) use self::image::Image;
 use crate::error::{Error, Result, Status};
 use crate::handle::{Handle, Table};
+use crate::hardware::Hardware;
 use crate::memory::{Kind, Surface, Transfer};
-use crate::runtime::{Caller, Runtime};
+
+pub(crate) use self::image::Image;
 
 /// A kernel, loaded on one device.
 #[derive(Clone)]
@@ -80,26 +81,26 @@ impl Code {
 
     pub(crate) fn load(
         &mut self,
-        runtime: &Runtime,
+        hardware: &Hardware,
         device: usize,
         bytes: &[u8],
     ) -> Result<Handle<Module>> {
-        let programs = [(device, load_program(runtime, device, bytes)?)].into();
+        let programs = [(device, load_program(hardware, device, bytes)?)].into();
         Ok(self.modules.insert(Module { programs, ..Module::default() }))
     }
 
     /// Launches that are still queued keep their code.
-    pub(crate) fn unload(&mut self, runtime: &Runtime, handle: Handle<Module>) -> Result {
+    pub(crate) fn unload(&mut self, hardware: &Hardware, handle: Handle<Module>) -> Result {
         let module = self.modules.remove(handle)?;
         module.functions.values().for_each(|&function| drop(self.functions.remove(function)));
-        module.exposed.iter().for_each(|&variable| runtime.memory().release(variable));
+        module.exposed.iter().for_each(|&variable| hardware.memory().release(variable));
         Ok(())
     }
 
     /// The module on `device`, or on the one device that a program loaded it for.
     fn program(
         &mut self,
-        runtime: &Runtime,
+        hardware: &Hardware,
         module: Handle<Module>,
         device: usize,
     ) -> Result<(usize, Program)> {
@@ -112,11 +113,11 @@ impl Code {
         if let Some(program) = module.programs.get(&device) {
             return Ok((device, program.clone()));
         }
-        let program = load_program(runtime, device, image.bytes()?)?;
+        let program = load_program(hardware, device, image.bytes()?)?;
         for (name, address) in &module.managed {
             // Device code reaches a managed variable through a pointer of the same name.
             let Some(pointer) = program.global(&name.to_string_lossy()) else { continue };
-            let mut memory = runtime.memory();
+            let mut memory = hardware.memory();
             memory.expose(device, &program, pointer);
             module.exposed.insert(pointer.address as usize);
             let to = Surface::linear(pointer.address as usize);
@@ -129,12 +130,12 @@ impl Code {
 
     pub(crate) fn function(
         &mut self,
-        runtime: &Runtime,
+        hardware: &Hardware,
         module: Handle<Module>,
         device: usize,
         name: &CStr,
     ) -> Result<Handle<Function>> {
-        let (device, program) = self.program(runtime, module, device)?;
+        let (device, program) = self.program(hardware, module, device)?;
         let known = &mut self.modules.get_mut(module)?.functions;
         let key = (device, name.to_owned());
         if let Some(&function) = known.get(&key) {
@@ -149,7 +150,7 @@ impl Code {
     /// The kernel that a host stub stands for. HIP takes a function's handle here as well.
     pub(crate) fn function_at(
         &mut self,
-        runtime: &Runtime,
+        hardware: &Hardware,
         stub: usize,
         device: usize,
     ) -> Result<Handle<Function>> {
@@ -158,7 +159,7 @@ impl Code {
             let handle = Handle::from_raw(stub);
             return self.functions.get(handle).map(|_| handle).or(Err(unknown));
         };
-        let found = self.function(runtime, module, device, &name);
+        let found = self.function(hardware, module, device, &name);
         found.map_err(|mut error| {
             if matches!(error.status, Status::hipErrorNotFound | Status::hipErrorNoBinaryForGpu) {
                 error.status = unknown.status;
@@ -170,17 +171,17 @@ impl Code {
     /// The address and size of a variable.
     pub(crate) fn variable(
         &mut self,
-        runtime: &Runtime,
+        hardware: &Hardware,
         module: Handle<Module>,
         device: usize,
         name: &CStr,
     ) -> Result<(usize, usize)> {
-        let (device, program) = self.program(runtime, module, device)?;
+        let (device, program) = self.program(hardware, module, device)?;
         let variable = program.global(&name.to_string_lossy()).ok_or(Status::hipErrorNotFound)?;
         let (address, exposed) =
             (variable.address as usize, &mut self.modules.get_mut(module)?.exposed);
         if exposed.insert(address) {
-            runtime.memory().expose(device, &program, variable);
+            hardware.memory().expose(device, &program, variable);
         }
         Ok((address, variable.size as usize))
     }
@@ -188,33 +189,22 @@ impl Code {
     /// The variable that a host shadow stands for. A managed variable is its own shadow.
     pub(crate) fn variable_at(
         &mut self,
-        runtime: &Runtime,
+        hardware: &Hardware,
         shadow: usize,
         device: usize,
     ) -> Result<(usize, usize)> {
         if let Some((module, name)) = self.symbol(shadow) {
-            return self.variable(runtime, module, device, &name);
+            return self.variable(hardware, module, device, &name);
         }
-        match runtime.memory().find(shadow) {
+        match hardware.memory().find(shadow) {
             Some(it) if it.kind == Kind::Managed && it.start == shadow => Ok((it.start, it.size)),
             _ => Err(Status::hipErrorInvalidSymbol.into()),
         }
     }
 }
 
-fn load_program(runtime: &Runtime, device: usize, image: &[u8]) -> Result<Program> {
-    let code = image::code_for(image, &runtime.devices[device])?;
-    let space = runtime.memory().space(device);
-    Ok(Program::load(&code, &space, &runtime.disassembler)?)
-}
-
-impl Caller<'_> {
-    pub(crate) fn function(&self, function: Handle<Function>) -> Result<Function> {
-        self.runtime.code().functions.get(function).cloned()
-    }
-
-    pub(crate) fn function_at(&self, stub: usize, device: usize) -> Result<Function> {
-        let function = self.runtime.code().function_at(self.runtime, stub, device)?;
-        self.function(function)
-    }
+fn load_program(hardware: &Hardware, device: usize, image: &[u8]) -> Result<Program> {
+    let code = image::code_for(image, &hardware.devices[device])?;
+    let space = hardware.memory().space(device);
+    Ok(Program::load(&code, &space, &hardware.disassembler)?)
 }

@@ -17,6 +17,7 @@ use crate::handle::Handle;
 use crate::launch::Shape;
 use crate::queue::Stream;
 use crate::runtime::Caller;
+use crate::work::Work;
 
 pub(super) fn axes(size: dim3) -> [u32; 3] {
     [size.x, size.y, size.z]
@@ -93,7 +94,11 @@ impl Request {
     }
 
     fn submit(&self, caller: &Caller<'_>, function: &Function) -> Result {
-        let work = function.launch(caller.runtime, self.shape, self.arguments.read(function)?)?;
+        let work = Work::Kernel(function.launch(
+            caller.runtime,
+            self.shape,
+            self.arguments.read(function)?,
+        )?);
         let record = |event| {
             if event == Handle::NULL { Ok(()) } else { caller.record_event(event, self.stream) }
         };
@@ -318,7 +323,7 @@ extern "C" fn hipLaunchByPtr(stub: Address) -> Status {
         let it = configurations(Vec::pop)?;
         let function = caller.function_at(stub, caller.stream_info(it.stream)?.device)?;
         let shape = Shape::of_grid(axes(it.grid), axes(it.block), it.lds)?;
-        let work = function.launch(caller.runtime, shape, it.arguments)?;
+        let work = Work::Kernel(function.launch(caller.runtime, shape, it.arguments)?);
         caller.submit(it.stream, Action::Work(work)).map(drop)
     })
 }

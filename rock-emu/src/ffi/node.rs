@@ -57,7 +57,10 @@ fn kernel(caller: &Caller<'_>, parameters: &In<sys::hipKernelNodeParams>) -> Res
         Arguments { each: In::nested(it.kernelParams.cast()), packed: In::nested(it.extra.cast()) }
     };
     let shape = Shape::of_grid(axes(it.gridDim), axes(it.blockDim), it.sharedMemBytes as usize)?;
-    function.launch(caller.runtime, shape, arguments.read(&function)?).map(Action::Work)
+    function
+        .launch(caller.runtime, shape, arguments.read(&function)?)
+        .map(Work::Kernel)
+        .map(Action::Work)
 }
 
 fn transfer(transfer: Option<Transfer>) -> Result<Action> {

@@ -7,12 +7,12 @@ use rock_hip_sys as sys;
 
 use super::argument::{Address, Out};
 use super::{call, value_or};
+use crate::calls::stream::PRIORITIES;
 use crate::error::{Result, Status, valid};
 use crate::event::Event;
 use crate::graph::Action;
 use crate::handle::Handle;
 use crate::queue::{Role, Stream};
-use crate::stream::PRIORITIES;
 use crate::work::Work;
 
 #[unsafe(no_mangle)]

@@ -13,7 +13,7 @@ use std::{iter, ptr, slice};
 
 use rock_emu_isa::POISON;
 
-use crate::runtime::lock;
+use crate::lock;
 
 const PAGE: usize = 4096;
 /// What one page table maps.
@@ -118,7 +118,7 @@ impl Drop for Arena {
 }
 
 /// Whole pages of the arena, reserved until this is dropped.
-pub(super) struct Block {
+pub(crate) struct Block {
     arena: Arc<Arena>,
     pub(super) start: usize,
     size: usize,

@@ -1,7 +1,6 @@
 //! The table of allocations, and which device may reach which. Device addresses are host addresses.
 
 mod arena;
-mod calls;
 mod heap;
 mod pool;
 mod transfer;
@@ -67,8 +66,8 @@ pub(crate) struct Region {
     /// Counts allocations from 1, so that a report points to the same one in every run.
     pub(crate) serial: usize,
     /// A stream will free it.
-    doomed: bool,
-    block: Option<Arc<Block>>,
+    pub(crate) doomed: bool,
+    pub(crate) block: Option<Arc<Block>>,
     _image: Option<Program>,
 }
 
@@ -91,7 +90,7 @@ impl fmt::Display for Region {
 pub(crate) struct Memory {
     /// Reserved at the first allocation.
     arena: Option<Arc<Arena>>,
-    regions: BTreeMap<usize, Region>,
+    pub(crate) regions: BTreeMap<usize, Region>,
     /// What the kernels of each device may touch.
     spaces: Vec<AddressSpace>,
     /// The first device of a pair may touch the memory of the second.
@@ -135,7 +134,11 @@ impl Memory {
     }
 
     /// The allocation that holds all of the range, or `None` if the range is the program's own.
-    fn locate(&self, address: usize, size: usize) -> std::result::Result<Option<&Region>, String> {
+    pub(crate) fn locate(
+        &self,
+        address: usize,
+        size: usize,
+    ) -> std::result::Result<Option<&Region>, String> {
         match self.find(address) {
             Some(region) => match size.checked_sub(region.start + region.size - address) {
                 None | Some(0) => Ok(Some(region)),

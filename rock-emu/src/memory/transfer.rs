@@ -169,7 +169,7 @@ impl Transfer {
 
     /// Readies it for a stream, and says whether the caller must wait for it. These are HIP's
     /// rules: between pieces of device memory even `hipMemcpy` and `hipMemset` return at once.
-    pub(super) fn prepare(&mut self, blocking: Blocking) -> bool {
+    pub(crate) fn prepare(&mut self, blocking: Blocking) -> bool {
         let blocks = blocking == Blocking::Yes;
         let Source::Memory(from) = self.from else { return blocks && self.to.is_on_host() };
         match (from.home, self.to.home) {

@@ -14,8 +14,8 @@ use rock_emu_isa::{AddressSpace, Kernel, Launch};
 
 use self::hostcall::{Hostcalls, Slot};
 use crate::error::{Result, print};
+use crate::lock;
 use crate::memory::{Heap, Memory};
-use crate::runtime::lock;
 
 const HOSTCALL_ARGUMENT: &str = "hidden_hostcall_buffer";
 const HEAP_ARGUMENT: &str = "hidden_heap_v1";

@@ -7,7 +7,7 @@ use std::time::Duration;
 use rock_emu_isa::POISON;
 
 use super::*;
-use crate::stream::{MAX_BACKLOG, PER_THREAD};
+use crate::calls::stream::{MAX_BACKLOG, PER_THREAD};
 
 /// Only a test that has already failed waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);

@@ -20,8 +20,10 @@ use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Input;
+use rock_hip_sys::RTC;
+
 use super::hiprtc::HipRtc;
+use super::{Compiler, Input};
 use crate::{Arch, Error, ErrorKind, Result};
 
 /// A dist's shim serves programs that were built with other releases, so this form must stay.
@@ -39,7 +41,7 @@ pub fn insist_on_this_library() {
 }
 
 /// `None` if there is no helper.
-pub(super) fn compile(hiprtc: &Path, input: &Input, arch: &Arch) -> Option<Result<Vec<u8>>> {
+fn compile(hiprtc: &Path, input: &Input, arch: &Arch) -> Option<Result<Vec<u8>>> {
     let helper = match IS_IN_THE_HELPERS_LIBRARY.load(Ordering::Relaxed) {
         true => mapped_file(compile as *const c_void),
         false => Ok(Some(hiprtc.with_file_name("librock_shim.so")).filter(|it| is_program(it))?),
@@ -165,4 +167,14 @@ fn parse(request: &[u8]) -> Option<(CString, Arch, Input)> {
     let input = Input { names: names.to_vec(), texts: texts.to_vec(), options: options.to_vec() };
     let arch = Arch::reported_by_hip(arch.to_str().ok()?);
     (**version == *VERSION).then(|| (mem::take(hiprtc), arch, input))
+}
+
+impl Compiler for HipRtc {
+    fn library(&self) -> Result<&'static Path> {
+        Ok(RTC.load()?)
+    }
+
+    fn compile(&self, input: &Input, arch: &Arch) -> Result<Vec<u8>> {
+        compile(RTC.load()?, input, arch).unwrap_or_else(|| self.compile_here(input, arch))
+    }
 }

@@ -1,13 +1,12 @@
 //! AMD's run-time compiler.
 
 use std::ffi::{CStr, c_char, c_uint};
-use std::path::Path;
 use std::ptr::{null, null_mut};
 
 use rock_core::loader::Library;
 use rock_hip_sys::*;
 
-use super::{Compiler, Input, helper, with_array};
+use super::{Input, with_array};
 use crate::{Arch, Error, ErrorKind, Result};
 
 pub(super) struct HipRtc;
@@ -98,16 +97,6 @@ fn check(status: Status) -> Result<()> {
             let message = format!("hipRTC failed with {}", name_of(status)?.to_string_lossy());
             Err(Error::new(ErrorKind::Compile, message))
         }
-    }
-}
-
-impl Compiler for HipRtc {
-    fn library(&self) -> Result<&'static Path> {
-        Ok(RTC.load()?)
-    }
-
-    fn compile(&self, input: &Input, arch: &Arch) -> Result<Vec<u8>> {
-        helper::compile(RTC.load()?, input, arch).unwrap_or_else(|| self.compile_here(input, arch))
     }
 }
 

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use rock_core::code_object::{self, CodeObject, Kernel};
 use rock_core::fatbin::{self, Bundle};
 
-use crate::function::Parameter;
 use crate::{Device, Error, ErrorKind, Platform, Result};
 
 /// The parameters, by kernel.
@@ -67,4 +66,17 @@ pub(super) fn signatures(code: &[u8]) -> Option<Signatures> {
         (kernel.name, parameters)
     };
     Some(kernels.into_iter().map(signature).collect())
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Parameter {
+    pub(crate) size: usize,
+    /// Whether it is known not to be a pointer. NVIDIA's code does not say.
+    pub(crate) is_value: bool,
+}
+
+impl Parameter {
+    pub(crate) fn of_sizes(sizes: Vec<usize>) -> Arc<[Self]> {
+        sizes.into_iter().map(|size| Self { size, is_value: false }).collect()
+    }
 }

@@ -6,7 +6,7 @@ use cpp_demangle::{DemangleOptions, Symbol};
 const MOST_LISTED: usize = 24;
 
 /// The one of `symbols` that `name` means, or what to tell the user.
-pub(super) fn resolve<'a>(
+pub(crate) fn resolve<'a>(
     name: &str,
     symbols: impl Iterator<Item = &'a str>,
 ) -> Result<&'a str, String> {

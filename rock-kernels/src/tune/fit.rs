@@ -1,8 +1,8 @@
 //! Finding the costs with which the model best describes a row's timings.
 
-use super::store::MOST;
 use crate::catalog::{Cost, Row, Table};
 use crate::plan::{Plan, Problem};
+use crate::tuning::MOST;
 
 /// The most that each cost may be. The last is a factor, which must not stand in for the others.
 const LIMITS: [f32; 5] = [MOST, MOST, MOST, MOST, 12.0];

@@ -6,10 +6,10 @@ use num_complex::Complex64;
 use rock_hip::{Buffer, Stream};
 
 use super::fit::{self, Sample};
-use super::store::{Measured, Tuning};
 use crate::catalog::{Along, Method, Row, Table};
 use crate::launch::Call;
 use crate::loaded::{self, Loaded};
+use crate::tuning::{Measured, Tuning};
 use crate::types::encode;
 use crate::{DataType, Error, Gemm, Matrices, Op, Result, Scalar, Shape, Types, Value};
 

@@ -4,9 +4,11 @@ use std::ffi::{c_int, c_ulong, c_void};
 use std::sync::Arc;
 
 use super::{process, set_errno, started};
-use crate::ioctl::{Call, Refusal};
+use crate::ioctl::Call;
 use crate::machine::{Machine, Node};
-use crate::report;
+use crate::process::Process;
+use crate::refusal::{Refusal, Result};
+use crate::{drm, kfd, report};
 
 fn device(descriptor: c_int) -> Option<(&'static Arc<Machine>, Node)> {
     let machine = started().filter(|_| descriptor >= 0)?;
@@ -71,4 +73,14 @@ unsafe extern "C" fn mmap64(
 ) -> *mut c_void {
     // SAFETY: the contracts are the same.
     unsafe { mmap(address, size, protection, flags, descriptor, offset) }
+}
+
+impl Process {
+    pub(crate) fn ioctl(self: &Arc<Self>, node: Node, call: &Call) -> Result {
+        match (node, call.letter()) {
+            (Node::Kfd, b'K') => kfd::ioctl(self, call),
+            (Node::Render(index), b'd') => drm::ioctl(self, &self.gpus[index], call),
+            _ => Err(Refusal::new(libc::ENOTTY, "the ioctl is meant for another driver")),
+        }
+    }
 }

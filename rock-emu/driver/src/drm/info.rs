@@ -3,10 +3,12 @@
 use bytemuck::Zeroable;
 
 use crate::card::{CLOCK_MHZ, COUNTER_HZ, Card, SHADER_ENGINES};
-use crate::ioctl::{Call, Refusal, Result, layouts, require};
+use crate::ioctl::{Call, layouts};
 use crate::kfd::device::FIRST_ADDRESS;
 use crate::memory::{Heap, PAGE};
-use crate::process::{Gpu, Process};
+use crate::process::Process;
+use crate::process::gpu::Gpu;
+use crate::refusal::{Refusal, Result, require};
 
 const ACCEL_WORKING: u32 = 0x00;
 const HW_IP_INFO: u32 = 0x02;

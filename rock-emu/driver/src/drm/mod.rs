@@ -1,12 +1,12 @@
 //! The ioctls of a render node, as far as libdrm and the runtime use them.
 
 mod info;
-mod objects;
+pub(crate) mod objects;
 
-pub(crate) use objects::Objects;
-
-use crate::ioctl::{Call, Refusal, Result, layouts};
-use crate::process::{Gpu, Process};
+use crate::ioctl::{Call, layouts};
+use crate::process::Process;
+use crate::process::gpu::Gpu;
+use crate::refusal::{Refusal, Result};
 
 /// `DRM_COMMAND_BASE`: amdgpu's own ioctls start here.
 const AMDGPU: u8 = 0x40;

@@ -1,47 +1,19 @@
 //! GEM objects: buffers that the runtime imports into a render node, to map them where it likes.
 //! HIP's virtual memory management is built on them.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
 use std::os::fd::IntoRawFd;
-use std::sync::Arc;
 
-use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
-
-use crate::ioctl::{Call, Refusal, Result, layouts, require};
+use crate::ioctl::{Call, layouts};
 use crate::kfd::memory::check_mapping;
 use crate::memory::{Buffer, Mapping, PAGE};
-use crate::process::{Gpu, Process};
-
-/// Offsets into the render node from here on are of these objects, and not of KFD's buffers.
-const FIRST_OFFSET: u64 = 1 << 48;
+use crate::process::Process;
+use crate::process::gpu::Gpu;
+use crate::process::objects::{FIRST_OFFSET, Object};
+use crate::refusal::{Refusal, Result, require};
 
 layouts! {
     Prime { handle: u32, flags: u32, descriptor: i32 }
     Map { handle: u32, pad: u32, operation: u32, flags: u32, address: u64, offset: u64, size: u64 }
-}
-
-#[derive(Debug)]
-struct Object {
-    buffer: Arc<Buffer>,
-    mapped: Vec<Range<u64>>,
-}
-
-/// Those of one render node, by handle.
-#[derive(Debug, Default)]
-pub(crate) struct Objects(Mutex<BTreeMap<u32, Object>>);
-
-impl Objects {
-    fn get(&self, handle: u32) -> Result<MappedMutexGuard<'_, Object>> {
-        MutexGuard::try_map(self.0.lock(), |all| all.get_mut(&handle))
-            .map_err(|_| Refusal::new(libc::ENOENT, format!("no object has the handle {handle}")))
-    }
-
-    /// `None` if the offset is not an object's.
-    pub(crate) fn at_offset(&self, offset: u64) -> Option<Result<Arc<Buffer>>> {
-        let handle = offset.checked_sub(FIRST_OFFSET)? / PAGE;
-        Some(self.get(handle as u32).map(|object| object.buffer.clone()))
-    }
 }
 
 /// A buffer that is imported twice gets the same handle.
@@ -74,14 +46,14 @@ pub(super) fn close(_: &Process, gpu: &Gpu, call: &Call) -> Result {
     })
 }
 
-pub(super) fn offset(_: &Process, gpu: &Gpu, call: &Call) -> Result {
+pub(crate) fn offset(_: &Process, gpu: &Gpu, call: &Call) -> Result {
     call.with(|it: &mut u64| {
         let handle = *it as u32;
         gpu.gem.get(handle).map(|_| *it = FIRST_OFFSET + u64::from(handle) * PAGE)
     })
 }
 
-pub(super) fn map(process: &Process, gpu: &Gpu, call: &Call) -> Result {
+pub(crate) fn map(process: &Process, gpu: &Gpu, call: &Call) -> Result {
     let (readable, writable) = (1 << 1, 1 << 2);
     call.with(|it: &mut Map| {
         let mut object = gpu.gem.get(it.handle)?;

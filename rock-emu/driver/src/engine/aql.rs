@@ -10,7 +10,6 @@ use crate::memory::View;
 const READ_INDEX: u64 = 128;
 pub(super) const SCRATCH_SIZE: u64 = 140;
 pub(super) const PROPERTIES: u64 = 180;
-pub(super) const INACTIVE_SIGNAL: u64 = 192;
 const PROFILING: u32 = 1 << 3;
 
 /// Offsets in `amd_signal_t`. The mailbox's address is followed by its event's ID, and the time at

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use rock_emu_isa::{Error, FaultKind, Launch, Packet};
 
-use super::stop::{Exception, Result, Stop};
+use super::stop::{Exception, INACTIVE_SIGNAL, Result, Stop};
 use super::{Context, aql};
 use crate::card::LDS_BYTES;
 use crate::ioctl::layouts;
@@ -101,7 +101,7 @@ impl Context<'_> {
 
     /// Stops the queue until the runtime has dealt with `request`.
     fn ask(&self, view: &View<'_>, request: u64) -> Result {
-        let signal: u64 = view.read(self.descriptor() + aql::INACTIVE_SIGNAL)?;
+        let signal: u64 = view.read(self.descriptor() + INACTIVE_SIGNAL)?;
         let value = view.atomic64(signal.wrapping_add(aql::VALUE))?;
         self.signal(view, signal, |value| value.store(request, SeqCst))?;
         self.wait_until(|| Ok(value.load(SeqCst) == 0))

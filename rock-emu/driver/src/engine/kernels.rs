@@ -1,19 +1,13 @@
-//! The kernels that a GPU has decoded: its instruction cache.
+//! Decoding a kernel when a GPU first runs it.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use rock_emu_isa::{Memory, PlacedKernel};
 
 use super::Context;
 use super::stop::{Exception, Result};
 use crate::memory::{Miss, View};
-
-/// By the address of their descriptors.
-#[derive(Debug, Default)]
-pub(crate) struct Kernels(Mutex<BTreeMap<u64, Arc<PlacedKernel>>>);
+use crate::process::caches::Kernels;
 
 impl Kernels {
     pub(super) fn at(
@@ -38,9 +32,5 @@ impl Kernels {
         let kernel = Arc::new(kernel?);
         all.insert(address, kernel.clone());
         Ok(kernel)
-    }
-
-    pub(crate) fn forget(&self, range: Range<u64>) {
-        self.0.lock().extract_if(range, |_, _| true).for_each(drop);
     }
 }

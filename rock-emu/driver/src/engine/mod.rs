@@ -1,7 +1,6 @@
 //! What stands for the hardware behind a queue: a thread that reads its packets.
 
 mod aql;
-mod bell;
 mod dispatch;
 mod kernels;
 mod pm4;
@@ -12,65 +11,22 @@ mod stop;
 mod tests;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
-use std::thread::{self, JoinHandle};
+use std::sync::atomic::Ordering::SeqCst;
+use std::thread::{self};
 use std::time::Instant;
 use std::{io, mem, ptr};
 
-pub(crate) use bell::Bell;
-pub(crate) use kernels::Kernels;
-pub(crate) use stale::StaleLines;
-use stop::{Result, Stop};
-
-use crate::memory::{Buffer, View};
-use crate::process::{Gpu, Process};
+use self::stop::{Result, Stop};
+use crate::memory::View;
+use crate::process::Process;
+use crate::process::gpu::Gpu;
+use crate::process::queues::{Engine, Format, Queue};
 
 /// What a doorbell's low word holds until it is rung. No runtime writes this but once in 2³² packets,
 /// and then the next ring makes up for it.
 const SILENT: u32 = u32::MAX;
 /// LLVM's disassembler runs on an engine's stack.
 const STACK_BYTES: usize = 8 << 20;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Format {
-    Aql,
-    Sdma,
-}
-
-/// A ring of packets. All addresses are the GPU's.
-#[derive(Debug)]
-pub(crate) struct Queue {
-    /// The index of its GPU.
-    pub(crate) gpu: usize,
-    pub(crate) format: Format,
-    pub(crate) ring: u64,
-    pub(crate) ring_size: u64,
-    pub(crate) read_pointer: u64,
-    pub(crate) write_pointer: u64,
-    pub(crate) save_area: u64,
-    pub(crate) doorbells: Arc<Buffer>,
-    /// The offset of its own in `doorbells`.
-    pub(crate) doorbell: u64,
-    pub(crate) paused: AtomicBool,
-    /// Whether it holds the global wave sync, and so runs cooperative launches.
-    pub(crate) cooperative: AtomicBool,
-    /// Whether it is working on a packet, and not waiting.
-    pub(crate) busy: AtomicBool,
-    pub(crate) stopped: Arc<AtomicBool>,
-}
-
-impl Queue {
-    fn doorbell(&self) -> &AtomicU32 {
-        // SAFETY: the offset is aligned, and lies in the buffer, which `self` holds.
-        unsafe { AtomicU32::from_ptr((self.doorbells.host() + self.doorbell) as *mut u32) }
-    }
-}
-
-#[derive(Debug)]
-pub(crate) struct Engine {
-    pub(crate) queue: Arc<Queue>,
-    thread: JoinHandle<()>,
-}
 
 impl Engine {
     pub(crate) fn start(process: &Arc<Process>, queue: Queue) -> io::Result<Self> {

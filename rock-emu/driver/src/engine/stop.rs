@@ -2,9 +2,10 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 
-use super::{Context, Format, aql};
+use super::Context;
 use crate::events::PageFault;
 use crate::memory::Miss;
+use crate::process::queues::Format;
 use crate::report;
 
 /// Where the header of a context save area has the address of the exception mask. The ID of the
@@ -99,8 +100,11 @@ impl Context<'_> {
             view.atomic64(mask).ok()?.fetch_or(1 << (code - 1), SeqCst);
             self.process.events.set(event as u32).ok()
         } else {
-            let signal = view.read(self.descriptor() + aql::INACTIVE_SIGNAL).ok()?;
+            let signal = view.read(self.descriptor() + INACTIVE_SIGNAL).ok()?;
             self.signal(&view, signal, |value| value.store(bit, SeqCst)).ok()
         }
     }
 }
+
+/// Where a queue's descriptor has `queue_inactive_signal`.
+pub(super) const INACTIVE_SIGNAL: u64 = 192;

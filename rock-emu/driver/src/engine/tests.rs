@@ -6,8 +6,9 @@ use std::sync::atomic::Ordering::SeqCst;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{Context, Format, Queue, Result, Stop};
+use super::{Context, Result, Stop};
 use crate::memory::{Buffer, PAGE, Placement};
+use crate::process::queues::{Format, Queue};
 use crate::tests::{GTT, START, mapped, process};
 
 const DATA: u64 = START + 2 * PAGE;

@@ -5,9 +5,10 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use rock_emu_isa::Apertures;
 
-use crate::ioctl::{Call, Refusal, Result, layouts, require};
+use crate::ioctl::{Call, layouts};
 use crate::machine::Node;
 use crate::process::Process;
+use crate::refusal::{Refusal, Result, require};
 
 /// Below this, addresses are the driver's own.
 pub(crate) const FIRST_ADDRESS: u64 = 0x1_0000;

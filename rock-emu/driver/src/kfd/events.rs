@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::events::Awaited;
-use crate::ioctl::{Call, Result, layouts};
+use crate::ioctl::{Call, layouts};
 use crate::process::Process;
+use crate::refusal::Result;
 
 /// `KFD_MMAP_TYPE_EVENTS`.
 const EVENT_PAGE_OFFSET: u64 = 2 << 62;

@@ -7,21 +7,10 @@ pub(crate) mod queues;
 pub(crate) mod svm;
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
-use parking_lot::Mutex;
-
-use crate::ioctl::{Call, Refusal, Result};
+use crate::ioctl::Call;
 use crate::process::Process;
-
-#[derive(Debug, Default)]
-pub(crate) struct State {
-    pub(crate) allocations: Mutex<memory::Allocations>,
-    pub(crate) queues: Mutex<queues::Queues>,
-    svm: Mutex<svm::Ranges>,
-    /// Whether the runtime has asked to hear of exceptions through its queues' save areas.
-    pub(crate) runtime_enabled: AtomicBool,
-}
+use crate::refusal::{Refusal, Result};
 
 type Handler = fn(&Arc<Process>, &Call) -> Result;
 

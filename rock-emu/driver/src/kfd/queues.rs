@@ -1,13 +1,13 @@
 //! The ioctls on queues.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
-use crate::engine::{Engine, Format, Queue};
-use crate::ioctl::{Call, Refusal, Result, layouts, require};
-use crate::process::{Gpu, Process};
+use crate::ioctl::{Call, layouts};
+use crate::process::Process;
+use crate::process::gpu::Gpu;
+use crate::process::queues::{Engine, Format, Queue};
+use crate::refusal::{Refusal, Result, require};
 
 const MAX_QUEUES: u32 = 1024;
 const END_OF_PIPE_BYTES: u64 = 4096;
@@ -22,30 +22,6 @@ layouts! {
     Update { ring: u64, id: u32, ring_size: u32, percentage: u32, priority: u32 }
     Mask { id: u32, bits: u32, mask: u64 }
     WaveSync { id: u32, count: u32, first: u32, pad: u32 }
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Queues(BTreeMap<u32, Engine>);
-
-impl Queues {
-    fn get(&self, id: u32) -> Result<&Queue> {
-        let engine = self.0.get(&id).ok_or_else(|| Refusal::invalid("no queue has this ID"))?;
-        Ok(&engine.queue)
-    }
-
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &Queue> {
-        self.0.values().map(|engine| &*engine.queue)
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub(super) fn uses(&self, gpu: &Gpu, range: &Range<u64>) -> bool {
-        let needs = |it: &Queue| [it.ring, it.read_pointer, it.write_pointer];
-        let on_gpu = self.iter().filter(|queue| queue.gpu == gpu.card.index);
-        on_gpu.flat_map(needs).any(|address| range.contains(&address))
-    }
 }
 
 fn check_scheduling(ring_size: u32, percentage: u32, priority: u32) -> Result {

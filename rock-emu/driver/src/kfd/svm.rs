@@ -5,11 +5,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rangemap::RangeMap;
-
-use crate::ioctl::{Call, Refusal, Result, layouts, require};
+use crate::ioctl::{Call, layouts};
 use crate::memory::{Mapping, PAGE, is_mapped};
-use crate::process::Process;
+use crate::process::{Attributes, Process, Ranges};
+use crate::refusal::{Refusal, Result, require};
 
 /// `KFD_IOCTL_SVM_ATTR_*`.
 const PREFERRED: u32 = 0;
@@ -34,18 +33,6 @@ layouts! {
     Request { address: u64, size: u64, operation: u32, count: u32 }
     Attribute { kind: u32, value: u32 }
 }
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Attributes {
-    /// Preferred, and last prefetched.
-    locations: [u32; 2],
-    flags: u32,
-    granularity: u32,
-    /// For each GPU, one of the three kinds of access.
-    access: Vec<u32>,
-}
-
-pub(super) type Ranges = RangeMap<u64, Attributes>;
 
 pub(super) fn serve(process: &Arc<Process>, call: &Call) -> Result {
     let request = call.caller.read::<Request>(call.address, 1)?[0];

@@ -8,11 +8,12 @@ use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use memmap2::MmapRaw;
 
-use crate::ioctl::{Refusal, Result};
+use crate::refusal::{Refusal, Result};
 
 /// Starts the name of a buffer's file. Its placement follows, for whoever imports it.
 const FILE_NAME: &str = "rock-emu-buffer";

@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::SeqCst;
 
 use parking_lot::RwLock;
 use rangemap::RangeMap;
 use rock_emu_isa::{Allocation, BadAccess};
 
 use super::{Buffer, Placement};
-use crate::ioctl::{Result, require};
+use crate::refusal::{Result, require};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Mapping {

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use libloading::os::unix::{Library, RTLD_LAZY, RTLD_LOCAL};
 
-use super::chip::Chip;
 use crate::Error;
+use crate::chip::Chip;
 
 const SONAMES: [&str; 2] = ["libamd_comgr.so.3", "libamd_comgr.so.2"];
 

@@ -1,11 +1,8 @@
-//! From machine code to steps: disassembly, its syntax, and the cache of what has been decoded.
+//! From machine code to instructions: disassembly, and its syntax.
 
-pub(crate) mod chip;
 pub(crate) mod disassembler;
-pub(crate) mod emitter;
-pub(crate) mod routine;
 pub(crate) mod syntax;
-mod widening;
+pub(crate) mod widening;
 
 /// Why an instruction cannot be turned into steps.
 pub(crate) type Refusal = String;

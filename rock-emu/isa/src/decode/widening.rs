@@ -13,7 +13,7 @@ const TRANSFERS: [&str; 6] = ["s_branch", "s_cbranch", "s_endpgm", "s_setpc", "s
 
 /// Whether `text` is a scalar load of four words, and the last is certainly read by `following`,
 /// the instructions after it. What lies past a branch, or moves with its neighbours, is uncertain.
-pub(super) fn reads_all_four<'a>(text: &str, following: impl Iterator<Item = &'a str>) -> bool {
+pub(crate) fn reads_all_four<'a>(text: &str, following: impl Iterator<Item = &'a str>) -> bool {
     let is_four = text.starts_with("s_load_dwordx4 ") || text.starts_with("s_load_b128 ");
     let loaded = is_four.then(|| registers(&Instruction::parse(text, 0, 0), 0)).flatten();
     let Some(last) = loaded.map(|range| *range.end()) else { return false };

@@ -1,8 +1,7 @@
-//! Runs decoded steps: a wave, a workgroup of waves, a grid of workgroups.
+//! What a step acts on: a wave's registers, and the memory that it sees.
 
-pub(crate) mod grid;
+pub(crate) mod access;
+pub(crate) mod barriers;
 pub(crate) mod memory;
-mod startup;
 pub(crate) mod step;
 pub(crate) mod wave;
-mod workgroup;

@@ -1,9 +1,10 @@
 //! The unit of execution, and how its handler is compiled for each width of host vector.
 
+use std::any::Any;
+
 use super::memory::Context;
 use super::wave::{LANES, Wave, sgpr};
 use crate::FaultKind;
-use crate::semantics::matrix::Product;
 
 /// Runs a step.
 ///
@@ -43,7 +44,8 @@ const _: () = assert!(size_of::<Step>() <= 32);
 pub(crate) enum Detail {
     /// For each lane, the lane that it reads.
     Lanes([u8; 64]),
-    Product(Product),
+    /// Those of a matrix instruction.
+    Product(Box<dyn Any + Send + Sync>),
     Fault(FaultKind),
 }
 

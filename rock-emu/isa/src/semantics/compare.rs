@@ -3,7 +3,7 @@
 use super::Table;
 use super::float_math::class;
 use super::lanes::{Immediate, Kind, LaneOp, Number, binary, rare2, ternary};
-use super::vector::VectorOp;
+use super::vector_op::VectorOp;
 
 const LESS: u32 = 1;
 const EQUAL: u32 = 2;

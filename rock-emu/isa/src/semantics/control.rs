@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 use std::sync::atomic::{Ordering, fence};
 use std::time::Instant;
 
+use super::emitter::Emitter;
 use super::lanes::Kind;
 use super::{Outcome, Table, scalar};
 use crate::FaultKind;
-use crate::decode::emitter::Emitter;
 use crate::decode::syntax::Instruction;
 use crate::machine::memory::Context;
 use crate::machine::step::{Detail, Flow, Handler, Step};
@@ -155,7 +155,10 @@ pub(super) fn define(t: &mut Table) {
     t.add("s_call_b64", |e, instruction| {
         let distance = 4 * i64::from(instruction.simm16 as i16);
         let target = e.temporary_pair();
-        e.push(scalar::set_pair(target, (e.base + instruction.next).wrapping_add_signed(distance)));
+        e.push(super::emitter::set_pair(
+            target,
+            (e.base + instruction.next).wrapping_add_signed(distance),
+        ));
         save_return_address(e, instruction)?;
         e.push(jump_to(target));
         Ok(())
@@ -186,7 +189,10 @@ fn trap(e: &mut Emitter<'_>, reason: &'static str) -> Outcome {
 }
 
 fn save_return_address(e: &mut Emitter<'_>, instruction: &Instruction<'_>) -> Outcome {
-    e.push(scalar::set_pair(instruction.operand(0)?.scalar_target()?, e.base + instruction.next));
+    e.push(super::emitter::set_pair(
+        instruction.operand(0)?.scalar_target()?,
+        e.base + instruction.next,
+    ));
     Ok(())
 }
 

@@ -3,7 +3,8 @@
 use super::Table;
 use super::lanes::Kind::{F16, F32, I16, U16};
 use super::lanes::{Immediate, Mode, rare1, rare2, rare3, unary};
-use super::mode::{Rounding, TOWARD_ZERO, to_f16, to_f32};
+use super::mode::{TOWARD_ZERO, to_f16, to_f32};
+use super::vector_op::Rounding;
 
 pub(super) fn define(t: &mut Table) {
     let mut directed = |name, op, other| t.vector(name, op).rounding = Rounding::Directed(other);

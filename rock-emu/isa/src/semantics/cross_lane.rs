@@ -1,9 +1,9 @@
 //! Instructions that move values between lanes, or between lanes and scalar registers.
 
+use super::emitter::{Emitter, Target};
 use super::lanes::Kind;
 use super::{Outcome, Table};
 use crate::decode::Refusal;
-use crate::decode::emitter::{Emitter, Target};
 use crate::decode::syntax::{Instruction, Value};
 use crate::machine::memory::Context;
 use crate::machine::step::{Detail, Flow, Handler, Step};

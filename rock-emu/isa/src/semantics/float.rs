@@ -10,8 +10,8 @@ use super::float_math::{
     min, min_number, minimum, sin_turns, sum_to_odd, trig_preop,
 };
 use super::lanes::{Kind, LaneOp, Mode, binary, rare1, rare2, rare3, ternary, unary};
-use super::mode::{Denormals, Rounding, fma_f32};
-use super::vector::VectorOp;
+use super::mode::fma_f32;
+use super::vector_op::{Denormals, Rounding, VectorOp};
 
 pub(super) fn define(table: &mut Table) {
     arithmetic(table);

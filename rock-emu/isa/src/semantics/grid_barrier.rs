@@ -3,35 +3,17 @@
 //! Each dispatch has barriers of its own, and takes the number of members from the barrier
 //! instruction. Hardware takes the first round's from `ds_gws_init`, to which runtimes pass the same.
 
-use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
+use super::emitter::Emitter;
 use super::{Outcome, Table, control};
 use crate::FaultKind;
-use crate::decode::emitter::Emitter;
 use crate::decode::syntax::Instruction;
+use crate::machine::barriers::Barrier;
 use crate::machine::memory::Context;
 use crate::machine::step::{Flow, Step};
 use crate::machine::wave::{Wave, active, sgpr};
 
 const RESOURCES: u32 = 64;
 const NOT_COOPERATIVE: &str = "the kernel synchronises its grid, which needs a cooperative launch";
-
-/// A dispatch's barriers, by resource number.
-#[derive(Debug, Default)]
-pub(crate) struct GridBarriers(Mutex<BTreeMap<u32, Barrier>>);
-
-#[derive(Debug, Default)]
-struct Barrier {
-    waiting: u32,
-    rounds: u32,
-}
-
-impl GridBarriers {
-    fn lock(&self) -> MutexGuard<'_, BTreeMap<u32, Barrier>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
 
 pub(super) fn define(t: &mut Table) {
     t.add("ds_gws_init", |_, instruction| operands(instruction).map(drop));

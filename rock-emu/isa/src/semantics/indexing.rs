@@ -3,21 +3,13 @@
 //! As on hardware, a source out of range is the first register, and a destination out of range
 //! discards the write. Compilers rely on that when they index ahead of a bounds check.
 
+use super::emitter::{Emitter, Indexing};
 use super::lanes::Kind;
 use super::{Outcome, Table};
-use crate::decode::emitter::Emitter;
 use crate::decode::syntax::Instruction;
 use crate::machine::memory::Context;
 use crate::machine::step::{Flow, Handler, Step};
 use crate::machine::wave::{FIRST_AGPR, FIRST_VGPR, Wave, active, sgpr};
-
-/// Which operands are indexed, and by how many bits of M0.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Indexing {
-    source: bool,
-    destination: bool,
-    bits: u32,
-}
 
 impl Indexing {
     fn step(self, run: Handler, dst: u16, source: u16) -> Step {

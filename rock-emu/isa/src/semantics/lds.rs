@@ -1,9 +1,9 @@
 //! LDS instructions, and the count of their bank conflicts.
 
 use super::addressing::Local;
+use super::emitter::{Emitter, Target};
 use super::transfer::{self, Access, Address};
 use super::{Outcome, Table, atomics};
-use crate::decode::emitter::{Emitter, Target};
 use crate::decode::syntax::Instruction;
 use crate::machine::memory::Context;
 use crate::machine::step::{Flow, Step, tiers};

@@ -5,10 +5,10 @@
 
 use half::{bf16, f16};
 
+use super::emitter::{Emitter, Target, constant_bits};
 use super::lanes::Kind;
 use super::{Outcome, Table};
 use crate::decode::Refusal;
-use crate::decode::emitter::{Emitter, Target, constant_bits};
 use crate::decode::syntax::{Instruction, Value};
 use crate::machine::memory::Context;
 use crate::machine::step::{Detail, Flow, Step};
@@ -35,7 +35,7 @@ struct Matrix {
 
 /// `d = a * b + c`, for each of several blocks. The matrices are listed row by row.
 #[derive(Debug)]
-pub(crate) struct Product {
+struct Product {
     shape: Shape,
     a: Matrix,
     b: Matrix,
@@ -235,7 +235,7 @@ fn emit(
         d: instruction.operand(0)?.row()?,
         saturate,
     };
-    e.push(Step::with_detail(multiply, Detail::Product(product)));
+    e.push(Step::with_detail(multiply, Detail::Product(Box::new(product))));
     Ok(())
 }
 
@@ -295,6 +295,7 @@ fn multiply(wave: &mut Wave, _: &mut Context<'_>, step: &Step) -> Flow {
     let Some(Detail::Product(product)) = step.detail.as_deref() else {
         unreachable!("`emit` sets it")
     };
+    let product: &Product = product.downcast_ref().expect("`multiply` is given a product");
     let Shape { side, depth, .. } = product.shape;
     let (a, b, mut sums) = (product.a.read(wave), product.b.read(wave), product.c.read(wave));
     for (line, (sums, a)) in sums.chunks_mut(side).zip(a.chunks(depth)).enumerate() {

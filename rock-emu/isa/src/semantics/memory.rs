@@ -1,11 +1,11 @@
 //! Flat, global, scratch and buffer instructions.
 
 use super::addressing::{self, Absolute, Relative};
+use super::emitter::{Emitter, Target};
 use super::lanes::Kind;
 use super::transfer::{self, Access, Address};
 use super::{Outcome, Table, atomics};
 use crate::decode::Refusal;
-use crate::decode::emitter::{Emitter, Target};
 use crate::decode::syntax::{Instruction, Value};
 use crate::machine::step::tiers;
 

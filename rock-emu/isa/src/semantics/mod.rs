@@ -11,6 +11,7 @@ mod compare;
 pub(crate) mod control;
 mod conversion;
 mod cross_lane;
+pub(crate) mod emitter;
 mod float;
 mod float_math;
 pub(crate) mod grid_barrier;
@@ -28,14 +29,15 @@ pub(crate) mod scalar;
 mod scalar_memory;
 mod transfer;
 mod vector;
+pub(crate) mod vector_op;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use self::emitter::Emitter;
 use self::lanes::LaneOp;
-use self::vector::VectorOp;
+use self::vector_op::VectorOp;
 use crate::decode::Refusal;
-use crate::decode::emitter::Emitter;
 use crate::decode::syntax::Instruction;
 
 type Outcome = Result<(), Refusal>;
@@ -139,9 +141,9 @@ impl Table {
 
 #[cfg(test)]
 mod tests {
+    use super::emitter::Flavor;
     use super::*;
-    use crate::decode::chip::Chip;
-    use crate::decode::emitter::Flavor;
+    use crate::chip::Chip;
     use crate::machine::step::Tier;
 
     fn outcome(text: &str) -> Outcome {

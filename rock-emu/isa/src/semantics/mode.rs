@@ -5,11 +5,11 @@
 
 use half::f16;
 
+use super::emitter::{Emitter, Target};
 use super::lanes::{Kind, LaneOp, Mode, binary, rare2};
-use super::vector::VectorOp;
-use super::{Outcome, Table, float_math, scalar};
+use super::vector_op::{Denormals, Rounding, VectorOp};
+use super::{Outcome, Table, float_math};
 use crate::FaultKind;
-use crate::decode::emitter::{Emitter, Target};
 use crate::decode::syntax::{Instruction, Value};
 use crate::machine::memory::Context;
 use crate::machine::step::{Flow, Step};
@@ -30,27 +30,6 @@ const HW_REG_SHADER_CYCLES: u16 = 29;
 const HW_REG_SHADER_CYCLES_HI: u16 = 30;
 /// HW_ID, XCC_ID, HW_ID1 and HW_ID2, which say where on the chip a wave runs.
 const HW_REG_IDS: [u16; 4] = [4, 20, 23, 24];
-
-/// How an operation treats f32 denormals.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Denormals {
-    ByMode,
-    /// The mode applies to the result only.
-    InputsKept,
-    /// The closure flushes them itself, whatever the mode.
-    Flushed,
-}
-
-/// How an operation follows the rounding mode.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Rounding {
-    /// It does not round, or is an approximation that ignores the mode.
-    Exact,
-    /// This recomputes the result as the mode says.
-    Directed(LaneOp),
-    /// Only the default is implemented.
-    NearestOnly,
-}
 
 pub(super) fn define(table: &mut Table) {
     table.add("s_round_mode", |e, it| set_field(e, 0, 4, Value::Literal(it.simm16.into())));
@@ -106,7 +85,10 @@ fn get_register(e: &mut Emitter<'_>, instruction: &Instruction<'_>) -> Outcome {
         HW_REG_TRAPSTS if e.chip.generation < 12 => source = sgpr::ZERO,
         HW_REG_SH_MEM_BASES => {
             let apertures = e.chip.apertures;
-            e.push(scalar::set_pair(source, (apertures.shared | apertures.private >> 16).into()));
+            e.push(super::emitter::set_pair(
+                source,
+                (apertures.shared | apertures.private >> 16).into(),
+            ));
         }
         HW_REG_SHADER_CYCLES => e.push(super::control::clock(source)),
         HW_REG_SHADER_CYCLES_HI if e.chip.generation >= 12 => {

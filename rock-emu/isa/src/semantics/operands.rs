@@ -4,10 +4,10 @@
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
+use super::emitter::{Emitter, Target, constant_bits};
 use super::lanes::{Immediate, Kind, LaneOp, binary, ternary, unary};
 use super::mode;
 use crate::decode::Refusal;
-use crate::decode::emitter::{Emitter, Target, constant_bits};
 use crate::decode::syntax::{Instruction, Operand, Value};
 use crate::machine::memory::Context;
 use crate::machine::step::{Flow, Step};

@@ -2,12 +2,13 @@
 
 use half::{bf16, f16};
 
+use super::emitter::{Emitter, Target};
 use super::float_math::sum_to_odd;
 use super::lanes::{Immediate, Kind, rare2, rare3};
 use super::operands::{self, Field, Rest};
-use super::vector::{self, Finish, VectorOp};
+use super::vector::{self, Finish};
+use super::vector_op::VectorOp;
 use super::{Outcome, Table};
-use crate::decode::emitter::{Emitter, Target};
 use crate::decode::syntax::{Instruction, Operand};
 
 /// The instructions that have a `v_pk_` form.

@@ -1,7 +1,7 @@
 //! Other names for the table's instructions, as other generations and encodings print them.
 
 use super::Table;
-use crate::decode::chip::Chip;
+use crate::chip::Chip;
 
 /// On gfx8 these write a carry. gfx9 gave their names to instructions that do not.
 pub(super) fn resolve<'a>(mnemonic: &'a str, chip: &Chip) -> &'a str {

@@ -1,16 +1,16 @@
 //! Scalar arithmetic. Each closure takes its two sources and the condition code.
 
 use super::compare::{FLOAT_PREDICATES, holds};
+use super::emitter::{Emitter, Target};
 use super::integer::{add_with_carry, found, sub_with_borrow};
 use super::lanes::{Kind, Number};
 use super::operands::{self, Field, Rest};
-use super::vector::{self, Finish, VectorOp};
+use super::vector::{self, Finish};
+use super::vector_op::VectorOp;
 use super::{Outcome, Table, cross_lane};
-use crate::decode::emitter::{Emitter, Target};
 use crate::decode::syntax::{Instruction, Value};
-use crate::machine::memory::Context;
 use crate::machine::step::{Flow, Handler, Step, conjure};
-use crate::machine::wave::{Wave, join, sgpr};
+use crate::machine::wave::{Wave, sgpr};
 
 #[derive(Clone, Copy, Debug)]
 struct ScalarOp {
@@ -131,16 +131,6 @@ impl ScalarOp {
         e.push(self.step(target, sources));
         Ok(())
     }
-}
-
-pub(crate) fn set_pair(target: u8, value: u64) -> Step {
-    fn run(wave: &mut Wave, _: &mut Context<'_>, step: &Step) -> Flow {
-        let high = u32::from(step.src[0]) | u32::from(step.src[1]) << 16;
-        wave.set_pair(step.dst, join(step.imm, high));
-        Flow::Next
-    }
-    let src = [(value >> 32) as u16, (value >> 48) as u16, 0];
-    Step { dst: target.into(), src, imm: value as u32, ..Step::new(run) }
 }
 
 pub(super) fn copy(target: u8, source: u8, kind: Kind) -> Step {

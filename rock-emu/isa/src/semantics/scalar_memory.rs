@@ -1,10 +1,10 @@
 //! Loads into scalar registers.
 
+use super::emitter::Emitter;
 use super::lanes::Kind;
 use super::memory::CACHE_POLICIES;
 use super::{Outcome, Table};
 use crate::POISON;
-use crate::decode::emitter::Emitter;
 use crate::decode::syntax::{Instruction, Value};
 use crate::machine::memory::Context;
 use crate::machine::step::{Flow, Step};

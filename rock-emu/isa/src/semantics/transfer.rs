@@ -1,9 +1,9 @@
 //! The second step of a memory instruction: moving data at the pointers that the first checked.
 
 use super::atomics::Atomic;
+use super::emitter::{Emitter, Target};
 use super::lanes::Kind;
 use super::operands::{self, Field, Rest};
-use crate::decode::emitter::{Emitter, Target};
 use crate::decode::syntax::Value;
 use crate::machine::memory::Context;
 use crate::machine::step::{Flow, Handler, Step};

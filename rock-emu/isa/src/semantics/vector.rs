@@ -1,31 +1,13 @@
 //! Translates a lane-wise instruction, in any of its encodings, around its table entry.
 
+use super::emitter::{Emitter, Target};
 use super::lanes::{Immediate, Kind, LaneOp, binary, rare1, rare2, unary};
-use super::mode::{self, Denormals, Rounding};
 use super::operands::{self, Field, Rest};
-use super::{Outcome, TABLE, cross_lane, float_math};
+use super::vector_op::{Denormals, Rounding, VectorOp};
+use super::{Outcome, TABLE, cross_lane, float_math, mode};
 use crate::decode::Refusal;
-use crate::decode::emitter::{Emitter, Target};
-use crate::decode::syntax::{Instruction, Operand, Value};
+use crate::decode::syntax::Instruction;
 use crate::machine::wave::sgpr;
-
-/// A lane-wise instruction.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct VectorOp {
-    pub op: LaneOp,
-    /// The closure's `Immediate`.
-    pub imm: u32,
-    /// What `clamp` means for a 32-bit integer result.
-    pub saturating: Option<LaneOp>,
-    pub denormals: Denormals,
-    pub rounding: Rounding,
-    /// Whether the destination is also the last source.
-    pub accumulates: bool,
-    /// Whether the bit for each lane becomes EXEC.
-    pub writes_exec: bool,
-    /// The first generation in which a 16-bit result leaves the register's other half alone.
-    pub keeps_half_from: u32,
-}
 
 impl From<LaneOp> for VectorOp {
     fn from(op: LaneOp) -> Self {
@@ -39,53 +21,6 @@ impl From<LaneOp> for VectorOp {
             writes_exec: false,
             keeps_half_from: if op.sources[2] == Kind::None { 10 } else { 9 },
         }
-    }
-}
-
-impl VectorOp {
-    /// Makes every 32-bit operand a 16-bit one.
-    pub(super) fn narrow(&mut self) -> &mut Self {
-        self.saturating = None;
-        self.rounding = Rounding::Exact;
-        self.kinds(self.op.result.narrowed(), &self.op.sources.map(Kind::narrowed))
-    }
-
-    /// Overrides what the closure's types say about the result and the first sources.
-    pub(super) fn kinds(&mut self, result: Kind, sources: &[Kind]) -> &mut Self {
-        self.op.result = result;
-        self.op.sources[..sources.len()].copy_from_slice(sources);
-        self
-    }
-
-    pub(super) fn saturating(&mut self, op: LaneOp) {
-        self.saturating = Some(op);
-    }
-
-    pub(super) fn source_count(&self) -> usize {
-        self.op.sources.iter().filter(|&&kind| kind != Kind::None).count()
-    }
-
-    /// The instruction's sources, from operand `first` on, with those that the syntax leaves out.
-    pub(super) fn sources(
-        &self,
-        instruction: &Instruction<'_>,
-        first: usize,
-    ) -> Result<Vec<Operand>, Refusal> {
-        let written = (first..instruction.operand_count()).map(|index| instruction.operand(index));
-        let mut sources = written.collect::<Result<Vec<_>, _>>()?;
-        if self.accumulates {
-            sources.push(instruction.operand(0)?);
-        } else if self.op.sources.get(sources.len()) == Some(&Kind::Mask) {
-            sources.push(Value::Scalar(sgpr::VCC).into());
-        }
-        if sources.len() != self.source_count() {
-            return Err(format!(
-                "expected {} sources, found {}",
-                self.source_count(),
-                sources.len()
-            ));
-        }
-        Ok(sources)
     }
 }
 

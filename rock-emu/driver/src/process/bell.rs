@@ -22,12 +22,12 @@ impl Bell {
         self.rung.notify_all();
     }
 
-    pub(super) fn rings(&self) -> u64 {
+    pub(crate) fn rings(&self) -> u64 {
         *self.rings.lock()
     }
 
     /// Sleeps for a fraction of `waited`, unless the bell has rung more than `rings` times.
-    pub(super) fn doze(&self, rings: u64, waited: Duration) {
+    pub(crate) fn doze(&self, rings: u64, waited: Duration) {
         let mut now = self.rings.lock();
         if *now == rings {
             self.rung.wait_for(&mut now, (waited / 8).clamp(SHORTEST, LONGEST));

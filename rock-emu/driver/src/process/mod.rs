@@ -1,38 +1,31 @@
 //! What the driver keeps for one process.
 
-use std::ops::Range;
+pub(crate) mod allocations;
+pub(crate) mod bell;
+pub(crate) mod caches;
+pub(crate) mod gpu;
+pub(crate) mod objects;
+pub(crate) mod queues;
+
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use parking_lot::Mutex;
+use rangemap::RangeMap;
 use rock_emu_isa::{Disassembler, Tally};
 
+use self::allocations::Allocations;
+use self::bell::Bell;
+use self::caches::{Kernels, StaleLines};
+use self::gpu::Gpu;
+use self::objects::Objects;
+use self::queues::Queues;
 use crate::card::{COUNTER_HZ, Card};
-use crate::engine::{Bell, Kernels, StaleLines};
 use crate::events::Events;
-use crate::ioctl::{Call, Refusal, Result, require};
 use crate::machine::{Machine, Node};
 use crate::memory::{Buffer, Heap, PageTable};
-use crate::{drm, kfd};
-
-/// A card, as one process uses it.
-#[derive(Debug)]
-pub(crate) struct Gpu {
-    pub(crate) card: Card,
-    pub(crate) table: PageTable,
-    pub(crate) vram: Arc<Heap>,
-    pub(crate) kernels: Kernels,
-    pub(crate) stale: StaleLines,
-    pub(crate) gem: drm::Objects,
-}
-
-impl Gpu {
-    pub(crate) fn unmap(&self, range: Range<u64>) {
-        self.table.unmap(range.clone());
-        self.stale.forget(&range);
-        self.kernels.forget(range);
-    }
-}
+use crate::refusal::{Refusal, Result, require};
 
 #[derive(Debug)]
 pub(crate) struct Process {
@@ -41,7 +34,7 @@ pub(crate) struct Process {
     /// The host memory that GPUs may have as GTT.
     pub(crate) gtt: Arc<Heap>,
     pub(crate) events: Events,
-    pub(crate) kfd: kfd::State,
+    pub(crate) kfd: Kfd,
     pub(crate) bell: Bell,
     pub(crate) disassembler: Disassembler,
     pub(crate) tally: Mutex<Tally>,
@@ -56,27 +49,19 @@ impl Process {
             vram: Heap::new(card.vram),
             kernels: Kernels::default(),
             stale: StaleLines::default(),
-            gem: drm::Objects::default(),
+            gem: Objects::default(),
         };
         Arc::new(Self {
             gpus: machine.settings.cards.iter().map(gpu).collect(),
             gtt: Heap::new(crate::machine::host_memory()),
             events: Events::default(),
-            kfd: kfd::State::default(),
+            kfd: Kfd::default(),
             bell: Bell::default(),
             disassembler,
             tally: Mutex::default(),
             started: Instant::now(),
             machine,
         })
-    }
-
-    pub(crate) fn ioctl(self: &Arc<Self>, node: Node, call: &Call) -> Result {
-        match (node, call.letter()) {
-            (Node::Kfd, b'K') => kfd::ioctl(self, call),
-            (Node::Render(index), b'd') => drm::ioctl(self, &self.gpus[index], call),
-            _ => Err(Refusal::new(libc::ENOTTY, "the ioctl is meant for another driver")),
-        }
     }
 
     /// The buffer that `mmap` of a device file shall map.
@@ -101,4 +86,25 @@ impl Process {
     pub(crate) fn ticks(&self) -> u64 {
         COUNTER_HZ + self.started.elapsed().as_nanos() as u64 / (1_000_000_000 / COUNTER_HZ)
     }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Attributes {
+    /// Preferred, and last prefetched.
+    pub(crate) locations: [u32; 2],
+    pub(crate) flags: u32,
+    pub(crate) granularity: u32,
+    /// For each GPU, one of the three kinds of access.
+    pub(crate) access: Vec<u32>,
+}
+
+pub(super) type Ranges = RangeMap<u64, Attributes>;
+
+#[derive(Debug, Default)]
+pub(crate) struct Kfd {
+    pub(crate) allocations: Mutex<Allocations>,
+    pub(crate) queues: Mutex<Queues>,
+    pub(crate) svm: Mutex<Ranges>,
+    /// Whether the runtime has asked to hear of exceptions through its queues' save areas.
+    pub(crate) runtime_enabled: AtomicBool,
 }

@@ -1,17 +1,17 @@
 //! Decodes the code that can be reached from an address, once, and keeps it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::chip::Chip;
-use super::disassembler::{Disassembler, WINDOW};
-use super::emitter::{Emitter, Flavor};
-use super::syntax::Instruction;
-use super::widening;
+use crate::chip::Chip;
+use crate::decode::disassembler::{Disassembler, WINDOW};
+use crate::decode::syntax::Instruction;
+use crate::decode::{Refusal, widening};
 use crate::image::Image;
 use crate::machine::step::{Step, Tier};
+use crate::semantics::emitter::{Emitter, Flavor};
 use crate::semantics::{self, control};
-use crate::{Coverage, Error, FaultKind, float_mode};
+use crate::{Error, FaultKind, float_mode};
 
 /// A kernel's body, or a function's.
 #[derive(Debug)]
@@ -55,7 +55,7 @@ impl Line {
         self.text.split(" :: ").map(|text| Instruction::parse(text, 0, 0).mnemonic)
     }
 
-    fn translate(&self, emitter: &mut Emitter<'_>) -> Result<(), super::Refusal> {
+    fn translate(&self, emitter: &mut Emitter<'_>) -> Result<(), Refusal> {
         semantics::translate(emitter, &self.text, self.simm16, self.offset + self.size)
     }
 }
@@ -185,5 +185,29 @@ impl Code {
             }
         }
         Ok(coverage)
+    }
+}
+
+/// The instructions that a program uses, and which of them the emulator cannot run.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// Every mnemonic in the program.
+    pub mnemonics: BTreeSet<String>,
+    /// For each mnemonic that is refused somewhere, one such instruction and the reason.
+    pub unsupported: BTreeMap<String, String>,
+}
+
+impl Coverage {
+    pub(crate) fn record(&mut self, line: &Line, outcome: Result<(), String>) {
+        for mnemonic in line.mnemonics() {
+            if !self.mnemonics.contains(mnemonic) {
+                self.mnemonics.insert(mnemonic.to_owned());
+            }
+            if let Err(reason) = &outcome {
+                let example = || format!("{}: {reason}", line.text);
+                self.unsupported.entry(mnemonic.to_owned()).or_insert_with(example);
+            }
+        }
     }
 }

@@ -4,8 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use crate::Target;
-use crate::machine::Machine;
+use super::Machine;
 
 const NODES: &str = "/sys/class/kfd/kfd/topology/nodes";
 /// Where the link at `sys/class/kfd/kfd` leads; a copied tree may hold only this.
@@ -32,11 +31,6 @@ impl Gpu {
     pub fn target_name(&self) -> String {
         let version = self.gfx_target_version;
         format!("gfx{}{:x}{:x}", version / 10_000, version / 100 % 100, version % 100)
-    }
-
-    /// Its row in the table of targets.
-    pub fn target(&self) -> Option<&'static Target> {
-        Target::named(&self.target_name())
     }
 }
 

@@ -1,9 +1,9 @@
 //! The memory operations that involve streams: what waits, what is queued, and what is captured.
 
-use super::{Blocking, Kind, Memory, Pool, Region, Transfer};
 use crate::error::{Error, Result, Status, ensure};
 use crate::graph::Action;
 use crate::handle::Handle;
+use crate::memory::{Blocking, Kind, Memory, Pool, Region, Transfer};
 use crate::queue::Stream;
 use crate::runtime::Caller;
 use crate::work::Work;

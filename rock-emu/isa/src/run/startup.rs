@@ -1,9 +1,9 @@
 //! The registers that a wave starts with, as its kernel's descriptor asks.
 
-use super::grid::Dispatch;
-use super::wave::{BANK, FIRST_AGPR, FIRST_VGPR, LANES, Row, Wave, join, sgpr};
+use super::dispatch::Dispatch;
 use crate::POISON;
 use crate::descriptor::Preload;
+use crate::machine::wave::{BANK, FIRST_AGPR, FIRST_VGPR, LANES, Row, Wave, join, sgpr};
 use crate::semantics::addressing::SCRATCH_BUFFER;
 
 /// Which wave of which workgroup.

@@ -2,13 +2,13 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::grid::Dispatch;
-use super::memory::Context;
+use super::dispatch::Dispatch;
+use super::routine::Position;
 use super::startup::{self, Seat};
-use super::step::Flow;
-use super::wave::{BANK, FIRST_VGPR, LANES, PooledWave, Wave};
-use crate::decode::emitter::Flavor;
-use crate::decode::routine::Position;
+use crate::machine::memory::Context;
+use crate::machine::step::Flow;
+use crate::machine::wave::{BANK, FIRST_VGPR, LANES, PooledWave, Wave};
+use crate::semantics::emitter::Flavor;
 use crate::{Error, Fault, FaultKind, POISON};
 
 /// How many branches a wave may take before the others get a turn.

@@ -2,14 +2,13 @@
 
 use half::f16;
 
-use super::Refusal;
-use super::chip::Chip;
-use super::syntax::Value;
-use crate::machine::step::{Handler, Step, Tier, Tiers};
-use crate::machine::wave::{BANK, FIRST_VGPR, sgpr};
-use crate::semantics::indexing::Indexing;
-use crate::semantics::lanes::{Immediate, Kind, LaneOp, Place, Uniform, unary};
-use crate::semantics::scalar;
+use super::lanes::{Immediate, Kind, LaneOp, Place, Uniform, unary};
+use crate::chip::Chip;
+use crate::decode::Refusal;
+use crate::decode::syntax::Value;
+use crate::machine::memory::Context;
+use crate::machine::step::{Flow, Handler, Step, Tier, Tiers};
+use crate::machine::wave::{BANK, FIRST_VGPR, Wave, join, sgpr};
 
 /// The circumstances that steps are specialised for. Code is decoded once for each that occurs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -164,7 +163,7 @@ impl<'a> Emitter<'a> {
             Value::Integer(-1) => Ok(sgpr::ONES),
             _ => {
                 let pair = self.temporary_pair();
-                self.push(scalar::set_pair(pair, constant_bits(value, kind)));
+                self.push(set_pair(pair, constant_bits(value, kind)));
                 Ok(pair)
             }
         }
@@ -185,4 +184,22 @@ pub(crate) fn constant_bits(value: Value, kind: Kind) -> u64 {
         (Value::Literal(x) | Value::Integer(x), _) => x as u64,
         (Value::Null | Value::Vector { .. } | Value::Scalar(_), _) => 0,
     }
+}
+
+/// Which operands are indexed, and by how many bits of M0.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Indexing {
+    pub(crate) source: bool,
+    pub(crate) destination: bool,
+    pub(crate) bits: u32,
+}
+
+pub(crate) fn set_pair(target: u8, value: u64) -> Step {
+    fn run(wave: &mut Wave, _: &mut Context<'_>, step: &Step) -> Flow {
+        let high = u32::from(step.src[0]) | u32::from(step.src[1]) << 16;
+        wave.set_pair(step.dst, join(step.imm, high));
+        Flow::Next
+    }
+    let src = [(value >> 32) as u16, (value >> 48) as u16, 0];
+    Step { dst: target.into(), src, imm: value as u32, ..Step::new(run) }
 }

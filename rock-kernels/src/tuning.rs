@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use rock_hip::Device;
 
@@ -169,4 +170,26 @@ impl fmt::Display for Tuning {
         }
         writeln!(f, "end")
     }
+}
+
+/// Gives `table` the costs that were stored for `device`, if there are any.
+pub(crate) fn apply_stored(device: Device, table: &mut Table) {
+    stored(device).apply(table);
+}
+
+/// What was stored when this process first asked. A damaged file is reported then, and only then.
+pub(crate) fn stored(device: Device) -> &'static Tuning {
+    static ALL: Mutex<Vec<(Device, &'static Tuning)>> = Mutex::new(Vec::new());
+    let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, tuning)) = all.iter().find(|(other, _)| *other == device) {
+        return tuning;
+    }
+    let read = Tuning::path(device).map_or(Ok(Tuning::default()), |path| Tuning::read(&path));
+    let tuning = Box::leak(Box::new(read.unwrap_or_else(|error| {
+        let remedy = "The built-in costs are used; `rock tune` rewrites the table";
+        let _ = writeln!(io::stderr(), "rock: {error}. {remedy}.");
+        Tuning::default()
+    })));
+    all.push((device, tuning));
+    tuning
 }

@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicU8, Ordering};
 
 use rock_hip::Device;
 
+use crate::DataType;
 use crate::handle::Handle;
 use crate::tensile::Tensile;
-use crate::{Blas, DataType, Result};
 
 /// The backend that computes a matrix product.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,23 +23,23 @@ pub enum GemmBackend {
 pub(crate) struct Choice {
     /// The types of inputs that the rule gives to rocBLAS.
     by_rocblas: Vec<DataType>,
-    asked: Shared,
-    last: Shared,
+    pub(crate) asked: Shared,
+    pub(crate) last: Shared,
 }
 
 /// An `Option<GemmBackend>` that any thread may set.
 #[derive(Debug, Default)]
-struct Shared(AtomicU8);
+pub(crate) struct Shared(AtomicU8);
 
 impl Shared {
     #[inline]
-    fn get(&self) -> Option<GemmBackend> {
+    pub(crate) fn get(&self) -> Option<GemmBackend> {
         let all = [None, Some(GemmBackend::Engine), Some(GemmBackend::Rocblas)];
         all[usize::from(self.0.load(Ordering::Relaxed))]
     }
 
     #[inline]
-    fn set(&self, backend: Option<GemmBackend>) {
+    pub(crate) fn set(&self, backend: Option<GemmBackend>) {
         self.0.store(backend.map_or(0, |backend| backend as u8 + 1), Ordering::Relaxed);
     }
 }
@@ -65,27 +65,5 @@ impl Choice {
         });
         self.last.set(Some(backend));
         backend
-    }
-}
-
-impl Blas {
-    /// Has `backend` compute this handle's products from now on. `None` restores the rule:
-    ///
-    /// rocBLAS computes them if it has Tensile kernels for the device, unless those are known to
-    /// miscompute there (gfx803) or `rock tune` measured our engine faster. Otherwise the engine
-    /// does.
-    ///
-    /// Fails if rocBLAS is asked for and cannot multiply on this device.
-    pub fn set_gemm_backend(&self, backend: Option<GemmBackend>) -> Result<()> {
-        if backend == Some(GemmBackend::Rocblas) {
-            self.handle_with_tensile("rocBLAS's GEMM")?;
-        }
-        self.products.asked.set(backend);
-        Ok(())
-    }
-
-    /// The backend of this handle's last product, if any.
-    pub fn last_gemm_backend(&self) -> Option<GemmBackend> {
-        self.products.last.get()
     }
 }

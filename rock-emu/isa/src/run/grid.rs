@@ -3,18 +3,17 @@
 //! Workgroups start in order, as on hardware, so one may wait for an earlier one. When all of a
 //! thread's workgroups spin, it takes on another, so one may wait for a later one too.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::memory::Context;
+use super::dispatch::Dispatch;
 use super::workgroup::{Progress, Workgroup};
-use crate::decode::emitter::Flavor;
-use crate::decode::routine::{Code, Position};
-use crate::descriptor::Descriptor;
-use crate::semantics::grid_barrier::GridBarriers;
-use crate::{Error, Launch, Memory, Statistics, Window, float_mode};
+use crate::machine::barriers::GridBarriers;
+use crate::machine::memory::Context;
+use crate::{Error, Statistics, float_mode};
 
 /// A dispatch that ends sooner than this is not worth a second thread.
 const SOLO: Duration = Duration::from_micros(200);
@@ -22,36 +21,6 @@ const SOLO: Duration = Duration::from_micros(200);
 const PATIENCE: Duration = Duration::from_secs(5);
 /// How many workgroups one thread keeps at once, unless the launch is cooperative.
 const MAX_RESIDENT: usize = 64;
-
-/// What a kernel may ask to find in its first registers. Addresses are the device's.
-#[derive(Debug)]
-pub(crate) struct Frame {
-    pub packet: u64,
-    pub queue: u64,
-    pub arguments: u64,
-    pub id: u64,
-    /// The argument words that the descriptor asks to have preloaded.
-    pub preloaded: Vec<u32>,
-    /// Memory that belongs to this dispatch alone.
-    pub window: Window,
-}
-
-/// Everything about a dispatch that its waves need.
-#[derive(Debug)]
-pub(crate) struct Dispatch<'a> {
-    pub name: &'a str,
-    pub code: &'a Code,
-    pub descriptor: &'a Descriptor,
-    pub launch: &'a Launch,
-    pub memory: &'a dyn Memory,
-    pub frame: Frame,
-    pub flavor: Flavor,
-    pub entry: Position,
-    /// Bytes for each workgroup.
-    pub lds: u32,
-    /// Bytes for each work-item.
-    pub scratch: u32,
-}
 
 #[derive(Debug)]
 struct Grid<'a> {

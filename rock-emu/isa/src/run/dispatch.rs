@@ -1,0 +1,60 @@
+//! What the waves of one dispatch share.
+
+use super::routine::{Code, Position};
+use crate::descriptor::Descriptor;
+use crate::machine::barriers::GridBarriers;
+use crate::machine::memory::Context;
+use crate::semantics::emitter::Flavor;
+use crate::{Launch, Memory, Statistics, Window};
+
+/// What a kernel may ask to find in its first registers. Addresses are the device's.
+#[derive(Debug)]
+pub(crate) struct Frame {
+    pub packet: u64,
+    pub queue: u64,
+    pub arguments: u64,
+    pub id: u64,
+    /// The argument words that the descriptor asks to have preloaded.
+    pub preloaded: Vec<u32>,
+    /// Memory that belongs to this dispatch alone.
+    pub window: Window,
+}
+
+/// Everything about a dispatch that its waves need.
+#[derive(Debug)]
+pub(crate) struct Dispatch<'a> {
+    pub name: &'a str,
+    pub code: &'a Code,
+    pub descriptor: &'a Descriptor,
+    pub launch: &'a Launch,
+    pub memory: &'a dyn Memory,
+    pub frame: Frame,
+    pub flavor: Flavor,
+    pub entry: Position,
+    /// Bytes for each workgroup.
+    pub lds: u32,
+    /// Bytes for each work-item.
+    pub scratch: u32,
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn new(dispatch: &Dispatch<'a>, grid_barriers: &'a GridBarriers) -> Self {
+        Self {
+            launch: dispatch.launch,
+            apertures: dispatch.code.chip.apertures,
+            grid_barriers,
+            memory: dispatch.memory,
+            windows: std::array::from_fn(|_| dispatch.frame.window.clone()),
+            oldest: 0,
+            generation: dispatch.memory.generation(),
+            lds: 0,
+            lds_size: dispatch.lds,
+            scratch_size: dispatch.scratch,
+            global_accesses: 0,
+            global_changes: 0,
+            line_counts: Vec::new(),
+            statistics: Statistics::default(),
+            fault: None,
+        }
+    }
+}
