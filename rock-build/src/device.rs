@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use rock_core::TargetId;
 
@@ -23,7 +24,8 @@ impl DeviceCompiler {
         Self::of(&crate::script::builder()?)
     }
 
-    pub(crate) fn of(builder: &Builder) -> Result<Self> {
+    /// Takes the toolchain from `builder`.
+    pub fn of(builder: &Builder) -> Result<Self> {
         let hip_version = format!("--hip-version={}", builder.series.compiler.hip_version);
         Ok(Self { toolchain: builder.toolchain()?, hip_version })
     }
@@ -50,15 +52,8 @@ impl DeviceCompiler {
         self.run(source, source, target, flags, out).map(drop)
     }
 
-    /// Returns the compiler's warnings. An error calls the source `shown`.
-    pub(crate) fn run(
-        &self,
-        source: &Path,
-        shown: &Path,
-        target: &TargetId,
-        flags: &[String],
-        out: &Path,
-    ) -> Result<String> {
+    /// The compiler with its options for `target`. It still needs `-o` and a source file.
+    pub fn command(&self, target: &TargetId) -> Command {
         let prefix = self.toolchain.prefix();
         let path_flag = |flag: &str, path: &Path| {
             [flag.as_ref(), path.as_os_str()].into_iter().collect::<OsString>()
@@ -68,6 +63,21 @@ impl DeviceCompiler {
         clang.args(["--offload-device-only", "--no-gpu-bundle-output", "-fuse-cuid=none"]);
         clang.arg(format!("--offload-arch={target}")).arg(path_flag("--rocm-path=", prefix));
         clang.arg(path_flag("--rocm-device-lib-path=", &prefix.join("lib/amdgcn/bitcode")));
+        // clang's default is 6, which only generic targets need, and ROCm before 6.3 cannot load.
+        clang.args((!target.target().is_generic()).then_some("-mcode-object-version=5"));
+        clang
+    }
+
+    /// Returns the compiler's warnings. An error calls the source `shown`.
+    pub(crate) fn run(
+        &self,
+        source: &Path,
+        shown: &Path,
+        target: &TargetId,
+        flags: &[String],
+        out: &Path,
+    ) -> Result<String> {
+        let mut clang = self.command(target);
         clang.args(flags).arg("-o").arg(out).arg(std::path::absolute(source).at("read", source)?);
         let output = clang.output().at("start", Path::new(clang.get_program()))?;
         if output.status.success() {

@@ -7,6 +7,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Cause, Result};
 use crate::fetch::Pin;
+use crate::patch::Patch;
+use crate::recipe::Recipe;
+
+/// The CMake project that builds comgr and the device libraries.
+const OWN_FILES: [(&str, &str); 3] = [
+    ("CMakeLists.txt", include_str!("../toolchain/CMakeLists.txt")),
+    ("omissions.cpp", include_str!("../toolchain/omissions.cpp")),
+    ("unwinding.ld", include_str!("../toolchain/unwinding.ld")),
+];
 
 /// A ROCm release series. Everything built records its series, and two are never mixed.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -29,6 +38,10 @@ pub struct Series {
     pub carried: BTreeMap<String, Carried>,
     #[serde(rename = "package")]
     pub(crate) packages: Vec<Package>,
+    /// What is built into the toolchain from source.
+    pub(crate) own: Recipe,
+    /// The packages that only that build needs.
+    pub(crate) development: Vec<Package>,
 }
 
 /// The series' compiler and sysroot.
@@ -54,7 +67,7 @@ pub struct Compiler {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Carried {
-    /// Its conda package, which gives its version.
+    /// Its conda package, or its source among [`Series::own`], which gives its version.
     pub package: String,
     /// An SPDX expression.
     pub license: String,
@@ -79,12 +92,21 @@ pub(crate) struct Package {
     /// The beginnings of the paths to keep; empty keeps all.
     #[serde(default)]
     pub(crate) only: Vec<String>,
+    /// C strings to replace in its binaries, each by one that is no longer.
+    #[serde(default)]
+    pub(crate) strings: BTreeMap<String, String>,
 }
 
 impl Series {
     /// The series that this release builds: `series.toml`.
     pub fn built_in() -> Self {
-        toml::from_str(include_str!("../series.toml")).expect("a tested file")
+        let mut series: Self =
+            toml::from_str(include_str!("../series.toml")).expect("a tested file");
+        let files = OWN_FILES.map(|(name, text)| (format!("toolchain/{name}"), text.to_owned()));
+        series.own.files.extend(files);
+        let patch = Patch::parse("rocm-llvm", include_str!("../toolchain/rocm-llvm.patch"));
+        series.own.patches.push(patch.expect("a tested file"));
+        series
     }
 
     /// The series, such as `6.4`.
@@ -92,9 +114,17 @@ impl Series {
         &self.name
     }
 
-    /// The toolchain's packages.
+    /// The toolchain's packages and sources.
     pub fn toolchain(&self) -> impl Iterator<Item = &Pin> {
-        self.packages.iter().map(|package| &package.pin)
+        let is_new =
+            move |it: &&Package| self.packages.iter().all(|other| other.pin.file != it.pin.file);
+        let packages = self.packages.iter().chain(self.development.iter().filter(is_new));
+        packages.map(|package| &package.pin).chain(self.own.pins_in_use())
+    }
+
+    /// The recipe of what is built into the toolchain from source.
+    pub fn own(&self) -> &Recipe {
+        &self.own
     }
 
     /// The targets of `asked` that this series builds.
@@ -107,7 +137,8 @@ impl Series {
         let refuse = |what: &dyn std::fmt::Display| {
             let (name, others) = (&self.name, self.unbuildable.join(", "));
             Cause::Usage(format!(
-                "the ROCm {name} release series cannot build {what}: its compiler predates {others}. \
+                "the ROCm {name} release series cannot build {what}: its compiler or runtime lacks \
+                 {others}. \
                  For that card, install AMD's ROCm; the rock crates load it"
             ))
         };
@@ -127,8 +158,8 @@ mod tests {
     }
 
     #[test]
-    fn a_target_too_new_for_the_series_is_refused_by_name() {
-        for target in ["gfx950", "gfx1153", "gfx1250"] {
+    fn a_target_that_the_series_lacks_is_refused_by_name() {
+        for target in ["gfx940", "gfx941", "gfx1250"] {
             let error = buildable(&format!("gfx1036,{target}")).unwrap_err();
             assert!(error.is_usage() && error.to_string().contains(&format!("build {target}")));
         }
@@ -136,13 +167,11 @@ mod tests {
 
     #[test]
     fn a_family_loses_only_the_members_that_are_too_new() {
-        assert_eq!(buildable("gfx115X-all").unwrap(), "gfx1150,gfx1151,gfx1152");
+        assert_eq!(buildable("dcgpu-all").unwrap(), "gfx908,gfx90a,gfx942,gfx950");
     }
 
     #[test]
     fn every_package_is_pinned() {
-        assert!(
-            Series::built_in().toolchain().all(|pin| pin.check().is_ok() && pin.conda.is_some())
-        );
+        assert!(Series::built_in().toolchain().all(|pin| pin.check().is_ok()));
     }
 }

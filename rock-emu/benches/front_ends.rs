@@ -1,6 +1,6 @@
 //! Times one large kernel on both front ends, in turn.
 //!
-//! `ROCM_PATH=DIST cargo bench -p rock-emu`, with a dist that was made with `--dev`.
+//! `ROCM_PATH=DIST cargo bench -p rock-emu --bench front_ends`, with a dist that was made with `--dev`.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};

@@ -23,7 +23,7 @@ use crate::progress::{Event, Observer};
 use crate::recipe::Recipe;
 use crate::series::Series;
 use crate::settings::Settings;
-use crate::toolchain::Toolchain;
+use crate::toolchain::{self, Toolchain};
 use crate::{alter, archive, cmake, digest, incremental, tree};
 
 /// Downloads and builds into one cache. Any number of builders may share that cache at once.
@@ -101,10 +101,15 @@ impl Builder {
         Toolchain::entry(&self.series, &self.cache).is_filled()
     }
 
-    /// The series' toolchain, unpacked in the cache.
+    /// The series' toolchain, in the cache. The first call downloads it, and builds its comgr.
     pub fn toolchain(&self) -> Result<Toolchain> {
         Alias::check(&self.settings.cache)?;
-        Toolchain::ensure(&self.series, &self.fetcher())
+        let entry = Toolchain::entry(&self.series, &self.cache);
+        entry.fill(&self.observer, |workshop| {
+            let prefix = toolchain::unpack(&self.series, &self.fetcher(), workshop, entry.path())?;
+            steps::complete_toolchain(self, &prefix, workshop).map(|()| prefix)
+        })?;
+        Ok(Toolchain::at(entry.path()))
     }
 
     /// A folder in the cache with each of the recipe's pinned sources under its name, not patched.
@@ -243,8 +248,14 @@ impl Builder {
             .map(|patch| (&patch.name, &patch.marker, patch.sha256()))
             .collect();
         let spec = recipe.uses_targets().then(|| targets.to_string());
-        let mut key =
-            digest::key((&self.series, recipe, patches, grouping(recipe), spec, dependencies));
+        let mut key = digest::key((
+            Toolchain::key(&self.series),
+            recipe,
+            patches,
+            grouping(recipe),
+            spec,
+            dependencies,
+        ));
         let alterations = recipe.alterations(targets);
         if !alterations.is_empty() {
             let checkouts: Vec<String> = recipe.checkouts().map(Checkout::sha256).collect();
@@ -260,7 +271,14 @@ impl Builder {
         let spec = recipe.uses_targets().then(|| targets.to_string());
         let checkouts: Vec<_> =
             recipe.checkouts().map(|it| it.folder().to_string_lossy()).collect();
-        let inputs = (incremental::FORMAT, &self.series, recipe, grouping(recipe), spec, checkouts);
+        let inputs = (
+            incremental::FORMAT,
+            Toolchain::key(&self.series),
+            recipe,
+            grouping(recipe),
+            spec,
+            checkouts,
+        );
         self.cache.entry(Shelf::Work, &format!("{}-incremental", recipe.name), &digest::key(inputs))
     }
 

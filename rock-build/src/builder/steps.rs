@@ -10,6 +10,7 @@ use crate::cache::Workshop;
 use crate::cmake::CMake;
 use crate::component::{self, Component};
 use crate::error::Result;
+use crate::launcher::Launcher;
 use crate::patch::Outcome;
 use crate::recipe::Recipe;
 use crate::source::Source;
@@ -49,20 +50,7 @@ impl Steps<'_> {
             workshop.once("prepared", b"", || self.prepare(sources))?;
             dependencies.iter().try_for_each(|dependency| dependency.lend_to(prefix))?;
         }
-        let alias = builder.alias()?;
-        let cmake = CMake {
-            series: &builder.series,
-            recipe,
-            targets,
-            toolchain: &Toolchain::at(&alias.of(toolchain.prefix())),
-            jobs: &builder.jobs,
-            launcher: launcher.as_ref(),
-            workshop: &Workshop { folder: &alias.of(workshop.folder), ..*workshop },
-            sources: &alias.of(sources),
-            prefix: &alias.of(prefix),
-            link: alias.link(),
-        };
-        recipe.projects.iter().try_for_each(|project| cmake.build(project))?;
+        self.compile(toolchain.prefix(), launcher.as_ref(), sources, prefix)?;
 
         workshop.log.step("auditing");
         recipe.result.remove.iter().try_for_each(|path| tree::remove(&prefix.join(path)))?;
@@ -75,6 +63,30 @@ impl Steps<'_> {
             dependencies,
         )?;
         Ok(prefix.clone())
+    }
+
+    fn compile(
+        &self,
+        toolchain: &Path,
+        launcher: Option<&Launcher>,
+        sources: &Path,
+        prefix: &Path,
+    ) -> Result<()> {
+        let Self { builder, recipe, targets, workshop, .. } = *self;
+        let alias = builder.alias()?;
+        let cmake = CMake {
+            series: &builder.series,
+            recipe,
+            targets,
+            toolchain: &Toolchain::at(&alias.of(toolchain)),
+            jobs: &builder.jobs,
+            launcher,
+            workshop: &Workshop { folder: &alias.of(workshop.folder), ..*workshop },
+            sources: &alias.of(sources),
+            prefix: &alias.of(prefix),
+            link: alias.link(),
+        };
+        recipe.projects.iter().try_for_each(|project| cmake.build(project))
     }
 
     /// Fills `folder` with the sources, the recipe's files and its patches.
@@ -128,6 +140,23 @@ impl Steps<'_> {
         origin.options.extend(alterations.map(|(option, value)| (option.to_owned(), value)));
         origin
     }
+}
+
+/// Builds comgr and the device libraries into the unpacked toolchain at `prefix`.
+pub(crate) fn complete_toolchain(
+    builder: &Builder,
+    prefix: &Path,
+    workshop: &Workshop<'_>,
+) -> Result<()> {
+    let recipe = &builder.series.own;
+    builder.check(recipe)?;
+    // The result serves every target, and its recipe names none.
+    let targets = &TargetSet::resolve("gfx803").expect("a known target");
+    let steps =
+        Steps { builder, recipe, targets, dependencies: &[], workshop, is_incremental: false };
+    let sources = &workshop.folder.join("sources");
+    workshop.once("prepared", b"", || steps.prepare(sources))?;
+    steps.compile(prefix, None, sources, prefix)
 }
 
 /// Unpacks a source as it is pinned, under its name in `folder`.

@@ -3,23 +3,23 @@
 //! The packages are pinned, so nothing is solved and none of their scripts runs. rattler's own
 //! installer would bring an asynchronous HTTP stack into every build script.
 
-use std::fs;
-use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::{fs, io};
 
 use memchr::memmem;
 use rattler_conda_types::package::{FileMode, PackageFile, PathsJson};
 
 use crate::archive::unpack_conda;
 use crate::error::{Cause, IoContext, Result};
+use crate::series::Package;
 use crate::tree;
 
 /// Unpacks `archive` into `prefix`, which will be renamed to `home`.
 pub(super) fn install(
     archive: &Path,
-    only: &[String],
+    Package { only, strings, .. }: &Package,
     prefix: &Path,
     home: &Path,
     scratch: &Path,
@@ -38,11 +38,11 @@ pub(super) fn install(
             continue;
         }
         // Shared libraries may travel in a dist, so they must not name this machine's cache. They
-        // find each other by $ORIGIN; data such as libdrm's table of card names is the system's.
+        // find each other by $ORIGIN.
         let travels = entry.relative_path.parent() == Some(Path::new("lib"));
         let bytes = fs::read(&path).at("read", &path)?;
         let (old, home) = (placeholder.placeholder.as_bytes(), home.as_os_str().as_bytes());
-        let fitted = match placeholder.file_mode {
+        let mut fitted = match placeholder.file_mode {
             FileMode::Text => replace(&bytes, old, &spelling(home, &entry.relative_path)),
             FileMode::Binary => {
                 replace_in_c_strings(bytes, old, if travels { b"/usr" } else { home }).ok_or_else(
@@ -50,6 +50,10 @@ pub(super) fn install(
                 )?
             }
         };
+        for (old, new) in strings.iter().filter(|_| travels) {
+            fitted = replace_in_c_strings(fitted, old.as_bytes(), new.as_bytes())
+                .ok_or_else(|| Cause::invalid(archive, format!("{new} is longer than {old}")))?;
+        }
         overwrite(&path, &fitted).at("write", &path)?;
     }
     Ok(())

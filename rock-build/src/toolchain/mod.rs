@@ -8,12 +8,13 @@ use std::process::Command;
 use crate::cache::{Entry, Lease, Shelf, Workshop};
 use crate::error::Result;
 use crate::fetch::Fetcher;
+use crate::patch::Patch;
 use crate::preflight::{self, Needs};
 use crate::series::Series;
 use crate::{digest, tree};
 
-/// Disk for the packages and their unpacked form.
-const DISK_MB: u64 = 2200;
+/// Disk for the packages, their unpacked form and the build of comgr.
+const DISK_MB: u64 = 3500;
 
 /// An unpacked toolchain: clang, lld, CMake, Ninja, the device libraries, comgr and a sysroot.
 #[derive(Clone, Debug)]
@@ -28,17 +29,12 @@ impl Toolchain {
     }
 
     pub(crate) fn key(series: &Series) -> String {
-        digest::key(&series.packages)
+        let patches: Vec<_> = series.own.patches.iter().map(Patch::sha256).collect();
+        digest::key((series, patches))
     }
 
     pub(crate) fn entry(series: &Series, cache: &crate::cache::Cache) -> Entry {
         cache.entry(Shelf::Toolchains, "toolchain", &Self::key(series))
-    }
-
-    pub(crate) fn ensure(series: &Series, fetcher: &Fetcher<'_>) -> Result<Self> {
-        let entry = Self::entry(series, fetcher.cache);
-        entry.fill(fetcher.observer, |workshop| unpack(series, fetcher, workshop, entry.path()))?;
-        Ok(Self::at(entry.path()))
     }
 
     /// The folder that holds `bin`, `lib` and `include`.
@@ -63,8 +59,9 @@ impl Toolchain {
     }
 }
 
-/// Unpacks every package into one prefix, fitted for its final place `home`.
-fn unpack(
+/// Unpacks every package into one prefix, fitted for its final place `home`. The development
+/// packages go beside it.
+pub(crate) fn unpack(
     series: &Series,
     fetcher: &Fetcher<'_>,
     workshop: &Workshop<'_>,
@@ -77,10 +74,14 @@ fn unpack(
         workshop.folder,
         &Needs { disk_mb: DISK_MB, ..Needs::default() },
     )?;
-    for package in &series.packages {
+    let development = workshop.folder.join("development");
+    tree::reset(&development)?;
+    let packages = series.packages.iter().map(|package| (package, &prefix));
+    for (package, folder) in packages.chain(series.development.iter().map(|it| (it, &development)))
+    {
         let archive = fetcher.fetch(&package.pin)?;
         workshop.log.step(&format!("unpacking {}", package.pin.file));
-        conda::install(&archive, &package.only, &prefix, home, &workshop.folder.join("info"))?;
+        conda::install(&archive, package, folder, home, &workshop.folder.join("info"))?;
     }
     let toolchain = Toolchain::at(&prefix);
     for tool in ["clang++", "ld.lld", "cmake", "ninja", "python3", "perl", "xxd"] {

@@ -150,7 +150,7 @@ fn assumptions(folder: &Path, chip: &Target) -> (Vec<String>, u32, u32) {
 #[ignore = "needs the toolchain"]
 fn the_compiler_assumes_no_more_of_a_sibling_than_the_chip_has() {
     let folder = TempDir::new().unwrap();
-    let is_known = |chip: &&Target| !["gfx950", "gfx1153", "gfx1250"].contains(&chip.name());
+    let is_known = |chip: &&Target| !["gfx940", "gfx941", "gfx1250"].contains(&chip.name());
     let chips: Vec<_> = Target::all().iter().filter(is_known).collect();
     let known: Vec<_> = chips.iter().map(|chip| assumptions(folder.path(), chip)).collect();
     let mut refused = Vec::new();

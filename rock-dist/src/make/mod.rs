@@ -135,7 +135,7 @@ impl Job<'_> {
             let (stopwatch, log) =
                 (Stopwatch::start(), parts_folder.join(format!("{}.log", part.name)));
             let file =
-                part.build(self.workspace, &self.settings, &self.targets, &toolchain, &log)?;
+                part.build(self.workspace, &self.settings, &self.targets, &self.builder, &log)?;
             summary.record(part.name, Some((stopwatch.stop(), log)));
             assembly.add_part(part, &file, &toolchain)?;
             if part.completes {

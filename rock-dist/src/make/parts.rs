@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Output;
 
 use anyhow::{Context, Result, bail, ensure};
-use rock_build::{Settings, Toolchain};
+use rock_build::{Builder, DeviceCompiler, Settings, Toolchain};
 use rock_core::{TargetSet, manifest};
 
 use super::crates;
@@ -90,7 +90,7 @@ pub(super) const PARTS: &[Part] = &[
     Part {
         name: "shim",
         package: "rock-shim",
-        features: "source",
+        features: "rock-kernels/built-in",
         path: "lib/librock_shim.so",
         exports: None,
         aliases: &[],
@@ -116,17 +116,23 @@ pub(super) const PARTS: &[Part] = &[
 ];
 
 impl Part {
-    /// Builds the part by itself, so that no other package's features leak in.
     pub(super) fn build(
         &self,
         workspace: &Workspace,
         settings: &Settings,
         targets: &TargetSet,
-        toolchain: &Toolchain,
+        builder: &Builder,
         log: &Path,
     ) -> Result<Built> {
         let mut cargo = workspace.cargo();
-        cargo.args(["build", "--release", "--target", TRIPLE, "--package", self.package]);
+        let toolchain = &builder.toolchain()?;
+        cargo.args(["build", "--release", "--target", TRIPLE]);
+        // Parts that are selected together share one build of their dependencies. One that sets a
+        // feature is selected alone, so that the feature reaches no other.
+        let alike = PARTS.iter().filter(|part| part.features == self.features);
+        cargo.args(alike.flat_map(|part| ["--package", part.package]));
+        cargo
+            .arg(self.path.strip_prefix("bin/").map_or("--lib".into(), |it| format!("--bin={it}")));
         cargo.args(["--features", self.features, "--color", "never"]);
         cargo.arg("--message-format=json-render-diagnostics");
         cargo.args(settings.jobs.map(|jobs| format!("--jobs={jobs}")));
@@ -136,7 +142,9 @@ impl Part {
         cargo.envs(c_compiler(toolchain));
         // A dist must not remember where this machine keeps a ROCm.
         cargo.env("PKG_CONFIG", "false");
-        cargo.env("ROCK_GFX", targets.to_string()).env("ROCK_CACHE", &settings.cache);
+        cargo
+            .env("ROCK_DIST_COMPILERS", device_compilers(builder, targets)?)
+            .env("ROCK_CACHE", &settings.cache);
 
         let errors =
             File::create(log).with_context(|| format!("cannot write {}", log.display()))?;
@@ -156,6 +164,17 @@ impl Part {
         }
         Ok(Built { file: built, crates: crates::linked(&messages, &output)? })
     }
+}
+
+/// What rock-kernels' build script reads.
+fn device_compilers(builder: &Builder, targets: &TargetSet) -> Result<String> {
+    let compiler = DeviceCompiler::of(builder)?;
+    let line = |id| {
+        let clang = compiler.command(id);
+        let words = [clang.get_program()].into_iter().chain(clang.get_args());
+        words.fold(id.to_string(), |line, word| format!("{line}\x1f{}", word.display())) + "\n"
+    };
+    Ok(targets.iter().map(line).collect())
 }
 
 /// The line of Cargo's output that says most. Its own first error may only say that a tool failed.

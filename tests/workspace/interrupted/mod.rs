@@ -17,7 +17,7 @@ const UPSTREAM: [(&str, &str); 4] = [
     (
         "CMakeLists.txt",
         "cmake_minimum_required(VERSION 3.20)\nproject(demo C)\n\
-         add_library(amd_comgr SHARED a.c b.c)\nset_target_properties(amd_comgr PROPERTIES SOVERSION 2)\n\
+         add_library(amd_comgr SHARED a.c b.c)\nset_target_properties(amd_comgr PROPERTIES SOVERSION 3)\n\
          install(TARGETS amd_comgr)\ninstall(FILES LICENSE DESTINATION include)\n",
     ),
     ("a.c", "int a(void) { return 1; }\n"),
@@ -51,7 +51,7 @@ impl Site {
             "format = 1\nname = 'demo'\nversion = '1'\nline = '6.4'\n\
              cost = {{ disk_mb = 0, memory_mb = 1 }}\nproject = [{{ source = 'src' }}]\n\
              source = [{{ name = 'src', pin = {{ file = 'demo.tar.zst', sha256 = '{}' }} }}]\n\
-             result.libraries = ['lib/libamd_comgr.so.2']\n",
+             result.libraries = ['lib/libamd_comgr.so.3']\n",
             sha256(&archive)
         );
         let package =

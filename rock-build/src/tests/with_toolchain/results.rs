@@ -125,6 +125,6 @@ fn one_library_holds_code_for_a_list_and_a_family() {
     let asked = targets("gfx803,gfx90a:xnack+,gfx115X-all");
     let component = bench.builder().build(&recipe, &asked, &[]).unwrap();
     let has = |spec| audit::check(component.prefix(), Some(&targets(spec))).unwrap().passed();
-    assert!(has("gfx803,gfx90a:xnack+,gfx1150,gfx1151,gfx1152"));
-    assert!(!has("gfx90a:xnack-") && !has("gfx1153"));
+    assert!(has("gfx803,gfx90a:xnack+,gfx1150,gfx1151,gfx1152,gfx1153"));
+    assert!(!has("gfx90a:xnack-") && !has("gfx1200"));
 }

@@ -24,9 +24,9 @@ fn a_real_hiprtc_compiles_from_its_closure_and_is_not_asked_for_a_target_that_it
     let layers = [layer.bytes(), LAYERS[3].bytes()];
     let image = layout.document(&layout.manifest(&layers, Packing::Zstd, |_| ()));
 
-    let run = site.import(&layout.reference(&image), &["--only", "hip", "--gfx", "gfx115X-all"]);
-    assert!(run.stderr.contains("leaving out gfx1153: its compiler does not know it"), "{run:?}");
-    assert_eq!(site.targets(), "gfx1150,gfx1151,gfx1152");
+    let run = site.import(&layout.reference(&image), &["--only", "hip", "--gfx", "dcgpu-all"]);
+    assert!(run.stderr.contains("leaving out gfx1250: its compiler does not know it"), "{run:?}");
+    assert_eq!(site.targets(), "gfx908,gfx90a,gfx942,gfx950");
     assert!(!site.names("lib").iter().any(|name| name.starts_with("librocblas")));
     assert_eq!(outcome(rock(&["audit"]).arg(site.out())).status, 0);
 }

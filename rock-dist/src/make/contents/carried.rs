@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use rock_build::{Builder, Carried, Pin, Series, Toolchain};
-use rock_core::manifest::{Download, File};
+use rock_core::manifest::{Contents, Download, File};
 
 use crate::make::assemble::Assembly;
 use crate::make::works::{self, Work};
@@ -48,7 +48,10 @@ fn check_all_known(
     toolchain: &Path,
 ) -> Result<()> {
     let mut libraries = assembly.files().filter(|file| {
-        file.path.parent() == Some("lib".as_ref()) && toolchain.join(&file.path).exists()
+        let path = file.path.strip_prefix("lib/llvm").unwrap_or(&file.path);
+        matches!(file.contents, Contents::Regular { .. })
+            && path.parent() == Some("lib".as_ref())
+            && toolchain.join(path).exists()
     });
     match libraries.find(|file| !table.values().any(|carried| owns(carried, file))) {
         Some(file) => bail!(
@@ -78,19 +81,24 @@ fn work(carried: &Carried, name: &str, builder: &Builder, toolchain: &Toolchain)
     Ok(Work {
         version: Some(version.to_owned()),
         download: Some(Download::new(pin.file(), pin.sha256())),
-        purl: Some(format!("pkg:conda/{}@{version}?channel=conda-forge", carried.package)),
+        purl: pin
+            .file()
+            .ends_with(".conda")
+            .then(|| format!("pkg:conda/{}@{version}?channel=conda-forge", carried.package)),
         texts,
         ..Work::new(name, Some(&carried.license))
     })
 }
 
-/// A package of the toolchain and its version. Its file is `NAME-VERSION-BUILD.conda`.
+/// A source or a package of the toolchain, and its version. A package is `NAME-VERSION-BUILD.conda`.
 pub(super) fn pinned<'a>(series: &'a Series, package: &str) -> Result<(&'a Pin, &'a str)> {
     let named = |pin: &'a Pin| {
         let (name, version) = pin.file().rsplit_once('-')?.0.rsplit_once('-')?;
         (name == package).then_some((pin, version))
     };
-    let found = series.toolchain().find_map(named);
+    let own = series.own().sources().find(|(name, _)| *name == package);
+    let found = own.map(|(_, pin)| (pin, series.own().version()));
+    let found = found.or_else(|| series.toolchain().find_map(named));
     found.with_context(|| format!("the toolchain has no package {package}"))
 }
 
@@ -114,7 +122,7 @@ mod tests {
             spdx::Expression::parse(&carried.license).unwrap();
             assert!(carried.packed.len() + carried.installed.len() > 0, "{name}");
         }
-        assert_eq!(pinned(&series, "clang-19").unwrap().1, "19.1.7");
+        assert_eq!(pinned(&series, "clang-21").unwrap().1, "21.1.8");
     }
 
     #[test]

@@ -84,7 +84,6 @@ pub(super) fn add(assembly: &mut Assembly, series: &Series, toolchain: &Toolchai
         needed.extend(Elf::parse(&bytes)?.dynamic()?.needed.into_iter().map(String::from));
         assembly.add_file(NAME, &root.join(program), &file)?;
     }
-    // comgr has brought LLVM already, and that is most of a compiler.
     for (soname, file) in toolchain.libraries(needed.into_iter().collect())? {
         let path = root.join("lib").join(&soname);
         match assembly.has(Path::new("lib").join(&soname)) {

@@ -8,6 +8,7 @@ mod driver;
 mod first;
 mod machines;
 mod opening;
+mod start;
 mod symbols;
 
 use std::env;
@@ -89,12 +90,10 @@ struct Outcome {
 
 fn outcome(command: &mut Command) -> Outcome {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    // libdrm complains on a machine that lacks its table of product names.
-    let is_news = |line: &&str| !line.starts_with("/usr/share/libdrm/amdgpu.ids");
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     Outcome {
         succeeded: output.status.success(),
         stdout: text(&output.stdout),
-        stderr: text(&output.stderr).split_inclusive('\n').filter(is_news).collect(),
+        stderr: text(&output.stderr),
     }
 }
