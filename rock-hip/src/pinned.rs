@@ -12,7 +12,7 @@ use std::{fmt, mem, slice};
 use crate::allocation::Request;
 use crate::backend::{Direction, Route, Space};
 use crate::copy::check_lengths;
-use crate::{Completion, Device, Event, Pod, Result, Slice, SliceMut, Stream, lock};
+use crate::{Completion, Device, Error, Event, Pod, Result, Slice, SliceMut, Stream, lock};
 
 /// An array in host memory that a device can copy asynchronously (pinned memory). It is used as a slice.
 ///
@@ -149,9 +149,8 @@ impl<T: Pod> Transfer<T> {
     #[inline]
     unsafe fn queue(stream: &Stream, route: Route, len: usize, host: Pinned<T>) -> Result<Self> {
         let [from, to] = if route.to == host.address { [len, host.len] } else { [host.len, len] };
-        let runs = || stream.check_not_recording("copy to or from the host");
-        if let Err(error) = check_lengths(from, to).and_then(|()| runs()) {
-            return Err(error.with_input(host));
+        if from != to || stream.is_recording() {
+            return Err(Self::refusal(stream, from, to, host));
         }
         let bytes = size_of_val::<[T]>(&host);
         // Made first, so that even a copy that fails part of the way is waited for.
@@ -159,6 +158,13 @@ impl<T: Pod> Transfer<T> {
         // SAFETY: the transfer holds the host's end until the stream has run the copy.
         unsafe { stream.copy(route, bytes)? };
         Ok(transfer)
+    }
+
+    #[cold]
+    fn refusal(stream: &Stream, from: usize, to: usize, host: Pinned<T>) -> Error {
+        let runs = || stream.check_not_recording("copy to or from the host");
+        let checks = check_lengths(from, to).and_then(|()| runs());
+        checks.expect_err("one of the two has failed").with_input(host)
     }
 
     /// Marks the stream here, so that waiting does not also cover the work that is queued later.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::ffi::c_void;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::backend::Handle;
 use crate::{Error, Result, lock};
@@ -44,6 +44,22 @@ pub(crate) struct Recorder {
     pub(crate) recording: Mutex<Recording>,
 }
 
+/// Keeps a capture from being suspended while it lives.
+pub(crate) struct Call<'a> {
+    pub(crate) twin: Handle,
+    /// `None` in a nested call.
+    gate: Option<MutexGuard<'a, Option<Error>>>,
+    recorder: &'a Recorder,
+}
+
+impl Drop for Call<'_> {
+    fn drop(&mut self) {
+        if self.gate.is_some() {
+            self.recorder.is_in_call.store(false, Relaxed);
+        }
+    }
+}
+
 impl Recorder {
     #[inline]
     pub(crate) fn is_ours(&self) -> bool {
@@ -66,28 +82,19 @@ impl Recorder {
         lock(&self.recording).kept.entry(key).or_insert_with(|| resource.clone());
     }
 
-    /// Gives `call` the twin, and keeps the capture from being suspended meanwhile.
+    /// Begins a call that queues work on the twin. Calls may nest.
     #[cold]
-    pub(crate) fn record<R>(&self, call: impl FnOnce(Handle) -> Result<R>) -> Result<R> {
-        struct InCall<'a>(&'a AtomicBool);
-
-        impl Drop for InCall<'_> {
-            fn drop(&mut self) {
-                self.0.store(false, Relaxed);
-            }
-        }
-
-        if self.is_in_call.swap(true, Relaxed) {
-            return call(self.twin());
-        }
-        let (_in_call, gate) = (InCall(&self.is_in_call), lock(&self.gate));
-        gate.clone().map_or_else(|| call(self.twin()), Err)
+    pub(crate) fn enter(&self) -> Result<Call<'_>> {
+        let is_outermost = !self.is_in_call.swap(true, Relaxed);
+        let gate = is_outermost.then(|| lock(&self.gate));
+        let call = Call { twin: self.twin(), gate, recorder: self };
+        call.gate.as_deref().cloned().flatten().map_or(Ok(call), Err)
     }
 
     #[cold]
     pub(crate) fn expose(&self) -> Handle {
         self.is_exposed.store(true, Relaxed);
         // This waits for a suspension that has begun already.
-        self.record(Ok).unwrap_or_else(|_| self.twin())
+        self.enter().map_or_else(|_| self.twin(), |call| call.twin)
     }
 }

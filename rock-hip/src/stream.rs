@@ -80,10 +80,8 @@ impl Stream {
     /// Gives `queue` the handle on which this thread's work is run or recorded, for that call only.
     #[inline]
     pub fn with_raw<R>(&self, queue: impl FnOnce(*mut c_void) -> Result<R>) -> Result<R> {
-        match self.recorder() {
-            None => queue(self.handle.0),
-            Some(recorder) => recorder.record(|twin| queue(twin.0)),
-        }
+        let call = self.recorder().map(Recorder::enter).transpose()?;
+        queue(call.as_ref().map_or(self.handle, |call| call.twin).0)
     }
 
     /// The priority that the runtime gave it.
@@ -138,12 +136,14 @@ impl Stream {
     }
 
     /// Calls the back end with the handle that this thread's work goes to.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn queue(
         &self,
         work: impl FnOnce(&dyn Backend, Handle) -> Result<()>,
     ) -> Result<()> {
-        self.with_raw(|raw| self.device.call(|backend| work(backend, Handle(raw))))
+        let call = self.recorder().map(Recorder::enter).transpose()?;
+        let to = call.as_ref().map_or(self.handle, |call| call.twin);
+        self.device.call(|backend| work(backend, to))
     }
 
     /// Keeps graphs from being replayed on it. A borrowed stream has none.
