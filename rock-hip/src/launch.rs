@@ -98,22 +98,33 @@ impl Function {
         arguments: [&dyn Argument; N],
     ) -> Result<()> {
         let parts = arguments.map(|argument| argument.parts());
+        // The cold calls take copies, so that the usual path keeps the parts in registers.
         if let Err(misfit) = self.check(stream, &grid, &parts) {
-            return Err(self.refusal(misfit, stream, &grid, &parts));
+            return Err(self.refusal(misfit, stream, &grid, &{ parts }));
         }
         if grid.blocks.contains(&0) {
             return Ok(());
         }
-        if let Some(recorder) = stream.recorder() {
-            recorder.keep(&self.module.0);
-            for (memory, _) in parts.iter().filter_map(|part| part.memory) {
-                recorder.keep(memory);
+        // Each value where the caller has it, and each address here.
+        let addresses = parts.map(|part| part.address);
+        let mut pointers: [_; N] = std::array::from_fn(|index| {
+            let bytes = parts[index].bytes.unwrap_or(bytemuck::bytes_of(&addresses[index]));
+            bytes.as_ptr().cast_mut().cast()
+        });
+        stream.queue(|backend, to| {
+            if to != stream.handle {
+                self.keep_in_graph(stream, &parts.map(|part| part.memory.map(|it| it.0)));
             }
-        }
-        let mut pointers = parts.each_ref().map(|part| part.bytes().as_ptr().cast_mut().cast());
-        // SAFETY: the runtime copies each argument before it returns, and writes to none. The
-        // caller vouches for the kernel, and its module is unloaded only on an idle device.
-        stream.queue(|backend, to| unsafe { backend.launch(self.handle, &grid, to, &mut pointers) })
+            // SAFETY: the runtime copies each argument before it returns, and writes to none. The
+            // caller vouches for the kernel, and its module is unloaded only on an idle device.
+            unsafe { backend.launch(self.handle, &grid, to, &mut pointers) }
+        })
+    }
+
+    #[cold]
+    fn keep_in_graph(&self, stream: &Stream, memory: &[Option<&Arc<Allocation>>]) {
+        stream.keep_in_graph(&self.module.0);
+        memory.iter().flatten().for_each(|memory| stream.keep_in_graph(memory));
     }
 
     /// Inlined, so that what is known of a launch's arguments is checked at no cost.
