@@ -13,8 +13,6 @@ use crate::{Result, exec, print};
 
 const HIP_SOURCES: [&str; 7] = ["hip", "cu", "cuh", "cpp", "cc", "cxx", "C"];
 
-/// Options after which clang does not link.
-const GENERIC: &str = "-generic";
 const WITHOUT_LINKING: [&str; 9] = [
     "-c",
     "-S",
@@ -39,7 +37,6 @@ struct Request {
     arguments: Vec<OsString>,
     has_input: bool,
     has_target: bool,
-    has_generic_target: bool,
     has_level: bool,
     skips_linking: bool,
 }
@@ -115,15 +112,15 @@ impl Request {
     }
 
     fn read_option(&mut self, option: &OsStr, text: &str) {
-        let renamed = match (text, text.strip_prefix("--amdgpu-target=")) {
-            ("--genco", _) => Some("--offload-device-only".to_owned()),
-            (_, Some(targets)) => Some(format!("--offload-arch={targets}")),
-            _ => None,
-        };
-        let text = renamed.as_deref().unwrap_or(text);
-        self.has_target |=
-            text.starts_with("--offload-arch=") || text.starts_with("--cuda-gpu-arch=");
-        self.has_generic_target |= text.starts_with("--offload-arch=") && text.contains(GENERIC);
+        let mut spellings = ["--offload-arch=", "--amdgpu-target=", "--cuda-gpu-arch="].into_iter();
+        if let Some(targets) = spellings.find_map(|spelling| text.strip_prefix(spelling)) {
+            self.has_target = true;
+            // Of a list, clang 21 silently compiles only the first.
+            let options = targets.split(',').map(|it| format!("--offload-arch={it}").into());
+            return self.arguments.extend(options);
+        }
+        let renamed = (text == "--genco").then_some("--offload-device-only");
+        let text = renamed.unwrap_or(text);
         self.has_level |= text.starts_with("-O");
         self.skips_linking |= WITHOUT_LINKING.contains(&text);
         self.arguments.push(renamed.map_or(option.to_owned(), Into::into));
@@ -139,10 +136,6 @@ impl Request {
         all.push("-D__HIP_PLATFORM_AMD__=1".into());
         all.extend((!self.has_level).then(|| "-O3".into()));
         let targets = targets.iter().filter(|_| !self.has_target);
-        if self.has_generic_target || targets.clone().any(|target| target.contains(GENERIC)) {
-            // The first version that can name such a target, and newer than clang's default.
-            all.push("-mcode-object-version=6".into());
-        }
         all.extend(targets.map(|target| format!("--offload-arch={target}").into()));
         if !self.skips_linking {
             all.extend(["--hip-link".into(), "-L".into(), root.join("lib").into()]);
@@ -218,6 +211,14 @@ mod tests {
             assert!(defaults.contains(absent) && !translate(line).0.contains(absent), "{line}");
         }
         assert_eq!(translate("a.hip -Xlinker -E -Xlinker -O1").0, defaults);
+    }
+
+    #[test]
+    fn each_target_of_a_list_gets_an_option_of_its_own() {
+        for option in ["--offload-arch", "--amdgpu-target"] {
+            let theirs = translate(&format!("a.o {option}=gfx803,gfx90a:xnack+")).1;
+            assert_eq!(theirs, "a.o --offload-arch=gfx803 --offload-arch=gfx90a:xnack+");
+        }
     }
 
     #[test]

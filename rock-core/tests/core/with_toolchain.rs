@@ -50,7 +50,8 @@ fn the_table_agrees_with_the_compiler() {
     let help = String::from_utf8(help).unwrap();
     let mut targets: Vec<_> =
         Target::all().iter().flat_map(|t| [Some(t), t.generic()]).flatten().collect();
-    targets.retain(|target| help.contains(&format!(" {target} ")));
+    // LLVM 21's gfx1250 is unfinished: llc sets a feature that clang refuses.
+    targets.retain(|target| help.contains(&format!(" {target} ")) && target.name() != "gfx1250");
     targets.sort();
     targets.dedup();
     assert!(targets.len() >= 31, "{targets:?}");
@@ -76,9 +77,9 @@ fn the_table_agrees_with_the_compiler() {
 #[ignore = "needs the toolchain"]
 fn a_library_linked_from_plain_and_compressed_objects_is_read_whole() {
     let folder = TempDir::new().unwrap();
-    let targets = "--offload-arch=gfx1036,gfx90a:xnack+";
-    compile(folder.path(), "plain", &[targets]);
-    compile(folder.path(), "packed", &[targets, "--offload-compress"]);
+    let [first, second] = ["--offload-arch=gfx1036", "--offload-arch=gfx90a:xnack+"];
+    compile(folder.path(), "plain", &[first, second]);
+    compile(folder.path(), "packed", &[first, second, "--offload-compress"]);
     run(tool("ld.lld", folder.path()).args(["-shared", "packed", "plain", "-o", "lib.so"]));
 
     let audit = |spec: &str| audit::library(&folder.path().join("lib.so"), &spec.parse().unwrap());

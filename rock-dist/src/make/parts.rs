@@ -127,9 +127,10 @@ impl Part {
         let mut cargo = workspace.cargo();
         let toolchain = &builder.toolchain()?;
         cargo.args(["build", "--release", "--target", TRIPLE]);
-        // Parts that are selected together share one build of their dependencies. One that sets a
-        // feature is selected alone, so that the feature reaches no other.
-        let alike = PARTS.iter().filter(|part| part.features == self.features);
+        // The parts of every dist are selected together, and so share one build of their
+        // dependencies. Any other is selected alone, so that its features reach none of them.
+        let alike = PARTS.iter().filter(|part| part.always && self.always);
+        let alike = alike.chain([self]);
         cargo.args(alike.flat_map(|part| ["--package", part.package]));
         cargo
             .arg(self.path.strip_prefix("bin/").map_or("--lib".into(), |it| format!("--bin={it}")));
