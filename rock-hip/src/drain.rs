@@ -6,7 +6,7 @@ use crate::{Result, capture, pinned};
 impl Device {
     /// Waits for all work on the device, whoever queued it, and unloads dropped modules.
     ///
-    /// Fails during this thread's own [`capture`](Stream::capture).
+    /// Fails during this thread's own [`capture`](crate::Stream::capture).
     pub fn synchronize(self) -> Result<()> {
         self.outside_captures("wait for a whole device", || self.drain())?
     }

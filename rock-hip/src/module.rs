@@ -15,7 +15,7 @@ use crate::{Device, Result, lock};
 /// With this many dropped modules and buffers parked on a device, loading waits to release them.
 const MOST_PARKED: usize = 32;
 
-/// Code that is loaded on one device. It stays loaded while a clone or a [`Function`] lives.
+/// Code that is loaded on one device. It stays loaded while a clone or a [`Function`](crate::Function) lives.
 ///
 /// Dropping it waits for nothing. Its kernels may be queued on any stream, so the code is unloaded
 /// when the whole device is next waited for: by [`Device::synchronize`], when memory runs out, or

@@ -9,7 +9,7 @@ use std::hash::Hash;
 pub enum Priority {
     /// After the others. NVIDIA has no such level, and gives a normal stream.
     Low,
-    /// That of [`Device::stream`].
+    /// That of [`Device::stream`](crate::Device::stream).
     #[default]
     Normal,
     /// Before the others.

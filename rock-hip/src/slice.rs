@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::allocation::Allocation;
 use crate::{Error, ErrorKind, Pod, Result, Stream};
 
-/// A part of a [`Buffer`] that may be read.
+/// A part of a [`Buffer`](crate::Buffer) that may be read.
 ///
 /// It cannot outlive its buffer.
 ///
@@ -16,7 +16,7 @@ use crate::{Error, ErrorKind, Pod, Result, Stream};
 #[derive(Clone, Copy, Debug)]
 pub struct Slice<'a, T: Pod>(pub(crate) Region<'a, T>);
 
-/// A part of a [`Buffer`] that may be written, and that no other slice overlaps.
+/// A part of a [`Buffer`](crate::Buffer) that may be written, and that no other slice overlaps.
 #[derive(Debug)]
 pub struct SliceMut<'a, T: Pod>(pub(crate) Region<'a, T>);
 
