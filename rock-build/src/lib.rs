@@ -68,6 +68,7 @@ mod script;
 mod series;
 #[cfg(feature = "compile")]
 mod settings;
+#[cfg(feature = "compile")]
 mod source;
 #[cfg(feature = "compile")]
 mod template;
