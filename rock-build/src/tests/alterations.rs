@@ -34,7 +34,7 @@ fn key(bench: &Bench, alter: impl FnOnce(&mut Recipe)) -> String {
 /// new units.cmake or a raised builder's version is worth that.
 #[test]
 fn the_key_of_an_unaltered_recipe_stays() {
-    assert_eq!(key(&Bench::new(), |_| {}), "1ea9ad5a111eb06328479f6ea468df4c");
+    assert_eq!(key(&Bench::new(), |_| {}), "64bc1b1f1f97c385cab56d460e360d03");
 }
 
 #[test]
