@@ -143,7 +143,7 @@ fn the_bill_names_what_is_shipped_and_the_runtime_carries_its_licences() {
         ("fmt/copyright", "Zverovich"),
         ("rocPRIM/LICENSE.txt", "Advanced Micro Devices"),
         ("LLVM/LICENSE.TXT", "LLVM Exceptions"),
-        ("libxml2/Copyright", "Veillard"),
+        ("comgr/LICENSE.txt", "Advanced Micro Devices"),
         ("elfutils/COPYING-LGPLV3", "LESSER GENERAL PUBLIC"),
         ("rock/LICENSE-APACHE", "Apache License"),
     ] {
