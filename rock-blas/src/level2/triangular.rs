@@ -111,6 +111,11 @@ fn apply(
     let mut call = Call::new(blas, routines[action as usize][format as usize]);
     call.writes(&x)?.reads(&a)?;
     format.check(&call, &a, &x)?;
+    // A stock rocBLAS's complex division fails at both ends of the range, as it does in trsm.
+    let divides = matches!(action, Action::Solve) && diag == Diagonal::NonUnit;
+    if divides && x.kind.is_complex() && !call.patched()?.trsm {
+        return call.own_solve(format as i32, (triangle, op), [&a, &x]);
+    }
     let (n, k, kind, count) = (x.rows(), a.rows().saturating_sub(1), x.kind, call.count);
     let conjugate = if format == Format::Full { a.flagged().is_none() } else { a.is_conj() };
     a.conjugate_if(conjugate);

@@ -197,3 +197,30 @@ KERNEL substitute(View a, View b, int is_lower, int is_unit) {
         __syncthreads();
     }
 }
+
+// Solves with a triangle of any order, with a block for each item. `format` is 0 for a full matrix,
+// 1 for a band and 2 for a packed triangle. `is_lower` describes `a` before it is transposed.
+KERNEL solve_vector(View a, View x, int format, int is_lower, int transposes, int conjugates) {
+    const long long n = x.rows, reach = format == 1 ? a.rows - 1 : n;
+    const bool goes_down = is_lower != transposes;
+    FOR_ITEMS(x) {
+        auto entry = [&](long long row, long long column) {
+            const long long i = transposes ? column : row, j = transposes ? row : column;
+            const Number z = format == 0   ? a.get(item, i, j)
+                             : format == 1 ? a.get(item, is_lower ? i - j : reach + i - j, j)
+                                           : a.get(item, i + j * (is_lower ? 2 * n - j - 1 : j + 1) / 2);
+            return Number{z.re, conjugates ? -z.im : z.im};
+        };
+        for (long long step = 0; step < n; ++step) {
+            const long long k = goes_down ? step : n - 1 - step;
+            const Number solved = x.get(item, k) / entry(k, k);
+            __syncthreads();
+            if (threadIdx.x == 0) x.set(solved, item, k);
+            for (long long gap = threadIdx.x + 1; gap <= reach && gap < n - step; gap += THREADS) {
+                const long long i = goes_down ? k + gap : k - gap;
+                x.set(x.get(item, i) - entry(i, k) * solved, item, i);
+            }
+            __syncthreads();
+        }
+    }
+}

@@ -9,7 +9,7 @@ use rock_hip::{Argument, Buffer, Device, Grid, Module, Source, library};
 use crate::call::Call;
 use crate::operand::Operand;
 use crate::scalar::Number;
-use crate::{DataType, Diagonal, Result, Triangle};
+use crate::{DataType, Diagonal, Op, Result, Triangle};
 
 const THREADS: usize = 256;
 
@@ -132,6 +132,30 @@ impl Call<'_> {
         let [a, b] = [a, b].map(|it| it.words(self.count));
         // SAFETY: the shapes agree, and a thread writes only its own element.
         unsafe { self.launch("substitute", kind, blocks, [&a, &b, &is_lower, &is_unit]) }
+    }
+
+    /// `x = op(A)⁻¹ x`, for an output `x` and a diagonal that is stored. `format` is 0 if `a` is
+    /// full, 1 if it is a band and 2 if it is packed, and `a` has the shape for that.
+    #[cold]
+    pub(crate) fn own_solve(
+        &self,
+        format: i32,
+        (triangle, op): (Triangle, Op),
+        [a, x]: [&Operand<'_>; 2],
+    ) -> Result<()> {
+        let [is_lower, transposes, conjugates] =
+            [triangle == Triangle::Lower, op != Op::None, ![Op::None, Op::Transpose].contains(&op)]
+                .map(i32::from);
+        let (kind, [a, x]) = (x.kind, [a, x].map(|it| it.words(self.count)));
+        // SAFETY: the shapes agree, and one block owns each item of `x`.
+        unsafe {
+            self.launch(
+                "solve_vector",
+                kind,
+                [1, self.count],
+                [&a, &x, &format, &is_lower, &transposes, &conjugates],
+            )
+        }
     }
 
     /// # Safety

@@ -1,7 +1,9 @@
 //! The calls that a stock rocBLAS gets wrong. They run a second time with `ROCK_ASSUME_STOCK=1`.
 
 use ndarray::{Array1, Array2, Array3, Axis, array};
-use rock_blas::{Blas, Complex32, Complex64, Diagonal, Matrix, Side, Triangle, Vector, bf16, f16};
+use rock_blas::{
+    Blas, Complex32, Complex64, Diagonal, Matrix, Op, Side, Triangle, Vector, bf16, f16,
+};
 use rock_hip::Device;
 
 fn blas() -> Blas {
@@ -95,4 +97,26 @@ fn an_alpha_of_zero_clears_one_right_hand_side_whatever_the_matrix_holds() {
     let mut b = Matrix::upload(blas.stream(), &Array2::from_elem((40, 1), f32::NAN)).unwrap();
     blas.trsm(Side::Left, Triangle::Lower, Diagonal::NonUnit, 0.0, &a, &mut b).unwrap();
     assert_eq!(b.download().unwrap(), Array2::<f32>::zeros((40, 1)));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_vector_is_divided_by_a_complex_diagonal_at_either_end_of_the_range() {
+    let blas = blas();
+    let (stream, lower, stored) = (blas.stream(), Triangle::Lower, Diagonal::NonUnit);
+    for scale in [2f32.powi(-100) / 2f32.powi(40), 1.0, 3e38] {
+        let (d, zero) = (Complex32::new(scale, scale), Complex32::ZERO);
+        let full = Matrix::upload(stream, &array![[d, zero], [-d, d]]).unwrap();
+        let band = Matrix::upload(stream, &array![[d, d], [-d, zero]]).unwrap();
+        let packed = Vector::upload(stream, &array![d, -d, d]).unwrap();
+        let mut x = [(); 3].map(|()| Vector::upload(stream, &array![d, zero]).unwrap());
+        blas.trsv(lower, stored, &full, &mut x[0]).unwrap();
+        blas.tbsv(lower, Op::None, stored, &band, &mut x[1]).unwrap();
+        blas.tpsv(lower, Op::None, stored, &packed, &mut x[2]).unwrap();
+        // rocBLAS's trsv has another fault, which no patch mends yet: it inverts the diagonal.
+        let inverts = usize::from(scale.recip().is_infinite());
+        for x in x[inverts..].iter().map(|x| x.download().unwrap()) {
+            assert!(x.iter().all(|it| (it - 1.0).norm() < 1e-6), "{scale}: {x}");
+        }
+    }
 }
