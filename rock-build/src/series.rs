@@ -172,6 +172,8 @@ mod tests {
 
     #[test]
     fn every_package_is_pinned() {
-        assert!(Series::built_in().toolchain().all(|pin| pin.check().is_ok()));
+        let series = Series::built_in();
+        assert!(series.toolchain().all(|pin| pin.check().is_ok()));
+        assert!(series.packages.iter().chain(&series.development).all(|it| it.pin.conda.is_some()));
     }
 }

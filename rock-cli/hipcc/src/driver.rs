@@ -13,6 +13,7 @@ use crate::{Result, exec, print};
 
 const HIP_SOURCES: [&str; 7] = ["hip", "cu", "cuh", "cpp", "cc", "cxx", "C"];
 
+/// Options after which clang does not link.
 const WITHOUT_LINKING: [&str; 9] = [
     "-c",
     "-S",
