@@ -102,16 +102,6 @@ impl<'a> Number<'a> {
         }
     }
 
-    /// Whether it is on the host, and a real number other than 0 of `f32` or `f64`.
-    pub(crate) fn is_nonzero_real(&self) -> bool {
-        let without_sign = match (self.place(), self.kind) {
-            (Place::Host, DataType::F32) => self.words[0] << 33,
-            (Place::Host, DataType::F64) => self.words[0] << 1,
-            _ => 0,
-        };
-        without_sign != 0
-    }
-
     /// The `Scalar` of stock/kernels.hip.
     pub(crate) fn words(&self) -> [u64; 3] {
         [self.words[0], self.words[1], u64::from(self.place() == Place::Device)]

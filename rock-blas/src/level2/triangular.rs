@@ -2,6 +2,7 @@
 
 use super::Format;
 use crate::call::Call;
+use crate::level3::solve_by_halves;
 use crate::operand::Operand;
 use crate::scalar::Place;
 use crate::symbols::rocblas;
@@ -111,10 +112,14 @@ fn apply(
     let mut call = Call::new(blas, routines[action as usize][format as usize]);
     call.writes(&x)?.reads(&a)?;
     format.check(&call, &a, &x)?;
-    // A stock rocBLAS's complex division fails at both ends of the range, as it does in trsm.
-    let divides = matches!(action, Action::Solve) && diag == Diagonal::NonUnit;
-    if divides && x.kind.is_complex() && !call.patched()?.trsm {
-        return call.own_solve(format as i32, (triangle, op), [&a, &x]);
+    // On a stock rocBLAS, trsv's inverses overflow, and so does complex division.
+    if matches!(action, Action::Solve) && !call.patched()?.trsv && x.rows() > 0 {
+        if format == Format::Full {
+            return solve_by_halves(&call, (triangle, diag), a, x);
+        }
+        if x.kind.is_complex() && diag == Diagonal::NonUnit {
+            return call.own_solve(format == Format::Band, (triangle, op), [&a, &x]);
+        }
     }
     let (n, k, kind, count) = (x.rows(), a.rows().saturating_sub(1), x.kind, call.count);
     let conjugate = if format == Format::Full { a.flagged().is_none() } else { a.is_conj() };

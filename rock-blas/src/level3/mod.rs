@@ -5,6 +5,8 @@ mod gemm;
 mod symmetric;
 mod triangular;
 
+pub(crate) use triangular::solve_by_halves;
+
 use crate::call::Call;
 use crate::operand::Operand;
 use crate::scalar::Number;

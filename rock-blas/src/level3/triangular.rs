@@ -206,11 +206,9 @@ fn trsm<'a>(blas: &'a Blas, mut factor: Factor<'a>, mut b: Operand<'a>) -> Resul
     let mut call = Call::new(blas, "trsm");
     call.writes(&b)?.reads(&factor.a)?;
     check_side(&call, factor.side, &factor.a, &b)?;
-    // A stock rocBLAS drops a conjugate, overflows in complex division, races on a last block of
-    // one row, and may ignore an alpha of zero.
+    // A stock rocBLAS multiplies by inverses that may overflow, among other faults.
     let handle = blas.handle_with_tensile(call.routine)?;
-    let is_easy = factor.alpha.is_nonzero_real() && factor.a.rows().is_multiple_of(2);
-    if handle.tensile == Tensile::Miscomputing || !(handle.patched.trsm || is_easy) {
+    if handle.tensile == Tensile::Miscomputing || !handle.patched.trsm {
         return own_trsm(&mut call, factor, b);
     }
     call.uses_gemm(&[&factor.alpha])?;
@@ -249,7 +247,7 @@ fn own_trsm<'a>(call: &mut Call<'a>, factor: Factor<'a>, b: Operand<'a>) -> Resu
 }
 
 /// `B = A⁻¹ B`, with nearly all of the work in GEMM.
-fn solve_by_halves<'a>(
+pub(crate) fn solve_by_halves<'a>(
     call: &Call<'a>,
     form: (Triangle, Diagonal),
     a: Operand<'a>,

@@ -198,17 +198,16 @@ KERNEL substitute(View a, View b, int is_lower, int is_unit) {
     }
 }
 
-// Solves with a triangle of any order, with a block for each item. `format` is 0 for a full matrix,
-// 1 for a band and 2 for a packed triangle. `is_lower` describes `a` before it is transposed.
-KERNEL solve_vector(View a, View x, int format, int is_lower, int transposes, int conjugates) {
-    const long long n = x.rows, reach = format == 1 ? a.rows - 1 : n;
+// Solves with a band or a packed triangle, with a block for each item. `is_lower` describes `a`
+// before it is transposed.
+KERNEL solve_vector(View a, View x, int is_band, int is_lower, int transposes, int conjugates) {
+    const long long n = x.rows, reach = is_band ? a.rows - 1 : n;
     const bool goes_down = is_lower != transposes;
     FOR_ITEMS(x) {
         auto entry = [&](long long row, long long column) {
             const long long i = transposes ? column : row, j = transposes ? row : column;
-            const Number z = format == 0   ? a.get(item, i, j)
-                             : format == 1 ? a.get(item, is_lower ? i - j : reach + i - j, j)
-                                           : a.get(item, i + j * (is_lower ? 2 * n - j - 1 : j + 1) / 2);
+            const Number z = is_band ? a.get(item, is_lower ? i - j : reach + i - j, j)
+                                     : a.get(item, i + j * (is_lower ? 2 * n - j - 1 : j + 1) / 2);
             return Number{z.re, conjugates ? -z.im : z.im};
         };
         for (long long step = 0; step < n; ++step) {

@@ -23,6 +23,7 @@ pub(crate) const ORDER: usize = 32;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Patched {
     pub(crate) trsm: bool,
+    pub(crate) trsv: bool,
     pub(crate) nrm2: bool,
     pub(crate) products_of_16_bits: bool,
     pub(crate) rotations: bool,
@@ -33,6 +34,7 @@ impl Patched {
     pub(crate) fn read() -> Result<Self> {
         Ok(Self {
             trsm: LIBRARY.is_patched(c"rock_patched_trsm")?,
+            trsv: LIBRARY.is_patched(c"rock_patched_trsv")?,
             nrm2: LIBRARY.is_patched(c"rock_patched_nrm2")?,
             products_of_16_bits: LIBRARY.is_patched(c"rock_patched_16_bit_products")?,
             rotations: LIBRARY.is_patched(c"rock_patched_rotations")?,
@@ -134,12 +136,12 @@ impl Call<'_> {
         unsafe { self.launch("substitute", kind, blocks, [&a, &b, &is_lower, &is_unit]) }
     }
 
-    /// `x = op(A)⁻¹ x`, for an output `x` and a diagonal that is stored. `format` is 0 if `a` is
-    /// full, 1 if it is a band and 2 if it is packed, and `a` has the shape for that.
+    /// `x = op(A)⁻¹ x`, for an output `x` and a diagonal that is stored. `a` has the shape of
+    /// a band or of a packed triangle.
     #[cold]
     pub(crate) fn own_solve(
         &self,
-        format: i32,
+        is_band: bool,
         (triangle, op): (Triangle, Op),
         [a, x]: [&Operand<'_>; 2],
     ) -> Result<()> {
@@ -153,7 +155,7 @@ impl Call<'_> {
                 "solve_vector",
                 kind,
                 [1, self.count],
-                [&a, &x, &format, &is_lower, &transposes, &conjugates],
+                [&a, &x, &i32::from(is_band), &is_lower, &transposes, &conjugates],
             )
         }
     }

@@ -80,6 +80,50 @@ fn triangular_solves_and_products() {
     sweep(&small, large.as_flattened(), SCALES, solve_and_multiply);
 }
 
+/// Substitution solves these systems exactly. The inverse of a block grows 8 times with each row.
+fn solve_bidiagonal(case: &Case, order: usize, others: Option<usize>) {
+    let (kind, is_upper, op) = (case.gpu.kind, case.toss(), case.below(3));
+    let is_left = others.is_none() || case.toss();
+    let unit = if kind.is_complex() { C::I } else { C::ONE };
+    let entry = |i: usize, j| unit * [0.0625, -0.5, 0.0][i.abs_diff(j).min(2)];
+    let a = case.each(|_| Matrix::new(order, order, entry).triangle(is_upper, 0.0));
+    let (m, n) = if is_left { (order, others.unwrap_or(1)) } else { (others.unwrap_or(1), order) };
+    let x = case.each(|_| Matrix::new(m, n, |_, _| case.below(3) as f64 - 1.0));
+    let product = |(a, x)| from_side(is_left, &operation(a, op), x);
+    let mut b: Vec<_> = a.iter().zip(&x).map(product).collect();
+    if others.is_none() {
+        b = b.iter().map(Matrix::transpose).collect();
+    }
+    let (on_a, on_b) = (case.upload(&a), case.upload(&b));
+    let form = [code::fill(is_upper), code::OPERATIONS[op], code::diagonal(false), m].map(Int);
+    let operands = [Listed(&on_a), Listed(&on_b)];
+    if others.is_some() {
+        let (side, rest) = ([Int(code::side(is_left))], [Int(n), Scalar(kind, C::ONE)]);
+        case.gpu.blas("?trsm", &[&side[..], &form, &rest, &operands].concat());
+    } else {
+        case.gpu.blas("?trsv", &[&form[..], &operands].concat());
+    }
+    for (item, found) in on_b.download().iter().enumerate() {
+        let found = if others.is_some() { found.clone() } else { found.transpose() };
+        case.unscaled(item, "the solution", (&found - &x[item]).norm(), 1, 1.0);
+    }
+}
+
+const EXTREMES: &[i32] = &[i32::MIN, i32::MAX, 0, -70, 80];
+
+#[test]
+#[ignore = "needs an AMD GPU"]
+fn solves_with_a_vector_invert_nothing() {
+    sweep(&[1, 390], &[64, 70, 448], EXTREMES, |case, n| solve_bidiagonal(case, n, None));
+}
+
+#[test]
+#[ignore = "needs an AMD GPU"]
+fn triangular_solves_invert_nothing() {
+    let large = [(390, 1), (30, 70), (50, 50), (100, 40), (140, 130), (270, 5)];
+    sweep(&[(3, 2), (70, 3)], &large, EXTREMES, |case, (k, n)| solve_bidiagonal(case, k, Some(n)));
+}
+
 #[test]
 #[ignore = "needs an AMD GPU"]
 fn triangular_inverses_are_whole() {

@@ -113,10 +113,27 @@ fn a_vector_is_divided_by_a_complex_diagonal_at_either_end_of_the_range() {
         blas.trsv(lower, stored, &full, &mut x[0]).unwrap();
         blas.tbsv(lower, Op::None, stored, &band, &mut x[1]).unwrap();
         blas.tpsv(lower, Op::None, stored, &packed, &mut x[2]).unwrap();
-        // rocBLAS's trsv has another fault, which no patch mends yet: it inverts the diagonal.
-        let inverts = usize::from(scale.recip().is_infinite());
-        for x in x[inverts..].iter().map(|x| x.download().unwrap()) {
+        for x in x.iter().map(|x| x.download().unwrap()) {
             assert!(x.iter().all(|it| (it - 1.0).norm() < 1e-6), "{scale}: {x}");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn real_triangles_whose_inverses_overflow_are_solved() {
+    let blas = blas();
+    let (stream, lower, stored) = (blas.stream(), Triangle::Lower, Diagonal::NonUnit);
+    for (order, scale) in [(2, 2f32.powi(-100) / 2f32.powi(40)), (390, 1.0)] {
+        let entry = |(i, j): (usize, usize)| scale * [1.0, -8.0, 0.0][i.wrapping_sub(j).min(2)];
+        let a = Array2::from_shape_fn((order, order), entry);
+        let sums = a.sum_axis(Axis(1));
+        let a = Matrix::upload(stream, &a).unwrap();
+        let mut x = Vector::upload(stream, &sums).unwrap();
+        blas.trsv(lower, stored, &a, &mut x).unwrap();
+        assert_eq!(x.download().unwrap(), Array1::<f32>::ones(order));
+        let mut b = Matrix::upload(stream, &ndarray::stack![Axis(1), sums, sums]).unwrap();
+        blas.trsm(Side::Left, lower, stored, 1.0, &a, &mut b).unwrap();
+        assert_eq!(b.download().unwrap(), Array2::<f32>::ones((order, 2)));
     }
 }
