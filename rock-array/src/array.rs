@@ -244,9 +244,4 @@ impl<T: Pod, D: Dimension> Array<T, D> {
     pub fn slice<I: SliceArg<D>>(&self, selection: I) -> Result<ArrayView<'_, T, I::OutDim>> {
         self.view().slice(selection)
     }
-
-    /// See [`ArrayViewMut::assign`].
-    pub fn assign<'s>(&mut self, source: impl crate::IntoView<'s, T>) -> Result<()> {
-        self.view_mut().assign(source)
-    }
 }

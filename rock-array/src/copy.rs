@@ -3,7 +3,7 @@
 use ndarray::Dimension;
 use rock_hip::{Grid, Module, Pod, Source, library};
 
-use crate::{ArrayView, ArrayViewMut, Error, ErrorKind, IntoView, Result};
+use crate::{ArrayView, ArrayViewMut, Error, ErrorKind, Result};
 
 /// How many axes may be left when those that continue each other have been joined.
 const MOST_AXES: usize = 8;
@@ -14,12 +14,10 @@ const MOST_BLOCKS: usize = 1 << 16;
 type Pair = (usize, isize, isize);
 
 impl<T: Pod, D: Dimension> ArrayViewMut<'_, T, D> {
-    /// Queues a copy of `source`, which is [broadcast](ArrayView::broadcast) to this shape. Every
-    /// bit is kept.
-    ///
-    /// Unless the runtime can copy it as rows, this compiles a small kernel at its first use.
-    pub fn assign<'s>(&mut self, source: impl IntoView<'s, T>) -> Result<()> {
-        let from = source.into_view().broadcast(self.layout.shape.clone())?;
+    /// Queues a copy of `source`, broadcast. Unless the runtime can copy it as rows, this compiles
+    /// a small kernel at its first use.
+    pub(crate) fn copy_from<E: Dimension>(&mut self, source: ArrayView<'_, T, E>) -> Result<()> {
+        let from = source.broadcast(self.layout.shape.clone())?;
         if from.stream() != self.stream() {
             let message = "the copy's source belongs to another stream; move it with `move_to`";
             return Err(Error::new(ErrorKind::WrongStream, message));

@@ -44,8 +44,12 @@ impl<D: Dimension> Layout<D> {
     }
 
     pub(crate) fn row_major(shape: D) -> Result<Self> {
-        let order = in_turn(shape.ndim());
-        Self::dense(shape, &order)
+        check_size(shape.slice())?;
+        let (mut strides, mut step) = (shape.clone(), 1);
+        for stride in strides.slice_mut().iter_mut().rev() {
+            (*stride, step) = (step, step * (*stride).max(1));
+        }
+        Ok(Self { offset: 0, shape, strides, conj: false })
     }
 
     /// Elements that are checked to lie within `len`, the first of them in memory at its start.
@@ -127,12 +131,20 @@ impl<D: Dimension> Layout<D> {
 
     /// Whether the elements fill their span, with the axes in this order.
     pub(crate) fn is_dense(&self, order: &[usize]) -> bool {
+        self.is_dense_in(order.iter().copied())
+    }
+
+    pub(crate) fn is_row_major(&self) -> bool {
+        self.is_dense_in(0..self.shape.ndim())
+    }
+
+    fn is_dense_in(&self, order: impl DoubleEndedIterator<Item = usize>) -> bool {
         let mut step = 1;
-        let follows = |&axis: &usize| {
+        let follows = |axis: usize| {
             let (len, stride) = self.axis(axis);
             len == 1 || stride == std::mem::replace(&mut step, stride.wrapping_mul(len as isize))
         };
-        self.is_empty() || order.iter().rev().all(follows)
+        self.is_empty() || order.rev().all(follows)
     }
 
     /// Fails unless each axis steps over all that the smaller strides reach.
@@ -185,6 +197,29 @@ impl<D: Dimension> Layout<D> {
     pub(crate) fn permuted(&self, axes: &[usize]) -> Result<Self> {
         check_permutation(axes, self.shape.ndim())?;
         Ok(self.with_axes(axes.iter().map(|&axis| self.axis(axis))))
+    }
+
+    pub(crate) fn transposed(&self) -> Self {
+        self.with_axes((0..self.shape.ndim()).rev().map(|axis| self.axis(axis)))
+    }
+
+    /// With an axis of length 1 before `axis`. `E` has that many.
+    pub(crate) fn with_new_axis<E: Dimension>(&self, axis: usize) -> Result<Layout<E>> {
+        let shape = self.shape.slice();
+        if axis > shape.len() {
+            return Err(shape_error(format!("cannot insert axis {axis} into the shape {shape:?}")));
+        }
+        Ok(self.with_axes((0..shape.len() + 1).map(|it| match it == axis {
+            true => (1, 1),
+            false => self.axis(it - usize::from(it > axis)),
+        })))
+    }
+
+    /// Without these axes, which differ and have a length of 1.
+    pub(crate) fn without(&self, axes: &[usize]) -> Layout<IxDyn> {
+        let rank = self.shape.ndim();
+        let mut kept = (0..rank).filter(|axis| !axes.contains(axis));
+        self.with_axes((axes.len()..rank).map(|_| self.axis(kept.next().unwrap_or_default())))
     }
 
     /// What ndarray's `s!` selects. `E` has an axis for each element that is not an index.
@@ -302,7 +337,7 @@ pub(crate) fn merged(axes: impl Iterator<Item = Axis>) -> Vec<Axis> {
     runs
 }
 
-fn check_size(shape: &[usize]) -> Result<()> {
+pub(crate) fn check_size(shape: &[usize]) -> Result<()> {
     let times = |product: isize, &len: &usize| product.checked_mul(len.max(1).try_into().ok()?);
     let message = || format!("an array of shape {shape:?} is more than any memory holds");
     shape

@@ -20,11 +20,15 @@
 //!
 //! Matrices and vectors are arrays with named axes, and `From` converts views both ways with no
 //! copy. A function that takes [`IntoView`], [`AsMatrix`] or [`AsVector`] needs no conversion.
+//!
+//! Operators, and the methods of [`Elementwise`], [`Reductions`] and [`AlongAxis`], make a lazy
+//! [`Expr`] of any of them. The [`prelude`] imports those traits.
 
 mod argument;
 mod array;
 mod convert;
 mod copy;
+mod expr;
 mod host;
 mod layout;
 mod matrix;
@@ -35,15 +39,27 @@ mod view;
 pub use argument::Strided;
 pub use array::{Array, ArrayBase, ArrayView, ArrayViewMut};
 pub use convert::{IntoView, IntoViewMut};
+pub use expr::{
+    AlongAxis, Assign, Axes, AxisIndex, Bits, Bool, Clamped, Elementwise, Expr, Indices, Integer,
+    IntoExpr, Keep, Number, Operand, Ordered, Reductions, Term, Value, concatenate, stack,
+};
 pub use matrix::{
     AsMatrix, AsMatrixMut, AsVector, AsVectorMut, Batch, Batched, Matrix, MatrixBase, MatrixBatch,
     MatrixDim, MatrixMut, MatrixRef, Order, Single, Vector, VectorBase, VectorBatch, VectorDim,
     VectorMut, VectorRef,
 };
-pub use ndarray::{Dimension, Ix0, Ix1, Ix2, Ix3, Ix4, Ix5, Ix6, IxDyn, NewAxis, s};
+pub use ndarray::{Axis, Dimension, Ix0, Ix1, Ix2, Ix3, Ix4, Ix5, Ix6, IxDyn, NewAxis, s};
 pub use packed::Packed;
-pub use rock_hip::{Element, Error, ErrorKind, Pod, Result};
+pub use rock_hip::{Element, Error, ErrorKind, Field, Float, Pod, Result};
 pub use storage::{Exclusive, Storage, View};
+
+/// The traits that give arrays their methods, and the names that most programs use.
+pub mod prelude {
+    pub use crate::{
+        AlongAxis, Array, Axis, Bool, Clamped, Elementwise, Expr, IntoExpr, Keep, NewAxis,
+        Reductions, s,
+    };
+}
 
 #[cold]
 fn shape_error(message: impl std::fmt::Display) -> Error {

@@ -4,14 +4,18 @@ use ndarray::{Dimension, IntoDimension, SliceArg};
 use rock_hip::{Pod, Slice, SliceMut, Stream};
 
 use crate::layout::{Layout, in_turn};
-use crate::{ArrayBase, ArrayView, ArrayViewMut, Element, Exclusive, Result, View};
+use crate::{ArrayBase, ArrayView, ArrayViewMut, AxisIndex, Element, Exclusive, Result, View};
 
 impl<S: View, D: Dimension> ArrayBase<S, D> {
     /// The transpose: the same elements with the axes reversed.
     #[must_use]
     pub fn t(self) -> Self {
-        let axes = (0..self.shape().len()).rev().map(|axis| self.layout.axis(axis));
-        Self { layout: self.layout.with_axes(axes), ..self }
+        Self { layout: self.layout.transposed(), ..self }
+    }
+
+    /// The same elements with an axis of length 1 before `axis`.
+    pub fn insert_axis(self, axis: impl AxisIndex) -> Result<ArrayBase<S, D::Larger>> {
+        Ok(ArrayBase { layout: self.layout.with_new_axis(axis.index())?, storage: self.storage })
     }
 
     /// What ndarray's [`s!`](crate::s) selects. Fails if that does not lie inside.

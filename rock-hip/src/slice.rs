@@ -90,6 +90,13 @@ impl<'a, T: Pod> Slice<'a, T> {
         self.0.part(range).map(Self)
     }
 
+    /// The same memory, as bytes.
+    #[inline]
+    pub fn as_bytes(&self) -> Slice<'a, u8> {
+        let Region { stream, memory, address, len, .. } = self.0;
+        Slice(Region { stream, memory, address, len: len * size_of::<T>(), element: PhantomData })
+    }
+
     /// The device's address of the first element. The host must not read through it.
     ///
     /// Take it anew for each piece of work: a [`capture`](Stream::capture) learns from this call

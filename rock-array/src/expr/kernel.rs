@@ -1,0 +1,124 @@
+//! Compiling, caching and launching the kernels of expressions.
+
+use std::collections::HashMap;
+use std::sync::{LazyLock, PoisonError, RwLock};
+
+use rock_hip::{Argument, Device, Function, Grid, Module, Parts, Slice, Source, Stream, library};
+
+use super::walk::THREADS;
+use crate::{Error, ErrorKind, Result};
+
+/// Kernels loop over what a larger grid would cover.
+const MOST_BLOCKS: usize = 1 << 22;
+
+/// What every runtime takes as a kernel's arguments, less HIP's hidden ones.
+const MOST_BYTES: usize = 3840;
+
+const HEADERS: [(&str, &str); 8] = [
+    ("types.h", include_str!("../../hip/types.h")),
+    ("operations.h", include_str!("../../hip/operations.h")),
+    ("walk.h", include_str!("../../hip/walk.h")),
+    ("map.h", include_str!("../../hip/map.h")),
+    ("reduce.h", include_str!("../../hip/reduce.h")),
+    ("scan.h", include_str!("../../hip/scan.h")),
+    ("sort.h", include_str!("../../hip/sort.h")),
+    ("scatter.h", include_str!("../../hip/scatter.h")),
+];
+
+/// A kernel that takes one struct of words.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Kernel(&'static Function);
+
+impl Kernel {
+    /// The kernel `name` of `text`.
+    pub(super) fn new(device: Device, name: &str, text: &str) -> Result<Self> {
+        let load = || {
+            let source = Source::new("expression.hip", text);
+            let source = HEADERS.iter().fold(source, |source, it| source.header(it.0, it.1));
+            // Without contraction, arithmetic gives the bits that Rust's does.
+            let options = match device.arch().sm() {
+                Some(_) => ["--fmad=false", "-default-device"],
+                None => ["-ffp-contract=off", "-fno-gpu-flush-denormals-to-zero"],
+            };
+            let code = options.into_iter().fold(source, Source::option).compile(device.arch())?;
+            // SAFETY: the image is the compiler's, and has no initialisers.
+            unsafe { Module::load(device, code.bytes()) }
+        };
+        library::function(device, ["rock-array", text], name, load).map(Self)
+    }
+
+    /// The same, found by a short `key` that determines the text, which is then not written.
+    pub(super) fn cached(
+        device: Device,
+        key: &[u8],
+        text: impl FnOnce() -> String,
+    ) -> Result<Self> {
+        type Kernels = HashMap<Box<[u8]>, Vec<Kernel>>;
+        static KERNELS: LazyLock<RwLock<Kernels>> = LazyLock::new(RwLock::default);
+        let known = KERNELS.read().unwrap_or_else(PoisonError::into_inner);
+        let mut on_each = known.get(key).into_iter().flatten();
+        if let Some(kernel) = on_each.find(|kernel| kernel.0.device() == device) {
+            return Ok(*kernel);
+        }
+        drop(known);
+        let kernel = Self::new(device, "expression", &text())?;
+        let mut known = KERNELS.write().unwrap_or_else(PoisonError::into_inner);
+        known.entry(key.into()).or_default().push(kernel);
+        Ok(kernel)
+    }
+
+    /// Queues `threads` threads for each of `parts`, on the stream of `output`.
+    ///
+    /// # Safety
+    ///
+    /// `words` is the kernel's argument, with addresses that were taken for this work from live
+    /// memory of that stream. It reads only inside that memory, and each element that it writes
+    /// may be written and has one writer.
+    pub(super) unsafe fn launch(
+        self,
+        output: Slice<'_, u8>,
+        [threads, parts]: [usize; 2],
+        words: &[u64],
+    ) -> Result<()> {
+        struct Task<'a>(Parts<'a>);
+        impl Argument for Task<'_> {
+            fn parts(&self) -> Parts<'_> {
+                self.0
+            }
+        }
+
+        let stream: &Stream = output.stream();
+        let grid = Grid::new([threads.div_ceil(THREADS).min(MOST_BLOCKS), parts], THREADS);
+        let task = Task(Parts::pointing_into(bytemuck::cast_slice(words), output));
+        // SAFETY: the caller's promise.
+        unsafe { self.0.launch(stream, grid, [&task]) }
+    }
+}
+
+/// Defines the kernel `name` as `call`, which may use its argument `task` of this type.
+pub(super) fn entry(name: &str, task: &str, call: &str) -> String {
+    format!(
+        "extern \"C\" __global__ void __launch_bounds__({THREADS}) {name}(const rock::{task} task) \
+         {{\n  using namespace rock;\n  {call};\n}}\n"
+    )
+}
+
+/// What a text that includes walk.h begins with.
+pub(super) fn preamble(header: &str, most_axes: usize, operands: usize) -> String {
+    format!(
+        "namespace rock {{ constexpr int most_axes = {most_axes}, operands = {operands}; }}\n\
+         #include \"operations.h\"\n#include \"{header}\"\n"
+    )
+}
+
+/// Fails if `words` is too long to be a kernel's argument.
+pub(super) fn check_argument(words: &[u64], shape: &[usize]) -> Result<()> {
+    if size_of_val(words) <= MOST_BYTES {
+        return Ok(());
+    }
+    let message = format!(
+        "an expression of shape {shape:?} has too many arrays for so many separate axes; call \
+         `eval` on a part of it"
+    );
+    Err(Error::new(ErrorKind::TooLarge, message))
+}

@@ -1,0 +1,166 @@
+//! The order in which a kernel visits several strided arrays, as walk.h takes it.
+
+use std::ops::Range;
+
+use ndarray::Dimension;
+use smallvec::SmallVec;
+
+use crate::layout::Layout;
+
+pub(super) const THREADS: usize = 256;
+
+/// A kernel's argument.
+pub(super) type Words = SmallVec<[u64; 128]>;
+
+/// A strided array, or a counter.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Operand<'l> {
+    /// The address, or the number, at index 0.
+    pub(super) first: u64,
+    /// The bytes of an element, or 1 for a counter.
+    pub(super) unit: usize,
+    /// Whether its elements are read or written in the order of the walk.
+    pub(super) is_streamed: bool,
+    shape: &'l [usize],
+    strides: &'l [isize],
+}
+
+impl<'l> Operand<'l> {
+    /// `layout` counts from the address `start`.
+    pub(super) fn new<D: Dimension>(start: u64, layout: &'l Layout<D>, unit: usize) -> Self {
+        let first = start.wrapping_add(layout.offset.wrapping_mul(unit) as u64);
+        let (shape, strides) = (layout.shape.slice(), layout.strides());
+        Self { first, unit, is_streamed: true, shape, strides }
+    }
+
+    /// Its stride in bytes along an axis that is counted from the last. It is broadcast.
+    pub(super) fn stride(&self, from_last: usize) -> i64 {
+        match self.shape.len().checked_sub(from_last + 1) {
+            Some(axis) if self.shape[axis] > 1 => self.strides[axis] as i64 * self.unit as i64,
+            _ => 0,
+        }
+    }
+
+    /// Whether its elements along that axis are neighbours.
+    pub(super) fn is_contiguous(&self, from_last: usize) -> bool {
+        self.is_streamed && self.stride(from_last) == self.unit as i64
+    }
+
+    /// How many different elements it has, about.
+    pub(super) fn extent(&self) -> usize {
+        let moves = self.shape.iter().zip(self.strides).filter(|axis| *axis.1 != 0);
+        moves.map(|axis| axis.0).product()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Axis {
+    pub(super) len: usize,
+    /// Which of the operands' axes gives its strides.
+    pub(super) from_last: usize,
+}
+
+/// Axes, from the fastest.
+#[derive(Debug)]
+pub(super) struct Space(pub(super) SmallVec<[Axis; 6]>);
+
+impl Space {
+    /// The axes of `shape` that are `chosen`, in the order that suits `guide`, or else in
+    /// row-major order. Those that continue each other in every operand are joined.
+    pub(super) fn new(
+        shape: &[usize],
+        chosen: impl Fn(usize) -> bool,
+        operands: &[Operand<'_>],
+        guide: Option<&Operand<'_>>,
+    ) -> Self {
+        let mut axes = SmallVec::<[Axis; 6]>::new();
+        for (from_last, &len) in shape.iter().rev().enumerate() {
+            if len != 1 && chosen(shape.len() - 1 - from_last) {
+                axes.push(Axis { len, from_last });
+            }
+        }
+        if let Some(guide) = guide {
+            axes.sort_by_key(|axis| pace(guide, axis));
+        }
+        axes.dedup_by(|next, run| {
+            let continues = operands.iter().all(|it| {
+                it.stride(run.from_last).checked_mul(run.len as i64)
+                    == Some(it.stride(next.from_last))
+            });
+            run.len *= if continues { next.len } else { 1 };
+            continues
+        });
+        Self(axes)
+    }
+
+    /// Kernels are compiled for so many axes, which few shapes exceed.
+    pub(super) fn capacity(&self) -> usize {
+        self.0.len().max(1).next_multiple_of(4)
+    }
+
+    /// The length of one of its axes, of which any number may be added at the end.
+    pub(super) fn len(&self, axis: usize) -> usize {
+        self.0.get(axis).map_or(1, |axis| axis.len)
+    }
+
+    /// The number of places, if the first two axes are counted in runs of these widths.
+    pub(super) fn count(&self, widths: [usize; 2]) -> usize {
+        self.runs(0..self.0.len(), widths).product()
+    }
+
+    fn runs(&self, axes: Range<usize>, widths: [usize; 2]) -> impl Iterator<Item = usize> {
+        axes.map(move |axis| match widths.get(axis) {
+            Some(width) => (self.len(axis) + width - 1) >> width.ilog2(),
+            None => self.len(axis),
+        })
+    }
+
+    /// Appends `Space` of walk.h. The widths are powers of two.
+    pub(super) fn write(
+        &self,
+        widths: [usize; 2],
+        capacity: usize,
+        operands: &[Operand<'_>],
+        words: &mut Words,
+    ) {
+        let rank = self.0.len();
+        let head = [self.count(widths), rank, self.len(0), self.len(1), widths[0], widths[1]];
+        words.extend_from_slice(&head.map(|word| word as u64));
+        for (index, runs) in self.runs(0..rank, widths).enumerate() {
+            words.extend_from_slice(&if index + 1 < rank { divisor(runs.max(1)) } else { [0; 3] });
+            let from_last = self.0[index].from_last;
+            words.extend(operands.iter().map(|it| it.stride(from_last).cast_unsigned()));
+        }
+        words.resize(words.len() + (capacity - rank) * (3 + operands.len()), 0);
+    }
+}
+
+/// Sorts axes from the one along which `guide` moves least. Those where it stands still come last.
+pub(super) fn pace(guide: &Operand<'_>, axis: &Axis) -> u64 {
+    guide.stride(axis.from_last).unsigned_abs().wrapping_sub(1)
+}
+
+/// `Divisor` of walk.h. The multiplier's bit 64 is always set, and the kernel's addition stands for it.
+fn divisor(value: usize) -> [u64; 3] {
+    let shift = value.next_power_of_two().ilog2();
+    [value as u64, (1u128 << (64 + shift)).div_ceil(value as u128) as u64, shift.into()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quotients_are_exact_up_to_the_largest_index() {
+        const MOST: u64 = i64::MAX as u64;
+        let mut random = fastrand::Rng::with_seed(1);
+        let edges = (1..63).flat_map(|bit| [(1 << bit) - 1, 1 << bit, (1 << bit) + 1]);
+        for value in edges.chain((0..5000).map(|i| random.u64(1..=MOST >> (i % 63)))) {
+            let ([_, multiplier, shift], last) = (divisor(value as usize), MOST / value * value);
+            for n in [0, value - 1, value, last - 1, last, MOST] {
+                let high = ((u128::from(n) * u128::from(multiplier)) >> 64) as u64;
+                assert_eq!((high + n) >> shift, n / value, "{n} / {value}");
+            }
+        }
+    }
+}
