@@ -17,7 +17,7 @@ pub(crate) fn time_candidates(trial: &mut Trial) -> Result<f64> {
     let operation =
         Operation::Convolution(Convolution { filter, window, groups: 1 }, Activation::Identity);
     let problem = Problem { data: DataType::F32, input, output, operation };
-    let chosen = Plan::new(&stream, &problem)?.context("rock-kernels has no convolution")?;
+    let chosen = Plan::new(&stream, &problem)?;
 
     let mut timings = Vec::new();
     for (plan, expected) in Plan::candidates(&stream, &problem)? {

@@ -22,13 +22,17 @@ fn kmeans(points: &Array<f32, Ix2>, k: usize) -> Result<Array<f32, Ix2>> {
     Ok(centres)
 }
 
-fn main() -> Result<()> {
+pub(crate) fn main() -> Result<()> {
     // Three squares of side 2, about (0, 0), (5, -5) and (10, -10).
     let mut random = fastrand::Rng::with_seed(1);
     let points = ndarray::Array2::from_shape_fn((3000, 2), |(row, axis)| {
         (row % 3) as f32 * [5.0, -5.0][axis] + 2.0 * random.f32() - 1.0
     });
     let stream = rock_hip::Device::best()?.stream()?;
-    println!("{:.2}", kmeans(&Array::upload(&stream, &points)?, 3)?);
+    let centres = kmeans(&Array::upload(&stream, &points)?, 3)?;
+    println!("{centres:.2}");
+    let expected =
+        Array::upload(&stream, &ndarray::array![[0.0, 0.0], [5.0, -5.0], [10.0, -10.0]])?;
+    assert!((&centres - &expected).norm_max().item()? < 0.1);
     Ok(())
 }

@@ -153,6 +153,17 @@ impl<T: Pod, D: Dimension> Array<T, D> {
         Ok(Self { storage: Buffer::zeroed(stream, layout.len())?, layout })
     }
 
+    /// A row-major array with whatever the memory held before.
+    ///
+    /// # Safety
+    ///
+    /// Each element is written before it is read.
+    pub unsafe fn uninit(stream: &Stream, shape: impl IntoDimension<Dim = D>) -> Result<Self> {
+        let layout = Layout::row_major(shape.into_dimension())?;
+        // SAFETY: the caller's promise.
+        Ok(Self { storage: unsafe { Buffer::uninit(stream, layout.len()) }?, layout })
+    }
+
     /// A copy of any ndarray array or view, which keeps the order of its axes in memory.
     pub fn upload<'h>(stream: &Stream, host: impl AsArray<'h, T, D>) -> Result<Self> {
         let host = host.into();

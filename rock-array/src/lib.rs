@@ -48,7 +48,7 @@ pub use matrix::{
     MatrixDim, MatrixMut, MatrixRef, Order, Single, Vector, VectorBase, VectorBatch, VectorDim,
     VectorMut, VectorRef,
 };
-pub use ndarray::{Axis, Dimension, Ix0, Ix1, Ix2, Ix3, Ix4, Ix5, Ix6, IxDyn, NewAxis, s};
+pub use ndarray::{Axis, DimMax, Dimension, Ix0, Ix1, Ix2, Ix3, Ix4, Ix5, Ix6, IxDyn, NewAxis, s};
 pub use packed::Packed;
 pub use rock_hip::{Element, Error, ErrorKind, Field, Float, Pod, Result};
 pub use storage::{Exclusive, Storage, View};

@@ -50,6 +50,7 @@ pub use blas::Blas;
 pub use flags::{Diagonal, Op, Side, Triangle};
 pub use half::{bf16, f16};
 pub use level1::{Givens, ModifiedGivens};
+pub use level3::{ArrayRank, Factor, MatrixRank, Product};
 pub use num_complex::{Complex32, Complex64};
 pub use rock_array::{
     AsMatrix, AsMatrixMut, AsVector, AsVectorMut, Batch, Batched, Exclusive, Matrix, MatrixBase,

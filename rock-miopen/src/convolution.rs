@@ -19,16 +19,15 @@ use crate::{Activation, Element, Operation, Plan, Result, Shape, TensorMut, Tens
 #[must_use]
 pub struct Convolution {
     inner: nn::Convolution,
-    activation: Activation,
+    pub(crate) activation: Activation,
 }
 
 /// The gradient of a loss with respect to a convolution's input, which is also a transposed convolution.
-/// Only MIOpen has it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[doc(alias = "conv_transpose2d", alias = "miopenConvolutionBackwardData")]
 pub struct InputGradient(Convolution);
 
-/// The gradient of a loss with respect to a convolution's filter. Only MIOpen has it.
+/// The gradient of a loss with respect to a convolution's filter.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[doc(alias = "miopenConvolutionBackwardWeights")]
 pub struct FilterGradient(Convolution);
@@ -119,7 +118,8 @@ impl Convolution {
         require!(
             self.activation == Activation::Identity,
             Unsupported,
-            "no engine has the gradient of a convolution that is fused with {:?}",
+            "the gradient of a convolution that is fused with {:?} needs its input and filter; use \
+             `Plan::backward`",
             self.activation
         );
         self.output(input)

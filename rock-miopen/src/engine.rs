@@ -5,12 +5,12 @@ use std::fmt;
 use rock_hip::Stream;
 use rock_kernels::nn::{self, Operands, Problem};
 
-use crate::{Error, ErrorKind, Result, miopen};
+use crate::{Result, miopen};
 
 /// The implementation of an operation.
 ///
 /// [`Plan::new`](crate::Plan::new) takes our kernels, so that results do not depend on what is
-/// installed. Only gradients, which ours lack, go to MIOpen.
+/// installed.
 /// [`Plan::with_engine`](crate::Plan::with_engine) takes the one that is named or fails, and
 /// [`Plan::engine`](crate::Plan::engine) says which was taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,7 +20,7 @@ pub enum Engine {
     /// Its plans cannot be captured in a graph, and its maxima and ReLUs do not follow PyTorch's
     /// rules for NaN and infinities.
     Miopen,
-    /// Our own kernels, from rock-kernels, which have every operation but the gradients.
+    /// Our own kernels, from rock-kernels, which have every operation.
     Kernels,
 }
 
@@ -41,23 +41,11 @@ pub(crate) enum Chosen {
 }
 
 impl Chosen {
-    pub(crate) fn new(stream: &Stream, problem: &Problem, engine: Option<Engine>) -> Result<Self> {
-        if engine != Some(Engine::Miopen)
-            && let Some(plan) = nn::Plan::new(stream, problem)?
-        {
-            return Ok(Self::Kernels(Box::new(plan)));
-        }
-        let lack = "rock-kernels has no gradients of convolutions";
-        let message = match engine {
-            Some(Engine::Kernels) => format!("{lack}; `Engine::Miopen` has them"),
-            _ => match miopen::Plan::new(stream, problem) {
-                Err(reason) if engine.is_none() && is_declined(&reason) => {
-                    format!("{lack}, and MIOpen cannot serve: {reason}")
-                }
-                plan => return Ok(Self::Miopen(Box::new(plan?))),
-            },
-        };
-        Err(Error::new(ErrorKind::Unsupported, message))
+    pub(crate) fn new(stream: &Stream, problem: &Problem, engine: Engine) -> Result<Self> {
+        Ok(match engine {
+            Engine::Miopen => Self::Miopen(miopen::Plan::new(stream, problem)?.into()),
+            Engine::Kernels => Self::Kernels(nn::Plan::new(stream, problem)?.into()),
+        })
     }
 
     pub(crate) fn engine(&self) -> Engine {
@@ -94,10 +82,4 @@ impl Chosen {
             }
         }
     }
-}
-
-/// Whether the trouble is MIOpen's own. That of the device would meet our kernels too.
-fn is_declined(error: &Error) -> bool {
-    let missing = ErrorKind::NotInstalled;
-    [ErrorKind::Unsupported, ErrorKind::Library, missing].contains(&error.kind())
 }

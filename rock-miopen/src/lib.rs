@@ -20,9 +20,14 @@
 //! # Ok::<(), rock_miopen::Error>(())
 //! ```
 //!
-//! Our own kernels serve every forward operation, on any AMD GPU and, with the feature `nvidia`, on
-//! NVIDIA's. MIOpen is loaded at run time, for gradients or on request. See [`Engine`].
+//! Each plan also has a `backward` pass. [`Attention`] needs no plan, since its lengths vary.
+//!
+//! Our own kernels serve every operation, on any AMD GPU and, with the feature `nvidia`, on
+//! NVIDIA's. MIOpen is loaded at run time, on request. See [`Engine`].
 
+mod attention;
+mod backward;
+mod cache;
 mod convolution;
 mod engine;
 mod error;
@@ -38,10 +43,13 @@ mod tests;
 mod unary;
 mod window;
 
+pub use attention::{Attention, AttentionGradients};
+pub use backward::{ConvolutionGradients, NormGradients};
+pub use cache::KvCache;
 pub use convolution::{Convolution, FilterGradient, InputGradient};
 pub use engine::Engine;
 pub use half::{bf16, f16};
-pub use normalization::{BatchNorm, BatchNormTraining, LayerNorm};
+pub use normalization::{BatchNorm, BatchNormTraining, LayerNorm, RmsNorm};
 pub use operation::Operation;
 pub use plan::Plan;
 pub use pooling::Pooling;

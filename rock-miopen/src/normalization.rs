@@ -1,4 +1,4 @@
-//! Batch and layer normalisation: `(x - mean) / sqrt(variance + epsilon) * scale + bias`.
+//! Batch, layer and RMS normalisation: `(x - mean) / sqrt(variance + epsilon) * scale + bias`.
 
 use rock_array::{IntoView, IntoViewMut};
 use rock_kernels::nn::{self, Operands};
@@ -11,14 +11,14 @@ use crate::{Element, Operation, Over, Plan, Result, Shape, TensorMut, TensorRef}
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[doc(alias = "miopenBatchNormalizationForwardInference")]
 pub struct BatchNorm {
-    epsilon: f32,
+    pub(crate) epsilon: f32,
 }
 
 /// Normalises each channel by its own mean and variance in the batch, and keeps running ones.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[doc(alias = "miopenBatchNormalizationForwardTraining")]
 pub struct BatchNormTraining {
-    epsilon: f32,
+    pub(crate) epsilon: f32,
     momentum: f32,
 }
 
@@ -26,8 +26,22 @@ pub struct BatchNormTraining {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[doc(alias = "miopenLayerNormForward")]
 pub struct LayerNorm {
-    over: Over,
-    epsilon: f32,
+    pub(crate) over: Over,
+    pub(crate) epsilon: f32,
+}
+
+/// Divides each pixel's channels, or each sample, by its own root mean square, and scales it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RmsNorm {
+    pub(crate) over: Over,
+    pub(crate) epsilon: f32,
+}
+
+impl RmsNorm {
+    /// `epsilon` is added to each mean square.
+    pub fn new(over: Over, epsilon: f32) -> Self {
+        Self { over, epsilon }
+    }
 }
 
 impl BatchNorm {
@@ -94,6 +108,14 @@ impl Sealed for LayerNorm {
     }
 }
 
+impl Operation for RmsNorm {}
+impl Sealed for RmsNorm {
+    fn describe(&self, input: Shape) -> Result<(nn::Operation, Shape)> {
+        check_epsilon(self.epsilon)?;
+        Ok((nn::Operation::RmsNorm { over: self.over, epsilon: self.epsilon }, input))
+    }
+}
+
 impl<T: Element> Plan<T, BatchNorm> {
     /// Queues the normalisation. Each list has an `f32` for each channel, whatever the tensors hold.
     pub fn run<'a>(
@@ -155,15 +177,33 @@ impl<T: Element> Plan<T, LayerNorm> {
         bias: impl IntoView<'a, T>,
         output: impl Into<TensorMut<'a, T>>,
     ) -> Result<()> {
-        let [_, channels, height, width] = self.problem.input.dims();
-        let len = match self.operation.over {
-            Over::Channels => channels,
-            _ => channels * height * width,
-        };
+        let len = members(self.problem.input, self.operation.over);
         let scale = self.read_list("scale", scale, len)?;
         let bias = self.read_list("bias", bias, len)?;
         let others = Operands { scale: scale.address(), bias: bias.address(), ..Operands::NONE };
         // SAFETY: these are the operands of a layer normalisation, and each has been checked.
         unsafe { self.queue_between(input.into(), output.into(), others) }
     }
+}
+
+impl<T: Element> Plan<T, RmsNorm> {
+    /// Queues the normalisation. `scale` is as a [`LayerNorm`]'s.
+    pub fn run<'a>(
+        &self,
+        input: impl Into<TensorRef<'a, T>>,
+        scale: impl IntoView<'a, T>,
+        output: impl Into<TensorMut<'a, T>>,
+    ) -> Result<()> {
+        let scale =
+            self.read_list("scale", scale, members(self.problem.input, self.operation.over))?;
+        let others = Operands { scale: scale.address(), ..Operands::NONE };
+        // SAFETY: the scale is its only other operand, and has been checked.
+        unsafe { self.queue_between(input.into(), output.into(), others) }
+    }
+}
+
+/// How many elements are taken together.
+fn members(input: Shape, over: Over) -> usize {
+    let [_, channels, height, width] = input.dims();
+    if over == Over::Channels { channels } else { channels * height * width }
 }

@@ -22,16 +22,21 @@ pub trait Sealed {
 
     /// A problem that holds what [`nn::Problem`] demands.
     fn problem(&self, data: DataType, input: Shape) -> Result<nn::Problem> {
-        require!(
-            matches!(data, DataType::F32 | DataType::F16 | DataType::Bf16),
-            Unsupported,
-            "cannot plan an operation on {data}; use f32, f16 or bf16"
-        );
+        check_type(data)?;
         check_shape("input", input)?;
         let (operation, output) = self.describe(input)?;
         check_shape("output", output)?;
         Ok(nn::Problem { data, input, output, operation })
     }
+}
+
+pub(crate) fn check_type(data: DataType) -> Result<()> {
+    require!(
+        matches!(data, DataType::F32 | DataType::F16 | DataType::Bf16),
+        Unsupported,
+        "cannot plan an operation on {data}; use f32, f16 or bf16"
+    );
+    Ok(())
 }
 
 /// The shape of the tensor that a plan writes.

@@ -32,9 +32,9 @@ pub struct Plan<T: Element, O: Operation> {
 }
 
 impl<T: Element, O: Operation> Plan<T, O> {
-    /// A plan for inputs of this shape, on our kernels. Only a gradient is planned on MIOpen.
+    /// A plan for inputs of this shape, on our kernels.
     pub fn new(stream: &Stream, operation: O, input: Shape) -> Result<Self> {
-        Self::choose(stream, operation, input, None)
+        Self::with_engine(stream, operation, input, Engine::Kernels)
     }
 
     /// A plan on `engine`, or the reason why that cannot serve.
@@ -44,10 +44,6 @@ impl<T: Element, O: Operation> Plan<T, O> {
         input: Shape,
         engine: Engine,
     ) -> Result<Self> {
-        Self::choose(stream, operation, input, Some(engine))
-    }
-
-    fn choose(stream: &Stream, operation: O, input: Shape, engine: Option<Engine>) -> Result<Self> {
         let problem = operation.problem(T::KIND, input)?;
         require!(
             !stream.is_capturing()?,
@@ -135,7 +131,7 @@ impl<T: Element, O: Operation> Plan<T, O> {
         })
     }
 
-    fn check(&self, name: &str, tensor: TensorRef<'_, T>, needed: Shape) -> Result<()> {
+    pub(crate) fn check(&self, name: &str, tensor: TensorRef<'_, T>, needed: Shape) -> Result<()> {
         let is_same = shape_in(&tensor.0, needed.layout()) == needed;
         require!(
             is_same,
@@ -146,7 +142,13 @@ impl<T: Element, O: Operation> Plan<T, O> {
         self.check_list(name, tensor.0.stream(), tensor.0.len(), needed.elements())
     }
 
-    fn check_list(&self, name: &str, owner: &Stream, given: usize, len: usize) -> Result<()> {
+    pub(crate) fn check_list(
+        &self,
+        name: &str,
+        owner: &Stream,
+        given: usize,
+        len: usize,
+    ) -> Result<()> {
         require!(
             owner == self.stream(),
             WrongStream,

@@ -14,7 +14,7 @@ use crate::{Operation, Result, Shape, Unary};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[doc(alias = "max_pool2d", alias = "avg_pool2d", alias = "miopenPoolingForward")]
 #[must_use]
-pub struct Pooling(Pool, Window);
+pub struct Pooling(pub(crate) Pool, pub(crate) Window);
 
 impl Pooling {
     /// The greatest element of each window. Padding never wins.

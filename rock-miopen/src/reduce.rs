@@ -10,8 +10,8 @@ use crate::{Operation, Reduction, Result, Shape, Unary};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[doc(alias = "miopenReduceTensor")]
 pub struct Reduce {
-    reduction: Reduction,
-    axes: Vec<usize>,
+    pub(crate) reduction: Reduction,
+    pub(crate) axes: Vec<usize>,
 }
 
 impl Reduce {

@@ -2,8 +2,8 @@
 
 use ndarray::{Array4, ArrayRef4};
 use rock_array::{
-    Array, ArrayBase, ArrayView, ArrayViewMut, Dimension, IntoView, IntoViewMut, Ix1, Ix2, Ix3,
-    Ix4, MatrixMut, MatrixRef, Storage, VectorMut, VectorRef,
+    Array, ArrayBase, ArrayView, ArrayViewMut, Dimension, Expr, IntoExpr, IntoView, IntoViewMut,
+    Ix1, Ix2, Ix3, Ix4, MatrixMut, MatrixRef, Storage, Value, VectorMut, VectorRef,
 };
 use rock_hip::{Argument, Buffer, Parts, Slice, SliceMut, Stream};
 
@@ -221,6 +221,15 @@ impl<'a, T: Element> IntoViewMut<'a, T> for &'a mut TensorMut<'_, T> {
 
     fn into_view_mut(self) -> ArrayViewMut<'a, T, Ix4> {
         self.0.view_mut()
+    }
+}
+
+impl<'a, T: Element + Value> IntoExpr<'a> for &'a Tensor<T> {
+    type Element = T;
+    type Dim = Ix4;
+
+    fn into_expr(self) -> Expr<'a, T, Ix4> {
+        self.view().into_expr()
     }
 }
 

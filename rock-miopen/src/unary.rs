@@ -68,8 +68,8 @@ pub(crate) fn check_activation(activation: Activation) -> Result<()> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[doc(alias = "miopenSoftmaxForward")]
 pub struct Softmax {
-    over: Over,
-    log: bool,
+    pub(crate) over: Over,
+    pub(crate) log: bool,
 }
 
 impl Softmax {

@@ -6,33 +6,13 @@ use rock_kernels::{Gemm, Matrices, Shape, Types, Value, hook};
 use super::Terms;
 use crate::backend::GemmBackend;
 use crate::call::Call;
-use crate::operand::Operand;
 use crate::scalar::Place;
 use crate::symbols::rocblas;
 use crate::{
-    AsMatrix, AsMatrixMut, Batch, Blas, DataType, Element, Error, ErrorKind, Float, Matrix, Op,
-    Result, Scalar,
+    AsMatrix, AsMatrixMut, Blas, DataType, Element, Error, ErrorKind, Float, Op, Result, Scalar,
 };
 
-/// The matrix that `A` times `B` makes.
-type Product<T, A, B> =
-    Matrix<T, <<A as AsMatrix<T>>::Batch as Batch>::With<<B as AsMatrix<T>>::Batch>>;
-
 impl Blas {
-    /// `A B`, as a new column-major matrix.
-    pub fn matmul<T: Float, A: AsMatrix<T>, B: AsMatrix<T>>(
-        &self,
-        a: A,
-        b: B,
-    ) -> Result<Product<T, A, B>> {
-        let (a, b) = (a.as_matrix(), b.as_matrix());
-        check_factors(self, Operand::matrix('A', &a), Operand::matrix('B', &b))?;
-        let batch = a.batch().with(b.batch());
-        let mut c = Matrix::zeros_batch(self.stream(), batch, a.rows(), b.cols())?;
-        self.gemm(T::Compute::ONE, a, b, T::Compute::ZERO, &mut c)?;
-        Ok(c)
-    }
-
     /// `C = alpha A B + beta C`. If `beta` is 0, `C` is not read.
     ///
     /// The 16-bit types are summed in `f32`.
@@ -61,13 +41,6 @@ impl Blas {
     ) -> Result<()> {
         gemm(self, T::Compute::KIND, Terms::new(alpha, &a, &b, beta, &mut c))
     }
-}
-
-/// What can be checked before the result is allocated.
-fn check_factors(blas: &Blas, a: Operand<'_>, b: Operand<'_>) -> Result<()> {
-    let mut call = Call::new(blas, "matmul");
-    call.reads(&a)?.reads(&b)?;
-    call.require(a.cols() == b.rows(), "A needs a column for each row of B", &[&a, &b])
 }
 
 pub(super) fn gemm<'a>(blas: &'a Blas, compute: DataType, mut terms: Terms<'a>) -> Result<()> {

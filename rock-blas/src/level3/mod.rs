@@ -2,9 +2,11 @@
 
 mod elementwise;
 mod gemm;
+mod matmul;
 mod symmetric;
 mod triangular;
 
+pub use matmul::{ArrayRank, Factor, MatrixRank, Product};
 pub(crate) use triangular::solve_by_halves;
 
 use crate::call::Call;

@@ -31,7 +31,7 @@ ROCK_DEVICE float normal_distribution(float x) {
 
 // `Encoded` of activation.rs. Each function makes a NaN of a NaN.
 struct Activation {
-  enum Kind : u32 { identity, relu, leaky_relu, clipped_relu, elu, logistic, tanh, silu, gelu };
+  enum Kind : u32 { identity, relu, leaky_relu, clipped_relu, elu, logistic, tanh, silu, gelu, gelu_tanh };
   Kind kind;
   float parameter;
 
@@ -48,7 +48,8 @@ struct Activation {
     else if (kind == logistic) each(values, [](float x) { return sigmoid(x); });
     else if (kind == tanh) each(values, [](float x) { return hyperbolic_tangent(x); });
     else if (kind == silu) each(values, [](float x) { return x * sigmoid(x); });
-    else each(values, [](float x) { return x * normal_distribution(x); });
+    else if (kind == gelu) each(values, [](float x) { return x * normal_distribution(x); });
+    else each(values, [](float x) { return x * sigmoid(x * (1.59576912f + 0.0713548163f * x * x)); });
   }
 
   ROCK_DEVICE float operator()(float x) const {

@@ -1,4 +1,4 @@
-// Batch and layer normalisation.
+// Batch, layer and RMS normalisation.
 //
 // Each element is taken as its distance from the first of its set, and the variance is built from
 // squared distances to running means, so a mean far larger than the spread costs no precision.
@@ -43,6 +43,7 @@ struct Statistics {
   ROCK_DEVICE float centred(float x, int i) const { return x - origin[i] - offset[i]; }
 };
 
+// With a `kind` of 1, it is an RMS normalisation: distances count from zero, and there is no bias.
 template <class T>
 ROCK_DEVICE void layer_norm(const Operands& operands, const OverSets& task) {
   const Walker<T> walker(operands, task.walk);
@@ -50,11 +51,15 @@ ROCK_DEVICE void layer_norm(const Operands& operands, const OverSets& task) {
   if (!set.measure(walker)) return;
   float gain[4];
 #pragma unroll
-  for (int i = 0; i < 4; ++i) gain[i] = reciprocal_root(set.variance[i] + task.epsilon);
+  for (int i = 0; i < 4; ++i) {
+    const float mean = set.origin[i] + set.offset[i];
+    if (task.kind) set.variance[i] += mean * mean, set.origin[i] = set.offset[i] = 0;
+    gain[i] = reciprocal_root(set.variance[i] + task.epsilon);
+  }
   walker.map([&](float (&values)[4], Spot member) {
-    float scale[4], bias[4];
+    float scale[4], bias[4] = {};
     walker.read_for_member(scale, (const T*)operands.scale, member);
-    walker.read_for_member(bias, (const T*)operands.bias, member);
+    if (!task.kind) walker.read_for_member(bias, (const T*)operands.bias, member);
 #pragma unroll
     for (int i = 0; i < 4; ++i)
       values[i] = set.centred(values[i], i) * gain[i] * scale[i] + bias[i];

@@ -34,6 +34,12 @@ fn unit(target: &Target, input: DataType) -> Unit {
     }
 }
 
+/// Whether it has MFMA or WMMA for the 16-bit types.
+#[allow(dead_code, reason = "the build script compiles no attention")]
+pub(crate) fn has_matrix_instructions(target: &Target) -> bool {
+    matches!(unit(target, F16), Unit::Matrix(_))
+}
+
 /// The table of `target`; for one that is newer than rock's list, RDNA's without its extensions.
 pub(crate) fn table(target: Option<&Target>, input: DataType) -> Table {
     let lanes = target.map_or(32, Target::wave_size);

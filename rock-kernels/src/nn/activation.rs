@@ -24,6 +24,7 @@ impl From<Activation> for Encoded {
             Activation::Tanh => (6, 0.0),
             Activation::Silu => (7, 0.0),
             Activation::Gelu => (8, 0.0),
+            Activation::GeluTanh => (9, 0.0),
         };
         Self { kind, parameter }
     }

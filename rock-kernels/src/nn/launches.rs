@@ -73,6 +73,9 @@ impl Launches {
             Operation::LayerNorm { over, epsilon } => {
                 over_sets(Kernel::LayerNorm, axes(over), OverSets { epsilon, ..plain })
             }
+            Operation::RmsNorm { over, epsilon } => {
+                over_sets(Kernel::LayerNorm, axes(over), OverSets { epsilon, kind: 1, ..plain })
+            }
             Operation::BatchNorm { epsilon, momentum } => {
                 let walk = Walk::new(input, [true, false, true, true]);
                 let walk = if momentum.is_some() { walk.split(units) } else { walk.given() };

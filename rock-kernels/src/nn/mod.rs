@@ -1,4 +1,4 @@
-//! The forward operations of neural networks.
+//! The operations of neural networks.
 //!
 //! This module serves rock-miopen, which checks every shape and buffer, and is no public API.
 //! But rock-miopen exports `Activation`, `Layout`, `Over`, `Reduction` and `Shape` as its own.
@@ -6,8 +6,10 @@
 #![allow(missing_docs, reason = "fields and variants that their names explain")]
 
 mod activation;
+pub mod attention;
 mod convolution;
 mod divisor;
+mod gradient;
 mod kernel;
 mod launches;
 mod loaded;

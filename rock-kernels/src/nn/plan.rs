@@ -4,7 +4,7 @@ use rock_hip::{Argument, Function, Grid, Result, Stream};
 
 use super::kernel::{Kernel, THREADS};
 use super::launches::{Launches, Task};
-use super::{Operands, Operation, Problem, convolution};
+use super::{Operands, Operation, Problem, convolution, gradient};
 
 /// `Operands` of operands.h.
 pub(super) type Addresses = [u64; 7];
@@ -17,21 +17,27 @@ pub struct Plan(Way);
 enum Way {
     Launches { stream: Stream, function: Function, launches: Launches },
     Convolution(Box<convolution::Plan>),
+    Gradient(Box<gradient::Plan>),
 }
 
 impl Plan {
-    /// Chooses, compiles and loads the kernels. There are none for the two gradients.
-    pub fn new(stream: &Stream, problem: &Problem) -> Result<Option<Self>> {
-        if let Operation::Convolution(convolution, activation) = problem.operation {
-            let plan = convolution::Plan::new(stream, problem, convolution, activation)?;
-            return Ok(Some(Self(Way::Convolution(plan.into()))));
-        }
-        let (device, data) = (stream.device(), problem.data);
-        let Some(launches) = Launches::new(problem, device.compute_units()) else {
-            return Ok(None);
-        };
-        let function = Kernel::unit(data).function(device, &launches.kernel.name(data))?;
-        Ok(Some(Self(Way::Launches { stream: stream.clone(), function, launches })))
+    /// Chooses, compiles and loads the kernels.
+    pub fn new(stream: &Stream, problem: &Problem) -> Result<Self> {
+        let gradient = |it, of_filter| gradient::Plan::new(stream, problem, it, of_filter);
+        Ok(Self(match problem.operation {
+            Operation::Convolution(it, activation) => {
+                Way::Convolution(convolution::Plan::new(stream, problem, it, activation)?.into())
+            }
+            Operation::InputGradient(it) => Way::Gradient(gradient(it, false)?.into()),
+            Operation::FilterGradient(it) => Way::Gradient(gradient(it, true)?.into()),
+            _ => {
+                let (device, data) = (stream.device(), problem.data);
+                let launches = Launches::new(problem, device.compute_units());
+                let launches = launches.expect("it is no convolution");
+                let function = Kernel::unit(data).function(device, &launches.kernel.name(data))?;
+                Way::Launches { stream: stream.clone(), function, launches }
+            }
+        }))
     }
 
     /// For tuning: each plan that [`Plan::new`] weighs for a convolution, and the nanoseconds that
@@ -52,6 +58,7 @@ impl Plan {
         match &self.0 {
             Way::Launches { launches, .. } => launches.workspace_bytes,
             Way::Convolution(plan) => plan.workspace_bytes(),
+            Way::Gradient(plan) => plan.workspace_bytes(),
         }
     }
 
@@ -60,6 +67,7 @@ impl Plan {
         match &self.0 {
             Way::Launches { function, .. } => function.name(),
             Way::Convolution(plan) => plan.algorithm(),
+            Way::Gradient(plan) => plan.algorithm(),
         }
     }
 
@@ -77,6 +85,8 @@ impl Plan {
             Way::Launches { stream, function, launches } => (stream, function, launches),
             // SAFETY: the caller's promises are the same.
             Way::Convolution(plan) => return unsafe { plan.queue(operands) },
+            // SAFETY: likewise.
+            Way::Gradient(plan) => return unsafe { plan.queue(operands) },
         };
         let Operands { input, output, scale, bias, mean, variance, workspace, .. } = *operands;
         let addresses: Addresses =

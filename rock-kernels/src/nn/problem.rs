@@ -89,9 +89,11 @@ pub enum Activation {
     Silu,
     /// `x` times the standard normal distribution function at `x`.
     Gelu,
+    /// GPT-2's approximation of that, `x (1 + tanh(√(2/π) (x + 0.044715 x³))) / 2`.
+    GeluTanh,
 }
 
-/// The elements that a softmax or a layer normalisation reduces over.
+/// The elements that a softmax, or a layer or RMS normalisation, reduces over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Over {
@@ -174,6 +176,8 @@ pub enum Operation {
     BatchNorm { epsilon: f32, momentum: Option<f32> },
     /// `scale` and `bias` have an element for each of those taken together, in memory's order.
     LayerNorm { over: Over, epsilon: f32 },
+    /// As a layer normalisation, with no mean and no `bias`.
+    RmsNorm { over: Over, epsilon: f32 },
     /// Over the axes whose length is 1 in the output alone, of which there may be none.
     Reduction(Reduction),
 }

@@ -30,7 +30,7 @@ pub(super) fn of(problem: &Problem, installation: &Installation) -> Option<&'sta
             "has kernels whose offsets end at 2 GiB, and a tensor is larger"
         }
         Operation::Convolution(_, activation) | Operation::Activation(activation)
-            if matches!(activation, Activation::Silu | Activation::Gelu) =>
+            if matches!(activation, Activation::Silu | Activation::Gelu | Activation::GeluTanh) =>
         {
             "has neither SiLU nor GELU"
         }
@@ -62,6 +62,7 @@ pub(super) fn of(problem: &Problem, installation: &Installation) -> Option<&'sta
         Operation::LayerNorm { over, .. } if sets(input, over)[2] > 1 => {
             "normalises only contiguous elements, which channels in NCHW are not"
         }
+        Operation::RmsNorm { .. } => "has RMS normalisation only in its beta API",
         Operation::Reduction(_) if !REDUCES_ON.contains(&installation.target.as_str()) => {
             "cannot compile its reductions for this target"
         }

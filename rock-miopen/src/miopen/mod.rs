@@ -127,6 +127,7 @@ fn methods(
         Operation::LayerNorm { over, epsilon } => {
             Box::new(normalization::LayerNorm::new(data, input, over, epsilon)?)
         }
+        Operation::RmsNorm { .. } => return Ok(Vec::new()),
         Operation::Reduction(it) => Box::new(reduction::Reduce::new(handle, problem, it)?),
     };
     Ok(vec![only])

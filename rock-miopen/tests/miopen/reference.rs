@@ -129,6 +129,10 @@ pub(crate) fn activate(activation: Activation, x: f64) -> Exact {
         Activation::Tanh => x.tanh(),
         Activation::Silu => x * sigmoid,
         Activation::Gelu => x * (1.0 + libm::erf(x / std::f64::consts::SQRT_2)) / 2.0,
+        Activation::GeluTanh => {
+            x * (1.0 + (std::f64::consts::FRAC_2_PI.sqrt() * (x + 0.044715 * x.powi(3))).tanh())
+                / 2.0
+        }
         other => panic!("{other:?} has no reference"),
     };
     Exact::new(value, 1.0 + x.abs())
@@ -240,4 +244,9 @@ pub(crate) fn normalize(
         let terms = (x.abs() + mean.abs() + variance.sqrt()) * factor.abs() + bias.abs();
         Exact::new((x - mean) * factor + bias, terms)
     })
+}
+
+pub(crate) fn rms_normalize(x: &Host, over: Over, scale: &Host, epsilon: f32) -> Array4<Exact> {
+    let squares = reduce(&x.pow2(), Reduction::Mean, axes_of(over)).mapv(|it| [0.0, it.value]);
+    normalize(x, &squares, [scale, &(scale * 0.0)], epsilon)
 }

@@ -13,7 +13,6 @@ fn convolutions_match_the_reference() {
 #[test]
 #[ignore = "needs MIOpen"]
 fn gradients_match_the_reference() {
-    // They have no other engine.
     assert_eq!(run(Engine::Miopen, convolution::BACKWARD), 0);
 }
 

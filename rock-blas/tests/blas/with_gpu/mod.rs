@@ -5,6 +5,7 @@ mod handles;
 mod level1;
 mod level2;
 mod level3;
+mod matmul;
 mod stock;
 mod stub;
 mod views;

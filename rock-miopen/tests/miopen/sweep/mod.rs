@@ -1,6 +1,8 @@
 //! Seeded cases of every operation, in each type and layout, compared with the reference.
 
+pub(crate) mod attention;
 pub(crate) mod convolution;
+pub(crate) mod gradients;
 pub(crate) mod normalization;
 mod operand;
 pub(crate) mod unary;

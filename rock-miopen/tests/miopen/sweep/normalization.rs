@@ -1,14 +1,15 @@
 //! Batch and layer normalisation.
 
 use ndarray::Zip;
-use rock_miopen::{BatchNorm, LayerNorm, Over, bf16, f16};
+use rock_miopen::{BatchNorm, LayerNorm, Over, RmsNorm, bf16, f16};
 
 use super::unary::long;
 use super::{Number, Sweep, Typed};
-use crate::reference::{Exact, axes_of, moments, normalize};
+use crate::reference::{Exact, axes_of, moments, normalize, rms_normalize};
 
 pub(crate) const BATCH: Typed = [batch::<f32>, batch::<f16>, batch::<bf16>];
 pub(crate) const TRAINING: Typed = [training::<f32>, training::<f16>, training::<bf16>];
+pub(crate) const RMS: Typed = [rms::<f32>, rms::<f16>, rms::<bf16>];
 pub(crate) const LAYER: Typed = [layer::<f32>, layer::<f16>, layer::<bf16>];
 
 /// Large enough to show if it is left out.
@@ -59,6 +60,25 @@ fn training<T: Number>(sweep: &mut Sweep) {
     }
 }
 
+fn rms<T: Number>(sweep: &mut Sweep) {
+    for over in [Over::Channels, Over::Sample] {
+        for dims in shapes::<T>(sweep) {
+            let Some(plan) = sweep.plan::<T, _>(RmsNorm::new(over, EPSILON), dims) else {
+                continue;
+            };
+            let (x, mut y) = (sweep.random::<T>(dims, -2.0..3.0), sweep.blank(plan.output_shape()));
+            let scale = sweep.random::<T>(members(dims, over), -2.0..2.0);
+            sweep.succeed(plan.run(x.tensor(), scale.list(), y.tensor_mut()));
+            sweep.compare(&y, &rms_normalize(&x.host, over, &scale.host, EPSILON));
+        }
+    }
+}
+
+/// The shape of a layer's parameters.
+pub(super) fn members(dims: [usize; 4], over: Over) -> [usize; 4] {
+    std::array::from_fn(|axis| if axes_of(over).contains(&axis) { dims[axis] } else { 1 })
+}
+
 fn layer<T: Number>(sweep: &mut Sweep) {
     for over in [Over::Channels, Over::Sample] {
         for dims in shapes::<T>(sweep) {
@@ -66,8 +86,7 @@ fn layer<T: Number>(sweep: &mut Sweep) {
                 continue;
             };
             let (x, mut y) = (sweep.random::<T>(dims, -2.0..3.0), sweep.blank(plan.output_shape()));
-            let mut each = [1; 4];
-            axes_of(over).iter().for_each(|&axis| each[axis] = dims[axis]);
+            let each = members(dims, over);
             let [scale, bias] = [(); 2].map(|()| sweep.random::<T>(each, -2.0..2.0));
             sweep.succeed(plan.run(x.tensor(), scale.list(), bias.list(), y.tensor_mut()));
             let own = moments(&x.host, axes_of(over));

@@ -9,7 +9,7 @@ use rock_miopen::{Element, Shape, TensorMut, TensorRef, bf16, f16};
 use super::Sweep;
 use crate::reference::{Exact, Host};
 
-pub(crate) trait Number: Element + Into<f64> {
+pub(crate) trait Number: Element + rock_array::Value + Into<f64> {
     /// The distance from 1 to the next number.
     const EPSILON: f64;
     /// Less than this may be taken for zero.

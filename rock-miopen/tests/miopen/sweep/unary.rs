@@ -16,7 +16,7 @@ pub(crate) const ACTIVATION: Typed = [activation::<f32>, activation::<f16>, acti
 pub(crate) const SOFTMAX: Typed = [softmax::<f32>, softmax::<f16>, softmax::<bf16>];
 pub(crate) const REDUCTION: Typed = [reduction::<f32>, reduction::<f16>, reduction::<bf16>];
 
-pub(super) const ACTIVATIONS: [Activation; 9] = [
+pub(super) const ACTIVATIONS: [Activation; 10] = [
     Activation::Identity,
     Activation::Relu,
     Activation::LeakyRelu(0.125),
@@ -26,6 +26,7 @@ pub(super) const ACTIVATIONS: [Activation; 9] = [
     Activation::Tanh,
     Activation::Silu,
     Activation::Gelu,
+    Activation::GeluTanh,
 ];
 
 /// Shapes whose sums are too long for one block of threads, along each kind of axis.

@@ -1,13 +1,16 @@
 //! Our own kernels, and what a plan checks on either engine.
 
+mod cache;
 mod graphs;
 mod plans;
 mod tensors;
+#[path = "../../../examples/train.rs"]
+mod train;
 mod values;
 
 use rock_miopen::Engine;
 
-use crate::sweep::{convolution, normalization, run, unary};
+use crate::sweep::{attention, convolution, gradients, normalization, run, unary};
 
 #[test]
 #[ignore = "needs a GPU"]
@@ -55,4 +58,43 @@ fn batch_norms_in_training_match_the_reference() {
 #[ignore = "needs a GPU"]
 fn layer_norms_match_the_reference() {
     run(Engine::Kernels, normalization::LAYER);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn rms_norms_match_the_reference() {
+    run(Engine::Kernels, normalization::RMS);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn convolutions_gradients_match_the_reference() {
+    run(Engine::Kernels, convolution::BACKWARD);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn gradients_agree_with_finite_differences() {
+    run(Engine::Kernels, gradients::ALL);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn attention_matches_the_reference() {
+    attention::forward::<f32>(1);
+    attention::forward::<rock_miopen::f16>(2);
+    attention::forward::<rock_miopen::bf16>(3);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn attentions_gradients_agree_with_finite_differences() {
+    attention::backward::<f32>(4);
+    attention::backward::<rock_miopen::f16>(5);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_example_learns() {
+    train::main().unwrap();
 }

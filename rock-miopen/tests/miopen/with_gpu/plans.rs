@@ -37,22 +37,10 @@ fn a_misfit_operand_is_named_and_nothing_is_written() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn our_kernels_replace_miopen_and_say_what_they_lack() {
+fn our_kernels_serve_by_default() {
     let (stream, shape) = (stream(), Shape::new([1, 2, 3, 3], Layout::Nchw));
     let convolution = Convolution::new(shape);
-    let asked = Plan::<f32, _>::with_engine(&stream, convolution, shape, Engine::Miopen);
-    let chosen = Plan::<f32, _>::new(&stream, convolution, shape).unwrap();
-    assert_eq!(chosen.engine(), Engine::Kernels);
-
-    let gradient = convolution.input_gradient();
-    let ours = Plan::<f32, _>::with_engine(&stream, gradient, shape, Engine::Kernels).unwrap_err();
-    assert!(ours.kind() == ErrorKind::Unsupported && ours.to_string().contains("gradients"));
-    match (asked, Plan::<f32, _>::new(&stream, gradient, shape)) {
-        (Ok(_), either) => assert_eq!(either.unwrap().engine(), Engine::Miopen),
-        (Err(reason), neither) => {
-            let neither = neither.unwrap_err();
-            assert_eq!(neither.kind(), ErrorKind::Unsupported);
-            assert!(neither.to_string().ends_with(&reason.to_string()), "{neither}");
-        }
-    }
+    let forward = Plan::<f32, _>::new(&stream, convolution, shape).unwrap();
+    let backward = Plan::<f32, _>::new(&stream, convolution.input_gradient(), shape).unwrap();
+    assert_eq!([forward.engine(), backward.engine()], [Engine::Kernels; 2]);
 }
