@@ -60,11 +60,14 @@ fn throughput(stream: &Stream) -> Result<()> {
     Ok(())
 }
 
-/// The host's time for a call, less that for a plain launch. Each round fits the driver's queue.
+/// The host's time for a call, less that for a plain launch with as large an argument. Each
+/// round fits the driver's queue.
 fn overhead(stream: &Stream) -> Result<()> {
     let device = stream.device();
-    let code =
-        Source::new("empty.hip", "extern \"C\" __global__ void empty(float*, float*, float*) {}");
+    let code = Source::new(
+        "empty.hip",
+        "struct Task { long long words[40]; }; extern \"C\" __global__ void empty(float*, Task) {}",
+    );
     // SAFETY: the image is the compiler's.
     let empty =
         unsafe { Module::load(device, code.compile(device.arch())?.bytes()) }?.function("empty")?;
@@ -77,7 +80,7 @@ fn overhead(stream: &Stream) -> Result<()> {
         let start = Instant::now();
         (0..100).try_for_each(|_| match turn % 4 {
             // SAFETY: the kernel does nothing.
-            0 => unsafe { empty.launch(stream, Grid::new(1, 256), [&x, &y, &z]) },
+            0 => unsafe { empty.launch(stream, Grid::new(1, 256), [&z, &[[0u64; 20]; 2]]) },
             1 => z.assign(&x + &y),
             2 => z.assign((&x * 2.0 + row).tanh() * &y),
             _ => sums.assign((&x - &y).pow2().sum_axis(1)),

@@ -86,25 +86,38 @@ DEVICE void accumulate(const Reduce& task, const Program& program, const Cursor&
   I64 along[operands];
 #pragma unroll
   for (int k = 0; k < operands; ++k) along[k] = is_across ? task.kept.axes[0].strides[k] : task.reduced.axes[0].strides[k];
+  const auto add = [&](const typename Program::template Inputs<1>& inputs, U32 count) {
+#pragma unroll
+    for (int e = 0; e < 4; ++e)
+      if (e < count) states[e] = R::add(states[e], program.value(inputs, 0, e));
+  };
+  U64 index = start + member, left[2];
+
+  // The usual case: whole quads, several in flight. Along one axis, they are a fixed step apart.
+  const bool is_flat = task.reduced.rank <= 1, is_ragged = !is_across && task.reduced.lengths[0] % 4 != 0;
+  if (is_across ? lanes == 4 : is_flat || !is_ragged) {
+    Cursor cursor = first;
+    const U32 width = task.reduced.widths[0];
+    cursor.advance(index * width, task.reduced.axes[0].strides);
 #pragma unroll 1
-  for (U64 index = start + member; index < end; index += Loads * team) {
-    typename Program::template Inputs<1> inputs[Loads];
-    U32 counts[Loads];
+    for (; index + (Loads - 1) * team + is_ragged < end; index += Loads * team) {
+      typename Program::template Inputs<1> inputs[Loads];
 #pragma unroll
-    for (int i = 0; i < Loads; ++i) {
-      counts[i] = 0;
-      if (i > 0 && index + i * team >= end) continue;
-      Cursor cursor = first;
-      U64 left[2];
-      task.reduced.find(index + i * team, cursor, left);
-      counts[i] = is_across ? lanes : U32(lesser(left[0], 4ull));
-      inputs[i] = program.template load<1>({cursor, along, along, counts[i], 1});
+      for (int i = 0; i < Loads; ++i) {
+        if (!is_flat) task.reduced.find(index + i * team, cursor = first, left);
+        inputs[i] = program.template load<1>({cursor, along, along, 4, 1});
+        cursor.advance(team * width, task.reduced.axes[0].strides);
+      }
+#pragma unroll
+      for (int i = 0; i < Loads; ++i) add(inputs[i], 4);
     }
-#pragma unroll
-    for (int i = 0; i < Loads; ++i)
-#pragma unroll
-      for (int e = 0; e < 4; ++e)
-        if (e < counts[i]) states[e] = R::add(states[e], program.value(inputs[i], 0, e));
+  }
+#pragma unroll 1
+  for (; index < end; index += team) {
+    Cursor cursor = first;
+    task.reduced.find(index, cursor, left);
+    const U32 count = is_across ? lanes : U32(lesser(left[0], 4ull));
+    add(program.template load<1>({cursor, along, along, count, 1}), count);
   }
 }
 

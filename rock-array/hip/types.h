@@ -80,7 +80,8 @@ DEVICE F16 to_f16(F32 x) {
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(narrow.bits) : "f"(x));
   return narrow;
 }
-template <class T> DEVICE T* global(U64 address) { return (T*)__cvta_global_to_generic(address); }
+// Told that the memory is global, NVRTC 13.0 never finishes compiling a reduction of bytes.
+template <class T> DEVICE T* global(U64 address) { return (T*)address; }
 #endif
 
 // As Rust's `as`. A complex number gives its real part, and is true unless both parts are zero.

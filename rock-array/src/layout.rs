@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::ops::{Bound, Range, RangeBounds};
+use std::sync::LazyLock;
 
 use ndarray::{Dimension, Ix1, IxDyn, SliceInfoElem};
 
@@ -27,6 +28,14 @@ impl Layout<Ix1> {
     #[inline]
     pub(crate) fn flat(len: usize) -> Self {
         Self { offset: 0, shape: Ix1(len), strides: Ix1(1), conj: false }
+    }
+}
+
+impl Layout<IxDyn> {
+    /// With so many empty axes.
+    #[inline(always)]
+    pub(crate) fn blank(offset: usize, rank: usize) -> Self {
+        Self { offset, shape: zeros(rank), strides: zeros(rank), conj: false }
     }
 }
 
@@ -218,8 +227,11 @@ impl<D: Dimension> Layout<D> {
     /// Without these axes, which differ and have a length of 1.
     pub(crate) fn without(&self, axes: &[usize]) -> Layout<IxDyn> {
         let rank = self.shape.ndim();
-        let mut kept = (0..rank).filter(|axis| !axes.contains(axis));
-        self.with_axes((axes.len()..rank).map(|_| self.axis(kept.next().unwrap_or_default())))
+        let mut layout =
+            Layout { conj: self.conj, ..Layout::blank(self.offset, rank - axes.len()) };
+        let kept = (0..rank).filter(|axis| !axes.contains(axis));
+        kept.enumerate().for_each(|(index, axis)| layout.set(index, self.axis(axis)));
+        layout
     }
 
     /// What ndarray's `s!` selects. `E` has an axis for each element that is not an index.
@@ -298,8 +310,33 @@ impl<D: Dimension> Layout<D> {
         })))
     }
 
+    /// The same elements under `shape`, if that differs only by axes of length 1.
+    #[inline]
+    pub(crate) fn with_unit_axes(&self, shape: &IxDyn) -> Option<Layout<IxDyn>> {
+        let (mut own, mut strides) = (self.axes().filter(|axis| axis.0 != 1), shape.clone());
+        for stride in strides.slice_mut().iter_mut().filter(|len| **len != 1) {
+            *stride = own.next().filter(|axis| axis.0 == *stride)?.1.cast_unsigned();
+        }
+        let layout = Layout { offset: self.offset, shape: shape.clone(), strides, conj: self.conj };
+        own.next().is_none().then_some(layout)
+    }
+
+    #[inline(always)]
     pub(crate) fn to_dyn(&self) -> Layout<IxDyn> {
-        self.with_axes(self.axes())
+        let mut layout =
+            Layout { conj: self.conj, ..Layout::blank(self.offset, self.shape.ndim()) };
+        self.axes().enumerate().for_each(|(index, axis)| layout.set(index, axis));
+        layout
+    }
+}
+
+/// As `IxDyn::zeros`, which takes several times as long for the usual ranks.
+#[inline(always)]
+pub(crate) fn zeros(rank: usize) -> IxDyn {
+    static USUAL: LazyLock<[IxDyn; 5]> = LazyLock::new(|| std::array::from_fn(IxDyn::zeros));
+    match USUAL.get(rank) {
+        Some(zeros) => zeros.clone(),
+        None => IxDyn::zeros(rank),
     }
 }
 

@@ -1,6 +1,6 @@
 //! What can index an axis, and how each kind is kept in bounds.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use ndarray::{Dimension, Ix1, IxDyn};
 use rock_hip::{Buffer, Stream};
@@ -56,7 +56,7 @@ fn upload<'a>(host: &[usize], stream: &'a Stream, len: usize) -> Lazy<'a> {
     if let Some(index) = host.iter().find(|&&index| index >= len) {
         return Err(out_of_bounds(index, len));
     }
-    let source = Source::Owned(Arc::new(Buffer::upload(stream, host)?));
+    let source = Source::Owned(Rc::new(Buffer::upload(stream, host)?));
     Node::load(source, Layout::row_major(IxDyn(&[host.len()]))?, Type::U64, Some(stream))
 }
 

@@ -1,18 +1,16 @@
 //! Compiling, caching and launching the kernels of expressions.
 
-use std::collections::HashMap;
 use std::sync::{LazyLock, PoisonError, RwLock};
 
 use rock_hip::{Argument, Device, Function, Grid, Module, Parts, Slice, Source, Stream, library};
 
+use rustc_hash::FxHashMap;
+
 use super::walk::THREADS;
-use crate::{Error, ErrorKind, Result};
+use crate::Result;
 
 /// Kernels loop over what a larger grid would cover.
 const MOST_BLOCKS: usize = 1 << 22;
-
-/// What every runtime takes as a kernel's arguments, less HIP's hidden ones.
-const MOST_BYTES: usize = 3840;
 
 const HEADERS: [(&str, &str); 8] = [
     ("types.h", include_str!("../../hip/types.h")),
@@ -50,10 +48,10 @@ impl Kernel {
     /// The same, found by a short `key` that determines the text, which is then not written.
     pub(super) fn cached(
         device: Device,
-        key: &[u8],
+        key: &[u64],
         text: impl FnOnce() -> String,
     ) -> Result<Self> {
-        type Kernels = HashMap<Box<[u8]>, Vec<Kernel>>;
+        type Kernels = FxHashMap<Box<[u64]>, Vec<Kernel>>;
         static KERNELS: LazyLock<RwLock<Kernels>> = LazyLock::new(RwLock::default);
         let known = KERNELS.read().unwrap_or_else(PoisonError::into_inner);
         let mut on_each = known.get(key).into_iter().flatten();
@@ -109,16 +107,4 @@ pub(super) fn preamble(header: &str, most_axes: usize, operands: usize) -> Strin
         "namespace rock {{ constexpr int most_axes = {most_axes}, operands = {operands}; }}\n\
          #include \"operations.h\"\n#include \"{header}\"\n"
     )
-}
-
-/// Fails if `words` is too long to be a kernel's argument.
-pub(super) fn check_argument(words: &[u64], shape: &[usize]) -> Result<()> {
-    if size_of_val(words) <= MOST_BYTES {
-        return Ok(());
-    }
-    let message = format!(
-        "an expression of shape {shape:?} has too many arrays for so many separate axes; call \
-         `eval` on a part of it"
-    );
-    Err(Error::new(ErrorKind::TooLarge, message))
 }

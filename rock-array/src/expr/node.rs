@@ -1,20 +1,21 @@
 //! An expression without its static types: a graph of operations, checked as it is built.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use ndarray::{Dimension, IxDyn};
 use rock_hip::{Buffer, Slice, Stream};
 
 use super::value::{Type, Value};
-use crate::layout::{Layout, check_size};
+use crate::layout::{Layout, check_size, zeros};
 use crate::{ArrayView, Error, ErrorKind, Result, shape_error};
 
 /// Bounds every recursion over a graph, its drop too.
 const MOST_DEPTH: u32 = 256;
 
 /// What one kernel holds, which bounds its arguments and its registers. An operation weighs 1.
-const MOST_WEIGHT: u32 = 160;
+pub(super) const MOST_WEIGHT: u32 = 160;
 const ARRAY_WEIGHT: u32 = 7;
+pub(super) const MOST_ARRAYS: usize = (MOST_WEIGHT / ARRAY_WEIGHT) as usize;
 
 /// A function of operations.h.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +45,7 @@ pub(super) enum Reducer {
 
 /// A node, or the first error in building it.
 pub(super) type Lazy<'a> = Result<Shared<'a>>;
-pub(super) type Shared<'a> = Arc<Node<'a>>;
+pub(super) type Shared<'a> = Rc<Node<'a>>;
 
 #[allow(unreachable_pub, reason = "part of a bound that no other crate can name")]
 #[derive(Debug)]
@@ -80,12 +81,13 @@ pub(super) enum Kind<'a> {
 #[derive(Clone, Debug)]
 pub(super) enum Source<'a> {
     Borrowed(Slice<'a, u8>),
-    Owned(Arc<Buffer<usize>>),
+    Owned(Rc<Buffer<usize>>),
     /// Evaluated first, in row-major order and in its computed type.
     Computed(Shared<'a>),
 }
 
 impl<'a> Node<'a> {
+    #[inline(always)]
     fn new(kind: Kind<'a>, element: Type, shape: IxDyn, stream: Option<&'a Stream>) -> Lazy<'a> {
         let (below, weight) = match &kind {
             Kind::Scalar(_) => (0, 1),
@@ -98,26 +100,40 @@ impl<'a> Node<'a> {
                 .fold((0, 1), |(depth, weight), it| (depth.max(it.depth), weight + it.weight)),
         };
         if below >= MOST_DEPTH {
-            let message = format!(
-                "an expression may be {MOST_DEPTH} operations deep; call `eval` on a part of it"
-            );
-            return Err(Error::new(ErrorKind::TooLarge, message));
+            return Err(too_deep());
         }
-        Ok(Arc::new(Self { kind, element, shape, stream, depth: below + 1, weight }))
+        // Allocated first, so that the node is built in its place.
+        let mut node = Rc::new_uninit();
+        let slot = Rc::get_mut(&mut node).expect("it is new");
+        slot.write(Self { kind, element, shape, stream, depth: below + 1, weight });
+        // SAFETY: it has just been written.
+        Ok(unsafe { node.assume_init() })
     }
 
     pub(super) fn scalar<T: Value>(value: T) -> Lazy<'a> {
         let mut words = [0; 2];
         bytemuck::bytes_of_mut(&mut words)[..size_of::<T>()]
             .copy_from_slice(bytemuck::bytes_of(&value));
-        Self::new(Kind::Scalar(words), T::TYPE, IxDyn(&[]), None)
+        Self::new(Kind::Scalar(words), T::TYPE, zeros(0), None)
     }
 
     pub(super) fn view<T: Value, D: Dimension>(view: &ArrayView<'a, T, D>) -> Lazy<'a> {
         let source = Source::Borrowed(view.storage.as_bytes());
-        Self::load(source, view.layout.to_dyn(), T::TYPE, Some(view.owner()))
+        let Layout { offset, conj, .. } = view.layout;
+        let rank = view.shape().len();
+        let blank = Kind::Load(source, Layout::blank(offset, rank));
+        let mut load = Self::new(blank, T::TYPE, zeros(rank), Some(view.owner()))?;
+        // Filled in its place: copying what has just been written word by word stalls a processor.
+        if let Some(Self { kind: Kind::Load(_, layout), shape, .. }) = Rc::get_mut(&mut load) {
+            for (axis, (len, stride)) in view.layout.axes().enumerate() {
+                shape[axis] = len;
+                layout.set(axis, (len, stride));
+            }
+        }
+        if conj { Self::apply(Op::Conj, T::TYPE, [Ok(load)]) } else { Ok(load) }
     }
 
+    #[inline(always)]
     pub(super) fn load(
         source: Source<'a>,
         mut layout: Layout<IxDyn>,
@@ -136,27 +152,32 @@ impl<'a> Node<'a> {
 
     /// Broadcasts the inputs. If one kernel cannot hold them, the heaviest get their own.
     pub(super) fn apply<const N: usize>(op: Op, element: Type, given: [Lazy<'a>; N]) -> Lazy<'a> {
-        let (mut inputs, mut shape, mut stream) = ([None, None, None], IxDyn(&[]), None);
+        let (mut inputs, mut stream) = ([None, None, None], None);
         for (slot, input) in inputs.iter_mut().zip(given) {
-            let input = slot.insert(input?);
-            broadcast(&mut shape, &input.shape)?;
-            stream = common_stream(stream, input.stream)?;
+            stream = common_stream(stream, slot.insert(input?).stream)?;
         }
+        let mut node = Self::new(Kind::Apply(op, inputs), element, zeros(0), stream)?;
+        if let Some(Self { kind: Kind::Apply(_, inputs), shape, .. }) = Rc::get_mut(&mut node) {
+            inputs[..N].iter().flatten().try_for_each(|input| broadcast(shape, &input.shape))?;
+        }
+        if node.weight <= MOST_WEIGHT { Ok(node) } else { node.lightened() }
+    }
+
+    /// For a new operation.
+    #[cold]
+    fn lightened(mut self: Shared<'a>) -> Lazy<'a> {
         loop {
-            let mut shared = Self::new(Kind::Apply(op, inputs), element, shape.clone(), stream)?;
-            if shared.weight <= MOST_WEIGHT {
-                return Ok(shared);
-            }
-            let weight = shared.weigh(&mut Vec::new());
-            let node = Arc::get_mut(&mut shared).expect("it is new");
+            let weight = self.weigh(&mut Vec::new());
+            let node = Rc::get_mut(&mut self).expect("it is new");
             node.weight = weight;
-            match &mut node.kind {
-                Kind::Apply(_, all) if weight > MOST_WEIGHT => inputs = std::mem::take(all),
-                _ => return Ok(shared),
+            let Kind::Apply(_, inputs) = &mut node.kind else { unreachable!("it is an operation") };
+            match inputs.iter_mut().flatten().max_by_key(|input| input.weight) {
+                Some(heaviest) if weight > MOST_WEIGHT => {
+                    *heaviest = heaviest.clone().computed()?;
+                    node.depth = node.depth.max(heaviest.depth + 1);
+                }
+                _ => return Ok(self),
             }
-            let heaviest = inputs.iter_mut().flatten().max_by_key(|input| input.weight);
-            let heaviest = heaviest.expect("an operation has an input");
-            *heaviest = heaviest.clone().computed()?;
         }
     }
 
@@ -214,9 +235,14 @@ impl<'a> Node<'a> {
 
     /// The view of it that `change` makes.
     pub(super) fn viewed(
-        self: Shared<'a>,
+        mut self: Shared<'a>,
         change: impl FnOnce(&Layout<IxDyn>) -> Result<Layout<IxDyn>>,
     ) -> Lazy<'a> {
+        if let Some(Self { kind: Kind::Load(_, layout), shape, .. }) = Rc::get_mut(&mut self) {
+            *layout = change(layout)?;
+            *shape = layout.shape.clone();
+            return Ok(self);
+        }
         let stream = self.stream;
         if let Kind::Position(layout) = &self.kind {
             return Self::position(change(layout)?, stream);
@@ -275,14 +301,24 @@ impl<'a> Node<'a> {
 }
 
 /// Makes `shape` fit `other` too, by NumPy's rule.
+#[inline]
 fn broadcast(shape: &mut IxDyn, other: &IxDyn) -> Result<()> {
-    if other.ndim() == 0 || shape == other {
-        return Ok(());
+    match shape.slice() {
+        [] => shape.clone_from(other),
+        own if fits(other.slice(), own) => {}
+        _ => widen(shape, other)?,
     }
-    if shape.ndim() == 0 {
-        shape.clone_from(other);
-        return Ok(());
-    }
+    Ok(())
+}
+
+/// Whether the shape `from` broadcasts to `to`.
+#[inline]
+pub(super) fn fits(from: &[usize], to: &[usize]) -> bool {
+    from.len() <= to.len() && from.iter().rev().zip(to.iter().rev()).all(|(a, b)| *a == 1 || a == b)
+}
+
+#[inline(never)]
+fn widen(shape: &mut IxDyn, other: &IxDyn) -> Result<()> {
     let (a, b) = (shape.slice(), other.slice());
     let (mut both, shorter) =
         if a.len() < b.len() { (other.clone(), a) } else { (shape.clone(), b) };
@@ -298,6 +334,14 @@ fn broadcast(shape: &mut IxDyn, other: &IxDyn) -> Result<()> {
     Ok(())
 }
 
+#[cold]
+fn too_deep() -> Error {
+    let message =
+        format!("an expression may be {MOST_DEPTH} operations deep; call `eval` on a part of it");
+    Error::new(ErrorKind::TooLarge, message)
+}
+
+#[inline]
 pub(super) fn common_stream<'a>(
     a: Option<&'a Stream>,
     b: Option<&'a Stream>,

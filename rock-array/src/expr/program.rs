@@ -1,12 +1,12 @@
 //! The part of a graph that one kernel computes, as a list of steps, and that kernel's text.
 
 use std::fmt::Write;
-use std::sync::Arc;
+use std::rc::Rc;
 
-use smallvec::SmallVec;
+use arrayvec::ArrayVec;
 
 use super::kernel::{self, Kernel};
-use super::node::{Kind, Node, Op, Reducer, Shared, Source};
+use super::node::{Kind, MOST_ARRAYS, MOST_WEIGHT, Node, Op, Reducer, Shared, Source};
 use super::value::Type;
 use super::walk::{Operand, Words};
 use crate::Result;
@@ -39,22 +39,28 @@ pub(super) enum Form {
     Reduce(Reducer),
 }
 
+const MOST_STEPS: usize = MOST_WEIGHT as usize;
+
+/// It lies on the stack and is filled in place, since a cached expression must cost little.
 #[derive(Debug)]
 pub(super) struct Program<'n> {
     /// The output comes first.
-    pub(super) operands: SmallVec<[Operand<'n>; 8]>,
-    output: Type,
-    scalars: SmallVec<[u64; 8]>,
-    steps: SmallVec<[Step; 32]>,
+    pub(super) operands: ArrayVec<Operand<'n>, { MOST_ARRAYS + 1 }>,
+    scalars: ArrayVec<u64, { 2 * MOST_STEPS }>,
+    steps: ArrayVec<Step, MOST_STEPS>,
     /// The steps of the nodes that may be met again.
-    shared: SmallVec<[(*const (), u8); 8]>,
+    shared: ArrayVec<(*const (), u8), MOST_STEPS>,
 }
 
 impl<'n> Program<'n> {
-    pub(super) fn new(output: Operand<'n>, element: Type) -> Self {
-        let (mut operands, scalars, steps, shared) = Default::default();
-        SmallVec::push(&mut operands, output);
-        Self { operands, output: element, scalars, steps, shared }
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self {
+            operands: ArrayVec::new(),
+            scalars: ArrayVec::new(),
+            steps: ArrayVec::new(),
+            shared: ArrayVec::new(),
+        }
     }
 
     /// Adds the steps that compute `node`, and returns the number of the last. A node's weight
@@ -64,7 +70,7 @@ impl<'n> Program<'n> {
         node: &'n Shared<'a>,
         prepare: &mut impl Prepare<'a>,
     ) -> Result<u8> {
-        let identity = Arc::as_ptr(node).cast();
+        let identity = Rc::as_ptr(node).cast();
         if let Some(known) = self.shared.iter().find(|known| known.0 == identity) {
             return Ok(known.1);
         }
@@ -72,7 +78,7 @@ impl<'n> Program<'n> {
         let step = match kind {
             Kind::Scalar(words) => {
                 let start = self.scalars.len() as u8;
-                self.scalars.extend_from_slice(&words[..element.size().div_ceil(8)]);
+                words[..element.size().div_ceil(8)].iter().for_each(|&it| self.scalars.push(it));
                 Step::Scalar(*element, start)
             }
             Kind::Load(source, layout) => {
@@ -99,7 +105,7 @@ impl<'n> Program<'n> {
         };
         let number = self.steps.len() as u8;
         self.steps.push(step);
-        if Arc::strong_count(node) > 1 {
+        if Rc::strong_count(node) > 1 {
             self.shared.push((identity, number));
         }
         Ok(number)
@@ -113,9 +119,9 @@ impl<'n> Program<'n> {
 
     /// How its kernel's argument begins: the `Program`, and the first `Cursor`.
     pub(super) fn write(&self, words: &mut Words) {
-        words.extend_from_slice(&self.scalars);
+        self.scalars.iter().for_each(|&word| words.push(word));
         words.push(0);
-        words.extend(self.operands.iter().map(|operand| operand.first));
+        self.operands.iter().for_each(|operand| words.push(operand.first));
     }
 
     /// Its kernel, which depends on no size, stride or scalar's value.
@@ -123,26 +129,29 @@ impl<'n> Program<'n> {
         &self,
         device: rock_hip::Device,
         form: Form,
+        output: Type,
         most_axes: usize,
     ) -> Result<Kernel> {
         let head = match form {
             Form::Map(rows) => [0, rows],
             Form::Reduce(reducer) => [1, reducer as u8],
         };
-        let mut key = SmallVec::<[u8; 160]>::new();
-        key.extend_from_slice(&[head[0], head[1], most_axes as u8, self.output as u8]);
+        let mut key = ArrayVec::<u64, { MOST_STEPS + 1 }>::new();
+        let word =
+            |bytes: [u8; 5]| bytes.into_iter().fold(0, |word, byte| word << 8 | u64::from(byte));
+        key.push(word([head[0], head[1], most_axes as u8, output as u8, 0]));
         for &step in &self.steps {
-            key.extend_from_slice(&match step {
+            key.push(word(match step {
                 Step::Scalar(element, _) => [u8::MAX, element as u8, 0, 0, 0],
                 Step::Load(element, _) => [u8::MAX - 1, element as u8, 0, 0, 0],
                 Step::Place(_) => [u8::MAX - 2, 0, 0, 0, 0],
                 Step::Apply(op, element, [a, b, c]) => [op as u8, element as u8, a, b, c],
-            });
+            }));
         }
-        Kernel::cached(device, &key, || self.text(form, most_axes))
+        Kernel::cached(device, &key, || self.text(form, output, most_axes))
     }
 
-    fn text(&self, form: Form, most_axes: usize) -> String {
+    fn text(&self, form: Form, output: Type, most_axes: usize) -> String {
         let (mut fields, mut loads, mut body) = (String::new(), String::new(), String::new());
         for (number, &step) in self.steps.iter().enumerate() {
             let mut input = |class: String, k| {
@@ -171,7 +180,7 @@ impl<'n> Program<'n> {
             Form::Map(rows) => ("map.h", "Map", format!("map<Program, {rows}>")),
             Form::Reduce(it) => ("reduce.h", "Reduce", format!("reduce<Program, {it:?}>")),
         };
-        let (output, words, last) = (self.output, self.scalars.len() + 1, self.steps.len() - 1);
+        let (words, last) = (self.scalars.len() + 1, self.steps.len() - 1);
         let entry =
             kernel::entry("expression", "Task", &format!("{call}(task.walk, task.program)"));
         kernel::preamble(header, most_axes, self.operands.len())

@@ -5,7 +5,7 @@ use ndarray::{Axis, Dimension, Ix0, IxDyn};
 use super::lazy::{AxisIndex, Expr, IntoExpr, length};
 use super::node::{Lazy, Node, Op, Reducer, Shared};
 use super::value::{Bool, Ordered, Sealed, Type, Value};
-use crate::layout::Layout;
+use crate::layout::{Layout, zeros};
 use crate::{Result, shape_error};
 
 /// The axes that a reduction of a `D` removes: a number or an [`Axis`], an array of up to four, a
@@ -59,7 +59,7 @@ macro_rules! axes {
 
             fn numbers(self, _: usize) -> IxDyn {
                 let $it = self;
-                IxDyn(&$numbers.map(AxisIndex::index))
+                list($numbers.into_iter().map(AxisIndex::index))
             }
         }
     )*};
@@ -75,7 +75,7 @@ axes! {
 }
 
 fn list(numbers: impl ExactSizeIterator<Item = usize>) -> IxDyn {
-    let mut list = IxDyn::zeros(numbers.len());
+    let mut list = zeros(numbers.len());
     list.slice_mut().iter_mut().zip(numbers).for_each(|(slot, number)| *slot = number);
     list
 }

@@ -1,12 +1,11 @@
 //! Evaluating a graph: the kernels that it waits for, then its own, and how threads share each.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use ndarray::{Dimension, IxDyn};
 use rock_hip::{Buffer, Slice, Stream};
 
-use super::kernel::check_argument;
-use super::node::{Kind, Reducer, Shared, Source, common_stream};
+use super::node::{Kind, Reducer, Shared, Source, common_stream, fits};
 use super::program::{Form, Prepare, Program};
 use super::value::Type;
 use super::walk::{Operand, Space, THREADS, Words, pace};
@@ -40,9 +39,8 @@ impl<'t> Target<'t> {
         Self { memory, layout, element }
     }
 
-    fn program(&self) -> Program<'t> {
-        let output = Operand::new(address(self.memory), self.layout, self.element.size());
-        Program::new(output, self.element)
+    fn operand(&self) -> Operand<'t> {
+        Operand::new(address(self.memory), self.layout, self.element.size())
     }
 }
 
@@ -61,8 +59,7 @@ impl<'a> Evaluation<'a> {
     /// Queues the values of `node`, broadcast, into `target`, which is of this stream.
     pub(super) fn store(&mut self, node: &Shared<'a>, target: Target<'_>) -> Result<()> {
         let (from, to) = (node.shape.slice(), target.layout.shape.slice());
-        let mut pairs = from.iter().rev().zip(to.iter().rev());
-        if from.len() > to.len() || !pairs.all(|(a, b)| *a == 1 || a == b) {
+        if !fits(from, to) {
             return Err(shape_error(format!("cannot broadcast the shape {from:?} to {to:?}")));
         }
         common_stream(Some(self.stream), node.stream)?;
@@ -75,8 +72,7 @@ impl<'a> Evaluation<'a> {
             Kind::Load(Source::Computed(inner), layout)
                 if from == to
                     && layout.is_row_major()
-                    && layout.len() == inner.shape.size()
-                    && let Ok(layout) = target.layout.reshaped(inner.shape.clone()) =>
+                    && let Some(layout) = target.layout.with_unit_axes(&inner.shape) =>
             {
                 self.store(inner, Target { layout: &layout, ..target })
             }
@@ -85,10 +81,12 @@ impl<'a> Evaluation<'a> {
     }
 
     fn map(&mut self, node: &Shared<'a>, target: Target<'_>) -> Result<()> {
-        let mut program = target.program();
+        let mut program = Program::new();
+        program.operands.push(target.operand());
         program.add(node, self)?;
         let (shape, operands) = (target.layout.shape.slice(), &program.operands[..]);
-        let mut space = Space::new(shape, |_| true, operands, Some(&operands[0]));
+        let mut space = Space::new();
+        space.choose(shape, |_| true, operands, Some(&operands[0]));
         let (mut rows, mut widths, mut tile_bits) = (1, [4, 1], [0, 0]);
         if let Some(other) = transposed_axis(&space, operands) {
             space.0[1..=other].rotate_right(1);
@@ -99,10 +97,14 @@ impl<'a> Evaluation<'a> {
         }
         let mut words = Words::new();
         program.write(&mut words);
-        space.write(widths, space.capacity(), operands, &mut words);
-        words.extend_from_slice(&tile_bits.map(u64::from));
-        check_argument(&words, shape)?;
-        let kernel = program.kernel(self.stream.device(), Form::Map(rows), space.capacity())?;
+        space.write(widths, space.capacity(), operands, &mut words)?;
+        words.extend(tile_bits.map(u64::from));
+        let kernel = program.kernel(
+            self.stream.device(),
+            Form::Map(rows),
+            target.element,
+            space.capacity(),
+        )?;
         let threads = space.count(widths) << (tile_bits[0] + tile_bits[1]);
         // SAFETY: every operand's layout lies inside its memory and broadcasts to the target's
         // shape, fetched indices are clamped, and each element of the target has one thread.
@@ -116,15 +118,18 @@ impl<'a> Evaluation<'a> {
         count: f64,
         target: Target<'_>,
     ) -> Result<()> {
-        let mut program = target.program();
+        let mut program = Program::new();
+        program.operands.push(target.operand());
         program.add(input, self)?;
         let (shape, operands) = (input.shape.slice(), &program.operands[..]);
         let inputs = operands[1..].iter().filter(|it| it.is_streamed);
         let guide = inputs.rev().max_by_key(|it| it.extent());
         let is_kept = |axis| shape[axis] == target.layout.shape[axis];
         let is_ordered = matches!(reducer, Reducer::ArgMin | Reducer::ArgMax);
-        let kept = Space::new(shape, is_kept, operands, guide);
-        let reduced = Space::new(shape, |it| !is_kept(it), operands, guide.filter(|_| !is_ordered));
+        let mut kept = Space::new();
+        let mut reduced = Space::new();
+        kept.choose(shape, is_kept, operands, guide);
+        reduced.choose(shape, |it| !is_kept(it), operands, guide.filter(|_| !is_ordered));
 
         // Quads lie along the axis that is nearest to contiguous.
         let first_pace = |space: &Space| Some(pace(guide?, space.0.first()?));
@@ -136,21 +141,26 @@ impl<'a> Evaluation<'a> {
         let (results, terms) = (kept.count(widths[0]), reduced.count(widths[1]));
         let (team, parts) = share(results, terms, is_across);
 
-        let (mut words, most_axes) = (Words::new(), kept.capacity().max(reduced.capacity()));
+        let most_axes = kept.capacity().max(reduced.capacity());
+        let mut words = Words::new();
         program.write(&mut words);
-        kept.write(widths[0], most_axes, operands, &mut words);
-        reduced.write(widths[1], most_axes, operands, &mut words);
+        kept.write(widths[0], most_axes, operands, &mut words)?;
+        reduced.write(widths[1], most_axes, operands, &mut words)?;
         let states = match parts {
             1 => None,
             _ => Some(scratch(self.stream, results * widths[0][0] * parts, STATE_BYTES)?),
         };
         let (tail, is_split) = (words.len(), usize::from(parts > 1));
         let sharing = [is_split, team.ilog2() as usize, parts, terms.div_ceil(parts)];
-        words.extend_from_slice(&sharing.map(|word| word as u64));
+        words.extend(sharing.map(|word| word as u64));
         words.push(states.as_ref().map_or(0, |states| address(states.as_slice())));
         words.push(count.to_bits());
-        check_argument(&words, shape)?;
-        let kernel = program.kernel(self.stream.device(), Form::Reduce(reducer), most_axes)?;
+        let kernel = program.kernel(
+            self.stream.device(),
+            Form::Reduce(reducer),
+            target.element,
+            most_axes,
+        )?;
         // SAFETY: as for `map`. Each part of each result has a state, and one team that writes it.
         unsafe { kernel.launch(target.memory, [results.saturating_mul(team), parts], &words) }?;
         if parts > 1 {
@@ -178,7 +188,7 @@ impl<'a> Prepare<'a> for Evaluation<'a> {
             Source::Owned(memory) => return Ok(address(memory.as_slice().as_bytes())),
             Source::Computed(node) => node,
         };
-        if let Some(known) = self.computed.iter().find(|known| Arc::ptr_eq(&known.0, node)) {
+        if let Some(known) = self.computed.iter().find(|known| Rc::ptr_eq(&known.0, node)) {
             return Ok(address(known.1.as_slice()));
         }
         let memory = self.compute(node)?;

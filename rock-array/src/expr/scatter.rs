@@ -136,17 +136,18 @@ impl<'s> Scatter<'s> {
             walk::Operand::new(evaluation.address(&source)?, &from, given.size()),
         ];
         let shape = layout.shape.slice();
-        let slice = Space::new(shape, |it| it != axis, &operands, Some(&operands[0]));
+        let mut slice = Space::new();
+        slice.choose(shape, |it| it != axis, &operands, Some(&operands[0]));
         let (size, chunks) = (slice.count([1, 1]), count.div_ceil(CHUNK));
         let carried = if adds && chunks > 1 { size * chunks } else { 0 };
         let carries = scratch(stream, carried, element.wide().size())?;
         let mut words = Words::from_iter(operands.map(|it| it.first));
-        slice.write([1, 1], slice.capacity(), &operands, &mut words);
+        slice.write([1, 1], slice.capacity(), &operands, &mut words)?;
         words.extend(operands.map(|it| it.stride(shape.len() - 1 - axis).cast_unsigned()));
         words.extend([keys, sources, count as u64, len as u64 - 1, CHUNK as u64]);
         words.push(address(carries.as_slice()));
 
-        let key = [2, element as u8, given as u8, slice.capacity() as u8];
+        let key = [u64::MAX, element as u64, given as u64, slice.capacity() as u64];
         let kernel = Kernel::cached(stream.device(), &key, || {
             let call = format!("scatter<{element:?}, {given:?}>(task)");
             kernel::preamble("scatter.h", slice.capacity(), 2)

@@ -1,16 +1,21 @@
 //! The order in which a kernel visits several strided arrays, as walk.h takes it.
 
-use std::ops::Range;
-
+use arrayvec::ArrayVec;
 use ndarray::Dimension;
-use smallvec::SmallVec;
 
 use crate::layout::Layout;
+use crate::{Error, ErrorKind, Result};
 
 pub(super) const THREADS: usize = 256;
 
-/// A kernel's argument.
-pub(super) type Words = SmallVec<[u64; 128]>;
+/// A kernel's argument, of at most the size that every runtime takes beside HIP's hidden ones.
+pub(super) type Words = ArrayVec<u64, 480>;
+
+/// No shape has more axes that are longer than 1.
+const MOST_AXES: usize = 64;
+
+/// The words that any argument has after its spaces.
+const TAIL: usize = 12;
 
 /// A strided array, or a counter.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +39,7 @@ impl<'l> Operand<'l> {
     }
 
     /// Its stride in bytes along an axis that is counted from the last. It is broadcast.
+    #[inline]
     pub(super) fn stride(&self, from_last: usize) -> i64 {
         match self.shape.len().checked_sub(from_last + 1) {
             Some(axis) if self.shape[axis] > 1 => self.strides[axis] as i64 * self.unit as i64,
@@ -62,35 +68,48 @@ pub(super) struct Axis {
 
 /// Axes, from the fastest.
 #[derive(Debug)]
-pub(super) struct Space(pub(super) SmallVec<[Axis; 6]>);
+pub(super) struct Space(pub(super) ArrayVec<Axis, MOST_AXES>);
 
 impl Space {
-    /// The axes of `shape` that are `chosen`, in the order that suits `guide`, or else in
+    pub(super) fn new() -> Self {
+        Self(ArrayVec::new())
+    }
+
+    /// Takes the axes of `shape` that are `chosen`, in the order that suits `guide`, or else in
     /// row-major order. Those that continue each other in every operand are joined.
-    pub(super) fn new(
+    #[inline]
+    pub(super) fn choose(
+        &mut self,
         shape: &[usize],
         chosen: impl Fn(usize) -> bool,
         operands: &[Operand<'_>],
         guide: Option<&Operand<'_>>,
-    ) -> Self {
-        let mut axes = SmallVec::<[Axis; 6]>::new();
+    ) {
+        let axes = &mut self.0;
         for (from_last, &len) in shape.iter().rev().enumerate() {
             if len != 1 && chosen(shape.len() - 1 - from_last) {
+                if len == 0 {
+                    axes.clear();
+                    return axes.push(Axis { len, from_last });
+                }
                 axes.push(Axis { len, from_last });
             }
         }
         if let Some(guide) = guide {
             axes.sort_by_key(|axis| pace(guide, axis));
         }
-        axes.dedup_by(|next, run| {
-            let continues = operands.iter().all(|it| {
-                it.stride(run.from_last).checked_mul(run.len as i64)
-                    == Some(it.stride(next.from_last))
-            });
-            run.len *= if continues { next.len } else { 1 };
-            continues
-        });
-        Self(axes)
+        let mut last = 0;
+        for index in 1..axes.len() {
+            let (run, next) = (axes[last], axes[index]);
+            let end = |it: &Operand<'_>| it.stride(run.from_last).checked_mul(run.len as i64);
+            if operands.iter().all(|it| end(it) == Some(it.stride(next.from_last))) {
+                axes[last].len *= next.len;
+            } else {
+                last += 1;
+                axes[last] = next;
+            }
+        }
+        axes.truncate(last + 1);
     }
 
     /// Kernels are compiled for so many axes, which few shapes exceed.
@@ -105,14 +124,12 @@ impl Space {
 
     /// The number of places, if the first two axes are counted in runs of these widths.
     pub(super) fn count(&self, widths: [usize; 2]) -> usize {
-        self.runs(0..self.0.len(), widths).product()
+        (0..self.0.len()).map(|axis| self.runs(axis, widths)).product()
     }
 
-    fn runs(&self, axes: Range<usize>, widths: [usize; 2]) -> impl Iterator<Item = usize> {
-        axes.map(move |axis| match widths.get(axis) {
-            Some(width) => (self.len(axis) + width - 1) >> width.ilog2(),
-            None => self.len(axis),
-        })
+    fn runs(&self, axis: usize, widths: [usize; 2]) -> usize {
+        let width = widths.get(axis).copied().unwrap_or(1);
+        (self.0[axis].len + width - 1) >> width.trailing_zeros()
     }
 
     /// Appends `Space` of walk.h. The widths are powers of two.
@@ -122,16 +139,30 @@ impl Space {
         capacity: usize,
         operands: &[Operand<'_>],
         words: &mut Words,
-    ) {
-        let rank = self.0.len();
+    ) -> Result<()> {
+        let (rank, start) = (self.0.len(), words.len());
         let head = [self.count(widths), rank, self.len(0), self.len(1), widths[0], widths[1]];
-        words.extend_from_slice(&head.map(|word| word as u64));
-        for (index, runs) in self.runs(0..rank, widths).enumerate() {
-            words.extend_from_slice(&if index + 1 < rank { divisor(runs.max(1)) } else { [0; 3] });
-            let from_last = self.0[index].from_last;
-            words.extend(operands.iter().map(|it| it.stride(from_last).cast_unsigned()));
+        let size = head.len() + capacity * (3 + operands.len());
+        if size + TAIL > words.remaining_capacity() {
+            let message = format!(
+                "an expression has too many arrays for {rank} separate axes; call `eval` on a part of it"
+            );
+            return Err(Error::new(ErrorKind::TooLarge, message));
         }
-        words.resize(words.len() + (capacity - rank) * (3 + operands.len()), 0);
+        static ZEROS: [u64; 480] = [0; 480];
+        words.try_extend_from_slice(&ZEROS[..size]).expect("there is room");
+        let (first, axes) = words[start..].split_at_mut(head.len());
+        first.copy_from_slice(&head.map(|word| word as u64));
+        for (index, axis) in self.0.iter().enumerate() {
+            let (runs, strides) = axes[index * (3 + operands.len())..].split_at_mut(3);
+            if index + 1 < rank {
+                runs.copy_from_slice(&divisor(self.runs(index, widths)));
+            }
+            for (stride, operand) in strides.iter_mut().zip(operands) {
+                *stride = operand.stride(axis.from_last).cast_unsigned();
+            }
+        }
+        Ok(())
     }
 }
 
