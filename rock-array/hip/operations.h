@@ -23,7 +23,7 @@ ROCK_REAL(Floor, floor) ROCK_REAL(Ceil, ceil) ROCK_REAL(Round, round) ROCK_REAL(
 #define ROCK_REAL(Name, function)                              \
   DEVICE F32 Name(F32 x, F32 y) { return function##f(x, y); } \
   DEVICE F64 Name(F64 x, F64 y) { return function(x, y); }
-ROCK_REAL(Powf, pow) ROCK_REAL(Atan2, atan2) ROCK_REAL(Hypot, hypot) ROCK_REAL(Rem, fmod) ROCK_REAL(Copysign, copysign)
+ROCK_REAL(Powf, pow) ROCK_REAL(Atan2, atan2) ROCK_REAL(RoughHypot, hypot) ROCK_REAL(Rem, fmod) ROCK_REAL(Copysign, copysign)
 #undef ROCK_REAL
 
 template <class T> DEVICE bool Less(T a, T b) { return a < b; }
@@ -39,6 +39,13 @@ template <class R> DEVICE bool IsInfinite(Complex<R> z) { return !IsNan(z) && (I
 template <class T> DEVICE bool IsFinite(T x) { return !IsNan(x) && !IsInfinite(x); }
 template <class T> DEVICE T Minimum(T a, T b) { return b < a || b != b ? b : a; }
 template <class T> DEVICE T Maximum(T a, T b) { return b > a || b != b ? b : a; }
+
+// A library's error of an ulp would make the largest number infinite.
+template <class T>
+DEVICE T Hypot(T x, T y) {
+  const T large = Maximum(Abs(x), Abs(y));
+  return Minimum(Abs(x), Abs(y)) < large * T(0x1p-30) ? large : RoughHypot(x, y);
+}
 
 template <class T> DEVICE T BitAnd(T a, T b) { return a & b; }
 template <class T> DEVICE T BitOr(T a, T b) { return a | b; }

@@ -151,7 +151,8 @@ DEVICE void reduce(const Reduce& task, const Program& program) {
         for (int e = 0; e < 4; ++e)
           if (e < lanes) states[e] = R::merge(states[e], parts[part * task.kept.count * width + e]);
     } else if (is_live) {
-      accumulate<Program, R, (operands <= 3 ? 4 : operands <= 5 ? 2 : 1)>(task, program, cursor, lanes, member, states);
+      constexpr int bytes = sizeof(typename Program::template Inputs<1>);
+      accumulate<Program, R, (bytes <= 64 ? 8 : bytes <= 128 ? 4 : bytes <= 256 ? 2 : 1)>(task, program, cursor, lanes, member, states);
       if (!is_across) states[0] = R::merge(R::merge(states[0], states[1]), R::merge(states[2], states[3]));
     }
 

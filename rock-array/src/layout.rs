@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::ops::{Bound, Range, RangeBounds};
-use std::sync::LazyLock;
 
 use ndarray::{Dimension, Ix1, IxDyn, SliceInfoElem};
 
@@ -28,14 +27,6 @@ impl Layout<Ix1> {
     #[inline]
     pub(crate) fn flat(len: usize) -> Self {
         Self { offset: 0, shape: Ix1(len), strides: Ix1(1), conj: false }
-    }
-}
-
-impl Layout<IxDyn> {
-    /// With so many empty axes.
-    #[inline(always)]
-    pub(crate) fn blank(offset: usize, rank: usize) -> Self {
-        Self { offset, shape: zeros(rank), strides: zeros(rank), conj: false }
     }
 }
 
@@ -140,20 +131,12 @@ impl<D: Dimension> Layout<D> {
 
     /// Whether the elements fill their span, with the axes in this order.
     pub(crate) fn is_dense(&self, order: &[usize]) -> bool {
-        self.is_dense_in(order.iter().copied())
-    }
-
-    pub(crate) fn is_row_major(&self) -> bool {
-        self.is_dense_in(0..self.shape.ndim())
-    }
-
-    fn is_dense_in(&self, order: impl DoubleEndedIterator<Item = usize>) -> bool {
         let mut step = 1;
-        let follows = |axis: usize| {
+        let follows = |&axis: &usize| {
             let (len, stride) = self.axis(axis);
             len == 1 || stride == std::mem::replace(&mut step, stride.wrapping_mul(len as isize))
         };
-        self.is_empty() || order.rev().all(follows)
+        self.is_empty() || order.iter().rev().all(follows)
     }
 
     /// Fails unless each axis steps over all that the smaller strides reach.
@@ -222,16 +205,6 @@ impl<D: Dimension> Layout<D> {
             true => (1, 1),
             false => self.axis(it - usize::from(it > axis)),
         })))
-    }
-
-    /// Without these axes, which differ and have a length of 1.
-    pub(crate) fn without(&self, axes: &[usize]) -> Layout<IxDyn> {
-        let rank = self.shape.ndim();
-        let mut layout =
-            Layout { conj: self.conj, ..Layout::blank(self.offset, rank - axes.len()) };
-        let kept = (0..rank).filter(|axis| !axes.contains(axis));
-        kept.enumerate().for_each(|(index, axis)| layout.set(index, self.axis(axis)));
-        layout
     }
 
     /// What ndarray's `s!` selects. `E` has an axis for each element that is not an index.
@@ -310,33 +283,8 @@ impl<D: Dimension> Layout<D> {
         })))
     }
 
-    /// The same elements under `shape`, if that differs only by axes of length 1.
-    #[inline]
-    pub(crate) fn with_unit_axes(&self, shape: &IxDyn) -> Option<Layout<IxDyn>> {
-        let (mut own, mut strides) = (self.axes().filter(|axis| axis.0 != 1), shape.clone());
-        for stride in strides.slice_mut().iter_mut().filter(|len| **len != 1) {
-            *stride = own.next().filter(|axis| axis.0 == *stride)?.1.cast_unsigned();
-        }
-        let layout = Layout { offset: self.offset, shape: shape.clone(), strides, conj: self.conj };
-        own.next().is_none().then_some(layout)
-    }
-
-    #[inline(always)]
     pub(crate) fn to_dyn(&self) -> Layout<IxDyn> {
-        let mut layout =
-            Layout { conj: self.conj, ..Layout::blank(self.offset, self.shape.ndim()) };
-        self.axes().enumerate().for_each(|(index, axis)| layout.set(index, axis));
-        layout
-    }
-}
-
-/// As `IxDyn::zeros`, which takes several times as long for the usual ranks.
-#[inline(always)]
-pub(crate) fn zeros(rank: usize) -> IxDyn {
-    static USUAL: LazyLock<[IxDyn; 5]> = LazyLock::new(|| std::array::from_fn(IxDyn::zeros));
-    match USUAL.get(rank) {
-        Some(zeros) => zeros.clone(),
-        None => IxDyn::zeros(rank),
+        self.with_axes(self.axes())
     }
 }
 

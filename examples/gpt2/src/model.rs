@@ -60,8 +60,11 @@ impl Model {
         let (load, width) = (Loader(stream, weights), config.n_embd);
         let block = |index| {
             let norm = |name| load.affine(&format!("h.{index}.{name}"), Ix1(width));
-            let linear = |name, from, to| {
-                load.affine(&format!("h.{index}.{name}"), Ix2(from * width, to * width))
+            // Column-major, so that more workgroups share the product with one token.
+            let linear = |name, from, to| -> Result<_> {
+                let Affine(weight, bias) =
+                    load.affine(&format!("h.{index}.{name}"), Ix2(from * width, to * width))?;
+                Ok(Affine(weight.to_order(&[1, 0])?, bias))
             };
             Ok(Block {
                 norms: [norm("ln_1")?, norm("ln_2")?],
@@ -101,7 +104,7 @@ impl Model {
         };
         Pass::new(self, count)?.queue(&Array::upload(stream, prompt)?, &mut state)?;
         let pass = Pass::new(self, 1)?;
-        let step = stream.capture(|| pass.queue(&state.next.to_owned()?, &mut state))?;
+        let step = stream.capture(|| pass.queue(&state.next.into_expr().eval()?, &mut state))?;
         Ok(Text { state, step, left: more, has_begun: false })
     }
 }

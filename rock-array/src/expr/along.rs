@@ -23,9 +23,9 @@ pub trait AlongAxis<'a>: IntoExpr<'a> {
     ) -> Expr<'a, Self::Element, Self::Dim> {
         self.into_expr().then(|source| {
             let axis = axis.index();
-            let len = length(source.shape.slice(), axis)?;
+            let len = length(&*source.shape, axis)?;
             let (indices, is_checked) = indices.values(source.stream(), len);
-            let after = source.shape.ndim() - 1 - axis;
+            let after = source.shape.len() - 1 - axis;
             let widen =
                 |it: &Layout<IxDyn>| (0..after).try_fold(it.clone(), |it, _| it.with_new_axis(1));
             let indices = if after == 0 { indices? } else { indices?.viewed(widen)? };
@@ -42,12 +42,12 @@ pub trait AlongAxis<'a>: IntoExpr<'a> {
         indices: impl Indices<'a, Dim = Self::Dim>,
     ) -> Expr<'a, Self::Element, Self::Dim> {
         self.into_expr().then(|source| {
-            let (axis, shape) = (axis.index(), source.shape.slice());
+            let (axis, shape) = (axis.index(), &*source.shape);
             let len = length(shape, axis)?;
             let (indices, is_checked) = indices.values(source.stream(), len);
             let indices = indices?;
-            if indices.shape.ndim() != shape.len() {
-                let given = indices.shape.slice();
+            if indices.shape.len() != shape.len() {
+                let given = &*indices.shape;
                 return Err(shape_error(format!(
                     "indices of shape {given:?} need as many axes as the shape {shape:?}"
                 )));
@@ -63,7 +63,7 @@ pub trait AlongAxis<'a>: IntoExpr<'a> {
     ) -> Result<Array<<Self::Element as Value>::Sum, Self::Dim>> {
         let (axis, element) = (axis.index(), <Self::Element as Value>::Sum::TYPE);
         let terms = self.into_expr().node?;
-        let len = length(terms.shape.slice(), axis)?;
+        let len = length(&*terms.shape, axis)?;
         let sums: Array<_, _> = Expr::new(terms.cast(element)).eval()?;
         if !sums.is_empty() {
             let outer = sums.shape()[..axis].iter().product();
@@ -128,7 +128,7 @@ fn order<D: Dimension>(
     axis: usize,
     top: Option<usize>,
 ) -> Result<(rock_hip::Buffer<usize>, Layout<D>)> {
-    let (shape, stream) = (values.shape.slice(), values.stream());
+    let (shape, stream) = (&*values.shape, values.stream());
     let len = length(shape, axis)?;
     let wanted = top.unwrap_or(len);
     if wanted > len {
@@ -140,7 +140,7 @@ fn order<D: Dimension>(
     let keys = Node::apply(Op::SortKey, key, [Ok(values.clone())]);
     let keys = if top.is_some() { Node::apply(Op::Not, key, [keys]) } else { keys }?;
     let axis_last = Vec::from_iter((0..shape.len()).filter(|&it| it != axis).chain([axis]));
-    let layout = Layout::dense(values.shape.clone(), &axis_last)?;
+    let layout = Layout::dense(values.shape.to_dyn(), &axis_last)?;
     let memory = scratch(stream, layout.len(), key.size())?;
     // SAFETY: the layout is dense, and the memory is new.
     let target = unsafe { Target::new(memory.as_slice(), &layout, key) };

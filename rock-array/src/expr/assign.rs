@@ -4,9 +4,9 @@ use ndarray::Dimension;
 use rock_hip::Pod;
 
 use super::lazy::{Expr, Operand};
-use super::node::{Lazy, Node, Op, Source};
+use super::node::{Node, Op};
 use super::value::Value;
-use crate::{Array, ArrayViewMut, IntoView, Result};
+use crate::{Array, ArrayBase, ArrayViewMut, IntoView, Result};
 
 /// What can be assigned to an array of `T`: anything that is [`IntoView`], or an [`Expr`].
 ///
@@ -29,7 +29,7 @@ impl<'s, T: Pod, V: IntoView<'s, T>> Assign<T, &'s ()> for V {
 
 impl<T: Value, E: Dimension> Assign<T, ()> for Expr<'_, T, E> {
     fn assign_to<D: Dimension>(self, target: &mut ArrayViewMut<'_, T, D>) -> Result<()> {
-        target.store(self.node)
+        target.store(&self.node?)
     }
 }
 
@@ -52,7 +52,7 @@ impl<T: Pod, D: Dimension> ArrayViewMut<'_, T, D> {
 impl<T: Value, D: Dimension> ArrayViewMut<'_, T, D> {
     /// Sets every element.
     pub fn fill(&mut self, value: T) -> Result<()> {
-        self.store(Node::scalar(value))
+        self.store(&Node::scalar(value)?)
     }
 
     /// Replaces its elements with an expression of their old values.
@@ -73,11 +73,6 @@ impl<T: Value, D: Dimension> ArrayViewMut<'_, T, D> {
         change: impl FnOnce(Expr<'s, T, D>) -> R,
     ) -> Result<()> {
         update(self.view_mut(), change)
-    }
-
-    pub(super) fn store(&mut self, node: Lazy<'_>) -> Result<()> {
-        let node = node?;
-        self.write(|mut evaluation, target| evaluation.store(&node, target))
     }
 }
 
@@ -107,10 +102,9 @@ fn update<'s, T: Value, D: Dimension, R: Operand<'s, T>>(
     mut view: ArrayViewMut<'s, T, D>,
     change: impl FnOnce(Expr<'s, T, D>) -> R,
 ) -> Result<()> {
-    let (memory, stream) = (view.storage.0.as_bytes(), view.storage.0.stream());
-    let old = Node::load(Source::Borrowed(memory), view.layout.to_dyn(), T::TYPE, Some(stream))?;
+    let old = Node::view(&ArrayBase { storage: view.storage.0, layout: view.layout.clone() })?;
     let new = change(Expr::new(Ok(old.clone()))).into_term().0?;
     let new = if new.reads_elsewhere(&old) { new.computed()? } else { new };
     // An operation at the root keeps a computed array from going straight to the target.
-    view.store(Node::apply(Op::Cast, T::TYPE, [Ok(new)]))
+    view.store(&Node::apply(Op::Cast, T::TYPE, [Ok(new)])?)
 }

@@ -57,7 +57,7 @@ fn upload<'a>(host: &[usize], stream: &'a Stream, len: usize) -> Lazy<'a> {
         return Err(out_of_bounds(index, len));
     }
     let source = Source::Owned(Rc::new(Buffer::upload(stream, host)?));
-    Node::load(source, Layout::row_major(IxDyn(&[host.len()]))?, Type::U64, Some(stream))
+    Node::load(source, &Layout::row_major(IxDyn(&[host.len()]))?, Type::U64, Some(stream))
 }
 
 macro_rules! on_the_host {

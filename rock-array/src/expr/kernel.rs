@@ -96,7 +96,7 @@ impl Kernel {
 /// Defines the kernel `name` as `call`, which may use its argument `task` of this type.
 pub(super) fn entry(name: &str, task: &str, call: &str) -> String {
     format!(
-        "extern \"C\" __global__ void __launch_bounds__({THREADS}) {name}(const rock::{task} task) \
+        "extern \"C\" __global__ void __launch_bounds__({THREADS}, 1) {name}(const rock::{task} task) \
          {{\n  using namespace rock;\n  {call};\n}}\n"
     )
 }

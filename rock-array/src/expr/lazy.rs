@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use half::{bf16, f16};
 use ndarray::{Dimension, IntoDimension, Ix0, Ix1, IxDyn};
 use num_complex::{Complex32, Complex64};
-use rock_hip::{Buffer, Stream};
+use rock_hip::Stream;
 
 use super::node::{Lazy, Node, Op, Shared};
 use super::run::{Evaluation, Target};
@@ -54,7 +54,7 @@ impl<'a> Expr<'a, usize, Ix1> {
     /// The numbers `0..len`, which take no memory.
     pub fn indices(stream: &'a Stream, len: usize) -> Self {
         let layout = Layout::row_major(IxDyn(&[len]));
-        Self::new(layout.and_then(|layout| Node::position(layout, Some(stream))))
+        Self::new(layout.and_then(|layout| Node::position(&layout, Some(stream))))
     }
 }
 
@@ -62,13 +62,11 @@ impl<'a, T: Value, D: Dimension> Expr<'a, T, D> {
     /// Queues its values into a new, row-major array.
     pub fn eval(&self) -> Result<Array<T, D>> {
         let node = self.node.as_ref().map_err(Clone::clone)?;
-        let layout = Layout::row_major(node.shape.clone())?;
+        let mut shape = D::zeros(node.shape.len());
+        shape.slice_mut().copy_from_slice(&node.shape);
         // SAFETY: the array is returned only once a write of each element has been queued.
-        let storage = unsafe { Buffer::<T>::uninit(node.stream(), layout.len()) }?;
-        // SAFETY: the layout is dense, and the memory is new.
-        let target = unsafe { Target::new(storage.as_slice().as_bytes(), &layout, T::TYPE) };
-        Evaluation::new(node.stream()).store(node, target)?;
-        Ok(ArrayBase { layout: layout.with_axes(layout.axes()), storage })
+        let mut array = unsafe { Array::uninit(node.stream(), shape) }?;
+        array.view_mut().store(node).map(|()| array)
     }
 
     /// Evaluates it, waits for the stream, and returns its values.
@@ -78,7 +76,7 @@ impl<'a, T: Value, D: Dimension> Expr<'a, T, D> {
 
     /// The length of each axis, or the error in building it.
     pub fn shape(&self) -> Result<&[usize]> {
-        self.node.as_ref().map(|node| node.shape.slice()).map_err(Clone::clone)
+        self.node.as_ref().map(|node| &*node.shape).map_err(Clone::clone)
     }
 
     /// The complex conjugate. Other types are unchanged.
@@ -183,6 +181,15 @@ impl<'a, T: Value, D: Dimension> IntoExpr<'a> for &Expr<'a, T, D> {
     }
 }
 
+impl<'a, T: Value, S: Storage<Element = T>, D: Dimension> IntoExpr<'a> for &'a ArrayBase<S, D> {
+    type Element = T;
+    type Dim = D;
+
+    fn into_expr(self) -> Expr<'a, T, D> {
+        Expr::new(Node::array(self))
+    }
+}
+
 macro_rules! views {
     ($([$($generics:tt)*] $type:ty: $dim:ty;)*) => {$(
         impl<'a, $($generics)*> IntoExpr<'a> for $type {
@@ -197,7 +204,6 @@ macro_rules! views {
 }
 
 views! {
-    [T: Value, S: Storage<Element = T>, D: Dimension] &'a ArrayBase<S, D>: D;
     [T: Value, D: Dimension] ArrayView<'a, T, D>: D;
     [T: Value + Element, S: Storage<Element = T>, B: Batch] &'a MatrixBase<S, B>: B::MatrixDim;
     [T: Value + Element, B: Batch] MatrixRef<'a, T, B>: B::MatrixDim;
@@ -256,14 +262,9 @@ scalars! {
 }
 
 impl<T: Value, D: Dimension> ArrayViewMut<'_, T, D> {
-    /// Gives `queue` an evaluation, and this view as its target.
-    pub(super) fn write<'a>(
-        &'a self,
-        queue: impl FnOnce(Evaluation<'a>, Target<'_>) -> Result<()>,
-    ) -> Result<()> {
-        let layout = self.layout.to_dyn();
+    pub(super) fn store(&mut self, node: &Shared<'_>) -> Result<()> {
         // SAFETY: a mutable view lies inside its memory, and is the only view of its elements.
-        let target = unsafe { Target::new(self.memory().as_bytes(), &layout, T::TYPE) };
-        queue(Evaluation::new(self.stream()), target)
+        let target = unsafe { Target::new(self.memory().as_bytes(), &self.layout, T::TYPE) };
+        Evaluation::new(self.stream()).store(node, target)
     }
 }

@@ -24,7 +24,7 @@ impl<T: Value, D: Dimension> Array<T, D> {
     /// A row-major array of ones.
     pub fn ones(stream: &Stream, shape: impl IntoDimension<Dim = D>) -> Result<Self> {
         let mut array = Self::zeros(stream, shape)?;
-        array.view_mut().store(Node::scalar(1u8)).map(|()| array)
+        array.view_mut().store(&Node::scalar(1u8)?).map(|()| array)
     }
 }
 

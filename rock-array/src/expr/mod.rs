@@ -18,6 +18,7 @@ mod reductions;
 mod run;
 mod scan;
 mod scatter;
+mod shape;
 mod sort;
 mod value;
 mod walk;

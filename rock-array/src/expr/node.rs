@@ -5,9 +5,10 @@ use std::rc::Rc;
 use ndarray::{Dimension, IxDyn};
 use rock_hip::{Buffer, Slice, Stream};
 
+use super::shape::{Dims, Places, broadcast, fits};
 use super::value::{Type, Value};
-use crate::layout::{Layout, check_size, zeros};
-use crate::{ArrayView, Error, ErrorKind, Result, shape_error};
+use crate::layout::Layout;
+use crate::{ArrayBase, ArrayView, Error, ErrorKind, Result, Storage};
 
 /// Bounds every recursion over a graph, its drop too.
 const MOST_DEPTH: u32 = 256;
@@ -52,7 +53,7 @@ pub(super) type Shared<'a> = Rc<Node<'a>>;
 pub struct Node<'a> {
     pub(super) kind: Kind<'a>,
     pub(super) element: Type,
-    pub(super) shape: IxDyn,
+    pub(super) shape: Dims<'a>,
     /// `None` if it is made of scalars alone.
     pub(super) stream: Option<&'a Stream>,
     depth: u32,
@@ -65,11 +66,11 @@ pub(super) enum Kind<'a> {
     /// The bytes of a value of the node's type.
     Scalar([u64; 2]),
     /// Elements of the node's type.
-    Load(Source<'a>, Layout<IxDyn>),
+    Load(Source<'a>, Places<'a>),
     /// The addresses of elements of this type, for [`Op::Fetch`].
-    Address(Source<'a>, Layout<IxDyn>, Type),
+    Address(Source<'a>, Places<'a>, Type),
     /// The position that a layout gives each index.
-    Position(Layout<IxDyn>),
+    Position(Places<'a>),
     Apply(Op, [Option<Shared<'a>>; 3]),
     /// Indices, which are an error unless they lie below this length.
     Checked(Shared<'a>, usize),
@@ -88,7 +89,7 @@ pub(super) enum Source<'a> {
 
 impl<'a> Node<'a> {
     #[inline(always)]
-    fn new(kind: Kind<'a>, element: Type, shape: IxDyn, stream: Option<&'a Stream>) -> Lazy<'a> {
+    fn new(kind: Kind<'a>, element: Type, shape: Dims<'a>, stream: Option<&'a Stream>) -> Lazy<'a> {
         let (below, weight) = match &kind {
             Kind::Scalar(_) => (0, 1),
             Kind::Load(Source::Computed(it), _) | Kind::Address(Source::Computed(it), ..) => {
@@ -102,64 +103,77 @@ impl<'a> Node<'a> {
         if below >= MOST_DEPTH {
             return Err(too_deep());
         }
-        // Allocated first, so that the node is built in its place.
-        let mut node = Rc::new_uninit();
-        let slot = Rc::get_mut(&mut node).expect("it is new");
-        slot.write(Self { kind, element, shape, stream, depth: below + 1, weight });
-        // SAFETY: it has just been written.
-        Ok(unsafe { node.assume_init() })
+        Ok(Rc::new(Self { kind, element, shape, stream, depth: below + 1, weight }))
     }
 
     pub(super) fn scalar<T: Value>(value: T) -> Lazy<'a> {
         let mut words = [0; 2];
         bytemuck::bytes_of_mut(&mut words)[..size_of::<T>()]
             .copy_from_slice(bytemuck::bytes_of(&value));
-        Self::new(Kind::Scalar(words), T::TYPE, zeros(0), None)
+        Self::new(Kind::Scalar(words), T::TYPE, Dims::Borrowed(&[]), None)
     }
 
-    pub(super) fn view<T: Value, D: Dimension>(view: &ArrayView<'a, T, D>) -> Lazy<'a> {
-        let source = Source::Borrowed(view.storage.as_bytes());
-        let Layout { offset, conj, .. } = view.layout;
-        let rank = view.shape().len();
-        let blank = Kind::Load(source, Layout::blank(offset, rank));
-        let mut load = Self::new(blank, T::TYPE, zeros(rank), Some(view.owner()))?;
-        // Filled in its place: copying what has just been written word by word stalls a processor.
-        if let Some(Self { kind: Kind::Load(_, layout), shape, .. }) = Rc::get_mut(&mut load) {
-            for (axis, (len, stride)) in view.layout.axes().enumerate() {
-                shape[axis] = len;
-                layout.set(axis, (len, stride));
-            }
-        }
-        if conj { Self::apply(Op::Conj, T::TYPE, [Ok(load)]) } else { Ok(load) }
-    }
-
-    #[inline(always)]
-    pub(super) fn load(
-        source: Source<'a>,
-        mut layout: Layout<IxDyn>,
-        element: Type,
-        stream: Option<&'a Stream>,
+    #[inline]
+    pub(super) fn array<T: Value, D: Dimension>(
+        array: &'a ArrayBase<impl Storage<Element = T>, D>,
     ) -> Lazy<'a> {
-        let (shape, is_conjugated) = (layout.shape.clone(), std::mem::take(&mut layout.conj));
-        let load = Self::new(Kind::Load(source, layout), element, shape, stream);
+        let strides = Dims::Borrowed(bytemuck::cast_slice(array.strides()));
+        let places =
+            (Places { offset: array.layout.offset, strides }, Dims::Borrowed(array.shape()));
+        Self::memory(array.memory().as_bytes(), places, T::TYPE, array.layout.conj)
+    }
+
+    #[inline]
+    pub(super) fn view<T: Value, D: Dimension>(view: &ArrayView<'a, T, D>) -> Lazy<'a> {
+        Self::memory(
+            view.storage.as_bytes(),
+            Places::copied(&view.layout),
+            T::TYPE,
+            view.layout.conj,
+        )
+    }
+
+    #[inline]
+    fn memory(
+        memory: Slice<'a, u8>,
+        (places, shape): (Places<'a>, Dims<'a>),
+        element: Type,
+        is_conjugated: bool,
+    ) -> Lazy<'a> {
+        let load = Kind::Load(Source::Borrowed(memory), places);
+        let load = Self::new(load, element, shape, Some(memory.stream()));
         if is_conjugated { Self::apply(Op::Conj, element, [load]) } else { load }
     }
 
-    pub(super) fn position(layout: Layout<IxDyn>, stream: Option<&'a Stream>) -> Lazy<'a> {
-        let shape = layout.shape.clone();
-        Self::new(Kind::Position(layout), Type::U64, shape, stream)
+    pub(super) fn load(
+        source: Source<'a>,
+        layout: &Layout<IxDyn>,
+        element: Type,
+        stream: Option<&'a Stream>,
+    ) -> Lazy<'a> {
+        let (places, shape) = Places::copied(layout);
+        Self::new(Kind::Load(source, places), element, shape, stream)
+    }
+
+    pub(super) fn position(layout: &Layout<IxDyn>, stream: Option<&'a Stream>) -> Lazy<'a> {
+        let (places, shape) = Places::copied(layout);
+        Self::new(Kind::Position(places), Type::U64, shape, stream)
     }
 
     /// Broadcasts the inputs. If one kernel cannot hold them, the heaviest get their own.
     pub(super) fn apply<const N: usize>(op: Op, element: Type, given: [Lazy<'a>; N]) -> Lazy<'a> {
-        let (mut inputs, mut stream) = ([None, None, None], None);
-        for (slot, input) in inputs.iter_mut().zip(given) {
-            stream = common_stream(stream, slot.insert(input?).stream)?;
+        let mut given = given.into_iter();
+        let first = given.next().expect("an operation has an input")?;
+        let (second, third) = (given.next().transpose()?, given.next().transpose()?);
+        let (mut shape, mut stream) = (first.shape.clone(), first.stream);
+        for other in [&second, &third].into_iter().flatten() {
+            stream = common_stream(stream, other.stream)?;
+            if !fits(&other.shape, &shape) {
+                shape = broadcast(&shape, &other.shape)?;
+            }
         }
-        let mut node = Self::new(Kind::Apply(op, inputs), element, zeros(0), stream)?;
-        if let Some(Self { kind: Kind::Apply(_, inputs), shape, .. }) = Rc::get_mut(&mut node) {
-            inputs[..N].iter().flatten().try_for_each(|input| broadcast(shape, &input.shape))?;
-        }
+        let node =
+            Self::new(Kind::Apply(op, [Some(first), second, third]), element, shape, stream)?;
         if node.weight <= MOST_WEIGHT { Ok(node) } else { node.lightened() }
     }
 
@@ -221,34 +235,41 @@ impl<'a> Node<'a> {
     /// The same values, from a kernel of their own.
     pub(super) fn computed(self: Shared<'a>) -> Lazy<'a> {
         let (element, stream) = (self.element.computed(), self.stream);
-        let layout = Layout::row_major(self.shape.clone())?;
-        Self::load(Source::Computed(self), layout, element, stream)
+        let (shape, places) =
+            (self.shape.clone(), Places { offset: 0, strides: self.shape.dense_strides() });
+        Self::new(Kind::Load(Source::Computed(self), places), element, shape, stream)
     }
 
     /// Where its values are, or will be: their source, layout and type.
     pub(super) fn stored(self: Shared<'a>) -> Result<(Source<'a>, Layout<IxDyn>, Type)> {
         match &self.kind {
-            Kind::Load(source, layout) => Ok((source.clone(), layout.clone(), self.element)),
+            Kind::Load(source, places) => {
+                Ok((source.clone(), places.layout(&self.shape), self.element))
+            }
             _ => self.computed()?.stored(),
         }
     }
 
     /// The view of it that `change` makes.
     pub(super) fn viewed(
-        mut self: Shared<'a>,
+        self: Shared<'a>,
         change: impl FnOnce(&Layout<IxDyn>) -> Result<Layout<IxDyn>>,
     ) -> Lazy<'a> {
-        if let Some(Self { kind: Kind::Load(_, layout), shape, .. }) = Rc::get_mut(&mut self) {
-            *layout = change(layout)?;
-            *shape = layout.shape.clone();
-            return Ok(self);
-        }
         let stream = self.stream;
-        if let Kind::Position(layout) = &self.kind {
-            return Self::position(change(layout)?, stream);
+        if let Kind::Position(places) = &self.kind {
+            return Self::position(&change(&places.layout(&self.shape))?, stream);
         }
         let (source, layout, element) = self.stored()?;
-        Self::load(source, change(&layout)?, element, stream)
+        Self::load(source, &change(&layout)?, element, stream)
+    }
+
+    /// Without these axes, which differ and have a length of 1.
+    pub(super) fn without(mut self: Shared<'a>, axes: &[usize]) -> Lazy<'a> {
+        let Some(Self { kind: Kind::Load(_, places), shape, .. }) = Rc::get_mut(&mut self) else {
+            return self.computed()?.without(axes);
+        };
+        (places.strides, *shape) = (places.strides.without(axes), shape.without(axes));
+        Ok(self)
     }
 
     /// Combines the values into `shape`, which is its own with 1 for each reduced axis.
@@ -256,7 +277,7 @@ impl<'a> Node<'a> {
         self: Shared<'a>,
         reducer: Reducer,
         element: Type,
-        shape: IxDyn,
+        shape: Dims<'a>,
         count: f64,
     ) -> Lazy<'a> {
         let stream = self.stream;
@@ -284,8 +305,8 @@ impl<'a> Node<'a> {
         let (source, mut layout, element) = self.stored()?;
         let (len, stride) = layout.axis(axis);
         layout.set(axis, (1, 0));
-        let shape = layout.shape.clone();
-        let address = Self::new(Kind::Address(source, layout, element), Type::U64, shape, stream);
+        let (places, shape) = Places::copied(&layout);
+        let address = Self::new(Kind::Address(source, places, element), Type::U64, shape, stream);
         let stride = Self::scalar(stride.wrapping_mul(element.size() as isize));
         let taken = Self::apply(Op::Fetch, element, [address, indices, stride])?;
         if len == 0 && taken.shape.size() > 0 {
@@ -298,40 +319,6 @@ impl<'a> Node<'a> {
     pub(super) fn stream(&self) -> &'a Stream {
         self.stream.expect("an expression has an array")
     }
-}
-
-/// Makes `shape` fit `other` too, by NumPy's rule.
-#[inline]
-fn broadcast(shape: &mut IxDyn, other: &IxDyn) -> Result<()> {
-    match shape.slice() {
-        [] => shape.clone_from(other),
-        own if fits(other.slice(), own) => {}
-        _ => widen(shape, other)?,
-    }
-    Ok(())
-}
-
-/// Whether the shape `from` broadcasts to `to`.
-#[inline]
-pub(super) fn fits(from: &[usize], to: &[usize]) -> bool {
-    from.len() <= to.len() && from.iter().rev().zip(to.iter().rev()).all(|(a, b)| *a == 1 || a == b)
-}
-
-#[inline(never)]
-fn widen(shape: &mut IxDyn, other: &IxDyn) -> Result<()> {
-    let (a, b) = (shape.slice(), other.slice());
-    let (mut both, shorter) =
-        if a.len() < b.len() { (other.clone(), a) } else { (shape.clone(), b) };
-    for (len, &given) in both.slice_mut().iter_mut().rev().zip(shorter.iter().rev()) {
-        match *len {
-            1 => *len = given,
-            _ if given == 1 || given == *len => {}
-            _ => return Err(shape_error(format!("the shapes {a:?} and {b:?} do not broadcast"))),
-        }
-    }
-    check_size(both.slice())?;
-    *shape = both;
-    Ok(())
 }
 
 #[cold]

@@ -7,6 +7,7 @@ use arrayvec::ArrayVec;
 
 use super::kernel::{self, Kernel};
 use super::node::{Kind, MOST_ARRAYS, MOST_WEIGHT, Node, Op, Reducer, Shared, Source};
+use super::shape::Places;
 use super::value::Type;
 use super::walk::{Operand, Words};
 use crate::Result;
@@ -74,22 +75,25 @@ impl<'n> Program<'n> {
         if let Some(known) = self.shared.iter().find(|known| known.0 == identity) {
             return Ok(known.1);
         }
-        let Node { kind, element, .. } = &**node;
+        let Node { kind, element, shape, .. } = &**node;
+        let operand = |start, places: &'n Places<'a>, unit| {
+            Operand::new(start, unit, places.offset, [shape, &places.strides])
+        };
         let step = match kind {
             Kind::Scalar(words) => {
                 let start = self.scalars.len() as u8;
                 words[..element.size().div_ceil(8)].iter().for_each(|&it| self.scalars.push(it));
                 Step::Scalar(*element, start)
             }
-            Kind::Load(source, layout) => {
-                let operand = Operand::new(prepare.address(source)?, layout, element.size());
+            Kind::Load(source, places) => {
+                let operand = operand(prepare.address(source)?, places, element.size());
                 Step::Load(*element, self.operand(operand, true))
             }
-            Kind::Address(source, layout, pointee) => {
-                let operand = Operand::new(prepare.address(source)?, layout, pointee.size());
+            Kind::Address(source, places, pointee) => {
+                let operand = operand(prepare.address(source)?, places, pointee.size());
                 Step::Place(self.operand(operand, false))
             }
-            Kind::Position(layout) => Step::Place(self.operand(Operand::new(0, layout, 1), false)),
+            Kind::Position(places) => Step::Place(self.operand(operand(0, places, 1), false)),
             Kind::Checked(indices, len) => {
                 prepare.check(indices, *len)?;
                 return self.add(indices, prepare);

@@ -4,8 +4,9 @@ use ndarray::{Axis, Dimension, Ix0, IxDyn};
 
 use super::lazy::{AxisIndex, Expr, IntoExpr, length};
 use super::node::{Lazy, Node, Op, Reducer, Shared};
+use super::shape::Dims;
 use super::value::{Bool, Ordered, Sealed, Type, Value};
-use crate::layout::{Layout, zeros};
+use crate::layout::Layout;
 use crate::{Result, shape_error};
 
 /// The axes that a reduction of a `D` removes: a number or an [`Axis`], an array of up to four, a
@@ -16,8 +17,8 @@ pub trait Axes<D> {
     /// Whether the result still has them.
     const ARE_KEPT: bool = false;
 
-    /// Their numbers, in an array of `rank` axes.
-    fn numbers(self, rank: usize) -> IxDyn;
+    /// Gives `take` their numbers, in an array of `rank` axes.
+    fn with_numbers<R>(self, rank: usize, take: impl FnOnce(&[usize]) -> R) -> R;
 }
 
 /// Has a reduction keep these axes with a length of 1, so that its result broadcasts against its input.
@@ -29,24 +30,24 @@ impl<D: Dimension, A: Axes<D>> Axes<D> for Keep<A> {
     type Output = D;
     const ARE_KEPT: bool = true;
 
-    fn numbers(self, rank: usize) -> IxDyn {
-        self.0.numbers(rank)
+    fn with_numbers<R>(self, rank: usize, take: impl FnOnce(&[usize]) -> R) -> R {
+        self.0.with_numbers(rank, take)
     }
 }
 
 impl<D: Dimension> Axes<D> for std::ops::RangeFull {
     type Output = Ix0;
 
-    fn numbers(self, rank: usize) -> IxDyn {
-        list(0..rank)
+    fn with_numbers<R>(self, rank: usize, take: impl FnOnce(&[usize]) -> R) -> R {
+        take(&Dims::from_fn(rank, |axis| axis))
     }
 }
 
 impl<D: Dimension, A: AxisIndex> Axes<D> for &[A] {
     type Output = IxDyn;
 
-    fn numbers(self, _: usize) -> IxDyn {
-        list(self.iter().map(|axis| axis.index()))
+    fn with_numbers<R>(self, _: usize, take: impl FnOnce(&[usize]) -> R) -> R {
+        take(&Dims::from_fn(self.len(), |at| self[at].index()))
     }
 }
 
@@ -57,9 +58,9 @@ macro_rules! axes {
         impl<D: Dimension, $($generics)*> Axes<D> for $type {
             type Output = $output;
 
-            fn numbers(self, _: usize) -> IxDyn {
+            fn with_numbers<R>(self, _: usize, take: impl FnOnce(&[usize]) -> R) -> R {
                 let $it = self;
-                list($numbers.into_iter().map(AxisIndex::index))
+                take(&$numbers.map(AxisIndex::index))
             }
         }
     )*};
@@ -74,28 +75,23 @@ axes! {
     [A: AxisIndex] [A; 4]: Less<Less<Less<Less<D>>>>, |it| it;
 }
 
-fn list(numbers: impl ExactSizeIterator<Item = usize>) -> IxDyn {
-    let mut list = zeros(numbers.len());
-    list.slice_mut().iter_mut().zip(numbers).for_each(|(slot, number)| *slot = number);
-    list
-}
-
 /// An expression, and the axes that are reduced in it.
 struct Reduction<'a> {
     input: Shared<'a>,
-    axes: IxDyn,
+    axes: Dims<'a>,
 }
 
 impl<'a> Reduction<'a> {
     /// The number of values in each result.
     fn count(&self) -> usize {
-        self.axes.slice().iter().map(|&axis| self.input.shape[axis]).product()
+        self.axes.iter().map(|&axis| self.input.shape[axis]).product()
     }
 
     /// Reduces `values`, which have the input's shape, and keeps the axes.
     fn of(&self, values: Lazy<'a>, reducer: Reducer, element: Type, count: f64) -> Lazy<'a> {
-        let mut shape = self.input.shape.clone();
-        self.axes.slice().iter().for_each(|&axis| shape[axis] = 1);
+        let own = &self.input.shape;
+        let shape =
+            Dims::from_fn(own.len(), |it| if self.axes.contains(&it) { 1 } else { own[it] });
         values?.reduce(reducer, element, shape, count)
     }
 
@@ -124,7 +120,7 @@ impl<'a> Reduction<'a> {
     }
 
     fn extreme(&self, reducer: Reducer, element: Type) -> Lazy<'a> {
-        let (shape, axes) = (self.input.shape.slice(), self.axes.slice());
+        let (shape, axes) = (&*self.input.shape, &*self.axes);
         if self.count() == 0 {
             return Err(shape_error(format!(
                 "the axes {axes:?} of the shape {shape:?} are empty, and so have no extreme"
@@ -134,7 +130,7 @@ impl<'a> Reduction<'a> {
             return self.plain(reducer, element);
         }
         let reduced = (0..shape.len()).map(|it| if axes.contains(&it) { shape[it] } else { 1 });
-        let positions = Node::position(Layout::row_major(list(reduced))?, None);
+        let positions = Node::position(&Layout::row_major(IxDyn(&Vec::from_iter(reduced)))?, None);
         let indexed = Node::apply(Op::WithIndex, element, [Ok(self.input.clone()), positions]);
         // This node has no type that could be stored, and nothing but the reduction reads it.
         self.of(indexed, reducer, element, 1.0)
@@ -170,13 +166,14 @@ fn reduce<'a, E: IntoExpr<'a>, A: Axes<E::Dim>, T: Value>(
     compute: impl FnOnce(&Reduction<'a>, Type) -> Lazy<'a>,
 ) -> Expr<'a, T, A::Output> {
     input.into_expr().then(|input| {
-        let reduction = Reduction { axes: axes.numbers(input.shape.ndim()), input };
-        let (shape, axes) = (reduction.input.shape.slice(), reduction.axes.slice());
+        let reduction =
+            Reduction { axes: axes.with_numbers(input.shape.len(), Dims::copied), input };
+        let (shape, axes) = (&*reduction.input.shape, &*reduction.axes);
         check_axes(shape, axes)?;
         let result = compute(&reduction, T::TYPE)?;
-        let result = if A::ARE_KEPT { result } else { result.viewed(|it| Ok(it.without(axes)))? };
+        let result = if A::ARE_KEPT { result } else { result.without(axes)? };
         match A::Output::NDIM {
-            Some(rank) if rank != result.shape.ndim() => Err(shape_error(format!(
+            Some(rank) if rank != result.shape.len() => Err(shape_error(format!(
                 "reducing the axes {axes:?} of the shape {shape:?} does not leave {rank}"
             ))),
             _ => Ok(result),

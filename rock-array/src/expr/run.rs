@@ -2,18 +2,19 @@
 
 use std::rc::Rc;
 
-use ndarray::{Dimension, IxDyn};
+use ndarray::Dimension;
 use rock_hip::{Buffer, Slice, Stream};
 
-use super::node::{Kind, Reducer, Shared, Source, common_stream, fits};
+use super::node::{Kind, Reducer, Shared, Source, common_stream};
 use super::program::{Form, Prepare, Program};
+use super::shape::{Dims, fits};
 use super::value::Type;
 use super::walk::{Operand, Space, THREADS, Words, pace};
 use crate::layout::Layout;
 use crate::{Error, ErrorKind, Result, shape_error};
 
 /// A reduction is spread over about so many threads, on any device, so that its bits are the same.
-const REDUCING_THREADS: usize = 1 << 19;
+const REDUCING_THREADS: usize = 1 << 18;
 /// The fewest and the most quads that one thread should add in a row. The most bounds rounding errors.
 const STEPS: [usize; 2] = [16, 4096];
 /// The bytes of the largest `State` of reduce.h.
@@ -23,7 +24,9 @@ const STATE_BYTES: usize = 16;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Target<'t> {
     memory: Slice<'t, u8>,
-    layout: &'t Layout<IxDyn>,
+    offset: usize,
+    shape: &'t [usize],
+    strides: &'t [usize],
     element: Type,
 }
 
@@ -33,14 +36,29 @@ impl<'t> Target<'t> {
     /// The layout lies inside the memory, and has no element twice. Its elements may be written.
     pub(super) unsafe fn new(
         memory: Slice<'t, u8>,
-        layout: &'t Layout<IxDyn>,
+        layout: &'t Layout<impl Dimension>,
         element: Type,
     ) -> Self {
-        Self { memory, layout, element }
+        let (shape, strides) = (layout.shape.slice(), bytemuck::cast_slice(layout.strides()));
+        Self { memory, offset: layout.offset, shape, strides, element }
     }
 
     fn operand(&self) -> Operand<'t> {
-        Operand::new(address(self.memory), self.layout, self.element.size())
+        Operand::new(
+            address(self.memory),
+            self.element.size(),
+            self.offset,
+            [self.shape, self.strides],
+        )
+    }
+
+    /// Its strides under `shape`, if that differs only by axes of length 1.
+    fn strides_as(&self, shape: &[usize]) -> Option<Dims<'static>> {
+        let mut own = self.shape.iter().zip(self.strides).filter(|axis| *axis.0 != 1);
+        let is_same = own.clone().map(|axis| axis.0).eq(shape.iter().filter(|&&len| len != 1));
+        let next =
+            |axis: usize| if shape[axis] == 1 { 0 } else { own.next().map_or(0, |it| *it.1) };
+        is_same.then(|| Dims::from_fn(shape.len(), next))
     }
 }
 
@@ -58,23 +76,23 @@ impl<'a> Evaluation<'a> {
 
     /// Queues the values of `node`, broadcast, into `target`, which is of this stream.
     pub(super) fn store(&mut self, node: &Shared<'a>, target: Target<'_>) -> Result<()> {
-        let (from, to) = (node.shape.slice(), target.layout.shape.slice());
+        let (from, to) = (&*node.shape, target.shape);
         if !fits(from, to) {
             return Err(shape_error(format!("cannot broadcast the shape {from:?} to {to:?}")));
         }
         common_stream(Some(self.stream), node.stream)?;
-        if target.layout.is_empty() {
+        if to.contains(&0) {
             return Ok(());
         }
         match &node.kind {
             Kind::Reduce(reducer, input, count) => self.reduce(*reducer, input, *count, target),
             // What would only be copied goes straight to the target.
-            Kind::Load(Source::Computed(inner), layout)
-                if from == to
-                    && layout.is_row_major()
-                    && let Some(layout) = target.layout.with_unit_axes(&inner.shape) =>
+            Kind::Load(Source::Computed(inner), places)
+                if from.iter().eq(to)
+                    && is_row_major(from, &places.strides)
+                    && let Some(strides) = target.strides_as(&inner.shape) =>
             {
-                self.store(inner, Target { layout: &layout, ..target })
+                self.store(inner, Target { shape: &inner.shape, strides: &strides, ..target })
             }
             _ => self.map(node, target),
         }
@@ -84,7 +102,7 @@ impl<'a> Evaluation<'a> {
         let mut program = Program::new();
         program.operands.push(target.operand());
         program.add(node, self)?;
-        let (shape, operands) = (target.layout.shape.slice(), &program.operands[..]);
+        let (shape, operands) = (target.shape, &program.operands[..]);
         let mut space = Space::new();
         space.choose(shape, |_| true, operands, Some(&operands[0]));
         let (mut rows, mut widths, mut tile_bits) = (1, [4, 1], [0, 0]);
@@ -121,10 +139,10 @@ impl<'a> Evaluation<'a> {
         let mut program = Program::new();
         program.operands.push(target.operand());
         program.add(input, self)?;
-        let (shape, operands) = (input.shape.slice(), &program.operands[..]);
+        let (shape, operands) = (&*input.shape, &program.operands[..]);
         let inputs = operands[1..].iter().filter(|it| it.is_streamed);
         let guide = inputs.rev().max_by_key(|it| it.extent());
-        let is_kept = |axis| shape[axis] == target.layout.shape[axis];
+        let is_kept = |axis| shape[axis] == target.shape[axis];
         let is_ordered = matches!(reducer, Reducer::ArgMin | Reducer::ArgMax);
         let mut kept = Space::new();
         let mut reduced = Space::new();
@@ -174,9 +192,18 @@ impl<'a> Evaluation<'a> {
 
     /// The values of `node`, in row-major order and in its computed type.
     pub(super) fn compute(&mut self, node: &Shared<'a>) -> Result<Buffer<u8>> {
-        let (layout, element) = (Layout::row_major(node.shape.clone())?, node.element.computed());
-        let memory = scratch(self.stream, layout.len(), element.size())?;
-        self.store(node, Target { memory: memory.as_slice(), layout: &layout, element })?;
+        let (strides, element) = (node.shape.dense_strides(), node.element.computed());
+        let memory = scratch(self.stream, node.shape.size(), element.size())?;
+        self.store(
+            node,
+            Target {
+                memory: memory.as_slice(),
+                offset: 0,
+                shape: &node.shape,
+                strides: &strides,
+                element,
+            },
+        )?;
         Ok(memory)
     }
 }
@@ -205,7 +232,7 @@ impl<'a> Prepare<'a> for Evaluation<'a> {
             return Ok(());
         }
         // A negative index becomes a huge one.
-        let ones = IxDyn(&vec![1; indices.shape.ndim()]);
+        let ones = Dims::from_fn(indices.shape.len(), |_| 1);
         let greatest =
             indices.clone().cast(Type::U64)?.reduce(Reducer::Max, Type::U64, ones, 1.0)?;
         let greatest: u64 = bytemuck::pod_read_unaligned(&self.compute(&greatest)?.download()?);
@@ -230,6 +257,11 @@ pub(super) fn address(memory: Slice<'_, u8>) -> u64 {
 pub(super) fn scratch(stream: &Stream, len: usize, size: usize) -> Result<Buffer<u8>> {
     // SAFETY: as said, and it never leaves this crate.
     unsafe { Buffer::uninit(stream, len.saturating_mul(size)) }
+}
+
+fn is_row_major(shape: &[usize], strides: &[usize]) -> bool {
+    let mut axes = shape.iter().zip(strides).rev().filter(|axis| *axis.0 != 1);
+    axes.try_fold(1, |step, (len, &stride)| (stride == step).then(|| step * len)).is_some()
 }
 
 /// A later axis along which an input is contiguous, if it is not along the first.

@@ -127,13 +127,13 @@ impl<'s> Scatter<'s> {
             Some((keys, from)) => (address(keys.as_slice()), address(from.as_slice().as_bytes())),
             None => {
                 let (source, layout, _) = indices.clone().stored()?;
-                (walk::Operand::new(evaluation.address(&source)?, &layout, 8).first, 0)
+                (walk::Operand::of(evaluation.address(&source)?, &layout, 8).first, 0)
             }
         };
 
         let operands = [
-            walk::Operand::new(address(memory), &layout, element.size()),
-            walk::Operand::new(evaluation.address(&source)?, &from, given.size()),
+            walk::Operand::of(address(memory), &layout, element.size()),
+            walk::Operand::of(evaluation.address(&source)?, &from, given.size()),
         ];
         let shape = layout.shape.slice();
         let mut slice = Space::new();

@@ -31,11 +31,25 @@ pub(super) struct Operand<'l> {
 }
 
 impl<'l> Operand<'l> {
-    /// `layout` counts from the address `start`.
-    pub(super) fn new<D: Dimension>(start: u64, layout: &'l Layout<D>, unit: usize) -> Self {
-        let first = start.wrapping_add(layout.offset.wrapping_mul(unit) as u64);
-        let (shape, strides) = (layout.shape.slice(), layout.strides());
-        Self { first, unit, is_streamed: true, shape, strides }
+    /// The elements that `strides` and `offset` give, counted from the address `start`.
+    #[inline]
+    pub(super) fn new(
+        start: u64,
+        unit: usize,
+        offset: usize,
+        [shape, strides]: [&'l [usize]; 2],
+    ) -> Self {
+        let first = start.wrapping_add(offset.wrapping_mul(unit) as u64);
+        Self { first, unit, is_streamed: true, shape, strides: bytemuck::cast_slice(strides) }
+    }
+
+    pub(super) fn of<D: Dimension>(start: u64, layout: &'l Layout<D>, unit: usize) -> Self {
+        Self::new(
+            start,
+            unit,
+            layout.offset,
+            [layout.shape.slice(), bytemuck::cast_slice(layout.strides())],
+        )
     }
 
     /// Its stride in bytes along an axis that is counted from the last. It is broadcast.

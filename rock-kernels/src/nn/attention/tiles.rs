@@ -78,18 +78,6 @@ impl Tile {
 
     /// The kernel for many queries, of this one's type and width.
     pub(super) fn forward(self, device: Device) -> Self {
-        if let Ok(it) = std::env::var("TILE") {
-            // TUNING
-            let n: Vec<usize> = it.split(',').map(|it| it.parse().unwrap()).collect(); // TUNING
-            return Self {
-                method: if n.len() == 4 {
-                    Threads([n[0], n[1], n[2], n[3]])
-                } else {
-                    Waves([n[0], n[1], n[2]])
-                },
-                ..self
-            }; // TUNING
-        } // TUNING
         let arch = device.arch();
         let has_matrices = match arch.target_id() {
             Some(id) => catalog::amd::has_matrix_instructions(id.target()),
