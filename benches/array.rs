@@ -74,24 +74,36 @@ fn overhead(stream: &Stream) -> Result<()> {
     let [x, y, mut z] =
         [(); 3].map(|()| Array::<f32, _>::zeros(stream, (8, 8)).expect("256 bytes are free"));
     let (row, mut sums) = (y.slice(s![0, ..])?, Array::<f32, _>::zeros(stream, 8)?);
-    let names = ["a plain launch", "x + y", "tanh(2x + row) y", "sum((x - y)², axis 1)"];
-    let mut times = [const { Vec::<Duration>::new() }; 4];
-    for turn in 0..800 {
+    let (x, y) = (&x, &y);
+    let (sum, fused, reduced) =
+        (|| x + y, || (x * 2.0 + row).tanh() * y, || (x - y).pow2().sum_axis(1));
+    let kept = (sum(), fused(), reduced());
+    let mut times = [const { Vec::<Duration>::new() }; 7];
+    for case in (0..times.len()).cycle().take(201 * times.len()) {
         let start = Instant::now();
-        (0..100).try_for_each(|_| match turn % 4 {
+        (0..100).try_for_each(|_| match case {
+            0 => z.assign(&kept.0),
+            1 => z.assign(sum()),
+            2 => z.assign(&kept.1),
+            3 => z.assign(fused()),
+            4 => sums.assign(&kept.2),
+            5 => sums.assign(reduced()),
             // SAFETY: the kernel does nothing.
-            0 => unsafe { empty.launch(stream, Grid::new(1, 256), [&z, &[[0u64; 20]; 2]]) },
-            1 => z.assign(&x + &y),
-            2 => z.assign((&x * 2.0 + row).tanh() * &y),
-            _ => sums.assign((&x - &y).pow2().sum_axis(1)),
+            _ => unsafe { empty.launch(stream, Grid::new(1, 256), [&z, &[[0u64; 20]; 2]]) },
         })?;
-        times[turn % 4].push(start.elapsed() / 100);
+        times[case].push(start.elapsed() / 100);
         stream.synchronize()?;
     }
-    let medians = times.map(|mut times| times.select_nth_unstable(100).1.as_secs_f64() * 1e6);
-    println!("{:<24} {:6.2} µs on the host", names[0], medians[0]);
-    for (name, median) in names.into_iter().zip(medians).skip(1) {
-        println!("{name:<24} {:+6.2} µs to build, find and assign", median - medians[0]);
+    let [rest @ .., plain] = times.map(|mut it| it.select_nth_unstable(100).1.as_secs_f64() * 1e6);
+    println!("a plain launch takes the host {plain:.2} µs, and a cached expression adds:");
+    for (name, pair) in
+        ["x + y", "tanh(2x + row) y", "sum((x - y)², axis 1)"].into_iter().zip(rest.chunks(2))
+    {
+        println!(
+            "{name:<24} {:6.2} µs; {:.2} µs if it is built anew each time",
+            pair[0] - plain,
+            pair[1] - plain
+        );
     }
     Ok(())
 }

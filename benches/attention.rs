@@ -19,19 +19,9 @@ fn main() -> Result<()> {
     let mut rows = Vec::new();
     for measure in [measure::<f32>, measure::<f16>, measure::<bf16>] {
         for shape in SHAPES {
-            if let Ok(only) = std::env::var("ONLY")
-                && !only.contains(char::from(b'0' + rows.len() as u8))
-            {
-                rows.push((String::new(), 0.0, 0.0));
-                continue;
-            } // TUNING
             rows.push(measure(&stream, shape)?);
         }
     }
-    if std::env::var("ONLY").is_ok() {
-        println!("{:.0?}", Vec::from_iter(rows.iter().map(|it| it.1)));
-        return Ok(());
-    } // TUNING
     let names = rows.iter().map(|row| row.0.clone());
     let peers = peers(&Vec::from_iter(["attention".into()].into_iter().chain(names)));
     for (row, (name, ours, operations)) in rows.iter().enumerate() {

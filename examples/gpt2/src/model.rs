@@ -13,15 +13,18 @@ use crate::weights::Weights;
 /// A row for each token.
 type Rows = Array<f32, Ix2>;
 
-/// A weight and a bias.
-#[derive(Debug)]
-struct Affine<D>(Array<f32, D>, Array<f32, Ix1>);
+/// A scale and a bias.
+type Norm = [Array<f32, Ix1>; 2];
+
+/// The input of a linear layer ends with so many ones, and the layer's matrix with its bias and rows
+/// of zeros. That saves a launch for each layer, and keeps the rows aligned.
+const EXTRA: usize = 4;
 
 #[derive(Debug)]
 struct Block {
-    norms: [Affine<Ix1>; 2],
+    norms: [Norm; 2],
     /// To queries, keys and values; from attention; into the hidden layer; out of it.
-    linear: [Affine<Ix2>; 4],
+    linear: [Rows; 4],
 }
 
 /// GPT-2's weights on a device.
@@ -32,7 +35,7 @@ pub struct Model {
     tokens: Rows,
     positions: Rows,
     blocks: Vec<Block>,
-    last_norm: Affine<Ix1>,
+    last_norm: Norm,
 }
 
 struct Loader<'a>(&'a Stream, &'a Weights<'a>);
@@ -48,9 +51,20 @@ impl Loader<'_> {
         Ok(array)
     }
 
-    fn affine<D: Dimension>(&self, name: &str, shape: D) -> Result<Affine<D>> {
-        let bias = self.array(&format!("{name}.bias"), Ix1(shape[shape.ndim() - 1]))?;
-        Ok(Affine(self.array(&format!("{name}.weight"), shape)?, bias))
+    fn norm(&self, name: &str, width: usize) -> Result<Norm> {
+        let part = |part| self.array(&format!("{name}.{part}"), Ix1(width));
+        Ok([part("weight")?, part("bias")?])
+    }
+
+    /// Column-major, so that more workgroups share the product with one token.
+    fn linear(&self, name: &str, inputs: usize, outputs: usize) -> Result<Rows> {
+        let weight = self.array(&format!("{name}.weight"), Ix2(inputs, outputs))?;
+        let mut all = Array::zeros_in(self.0, (inputs + EXTRA, outputs), &[1, 0])?;
+        all.view_mut().slice(s![..inputs, ..])?.assign(&weight)?;
+        all.view_mut()
+            .slice(s![inputs, ..])?
+            .assign(&self.array(&format!("{name}.bias"), Ix1(outputs))?)?;
+        Ok(all)
     }
 }
 
@@ -59,12 +73,9 @@ impl Model {
     pub fn new(stream: &Stream, config: Config, weights: &Weights<'_>) -> Result<Self> {
         let (load, width) = (Loader(stream, weights), config.n_embd);
         let block = |index| {
-            let norm = |name| load.affine(&format!("h.{index}.{name}"), Ix1(width));
-            // Column-major, so that more workgroups share the product with one token.
-            let linear = |name, from, to| -> Result<_> {
-                let Affine(weight, bias) =
-                    load.affine(&format!("h.{index}.{name}"), Ix2(from * width, to * width))?;
-                Ok(Affine(weight.to_order(&[1, 0])?, bias))
+            let norm = |name| load.norm(&format!("h.{index}.{name}"), width);
+            let linear = |name, from, to| {
+                load.linear(&format!("h.{index}.{name}"), from * width, to * width)
             };
             Ok(Block {
                 norms: [norm("ln_1")?, norm("ln_2")?],
@@ -81,7 +92,7 @@ impl Model {
             tokens: load.array("wte.weight", Ix2(config.vocab_size, width))?,
             positions: load.array("wpe.weight", Ix2(config.n_positions, width))?,
             blocks: (0..config.n_layer).map(block).collect::<Result<_>>()?,
-            last_norm: load.affine("ln_f", Ix1(width))?,
+            last_norm: load.norm("ln_f", width)?,
             config,
         })
     }
@@ -103,7 +114,7 @@ impl Model {
             next: Array::zeros(stream, 1)?,
         };
         Pass::new(self, count)?.queue(&Array::upload(stream, prompt)?, &mut state)?;
-        let pass = Pass::new(self, 1)?;
+        let mut pass = Pass::new(self, 1)?;
         let step = stream.capture(|| pass.queue(&state.next.into_expr().eval()?, &mut state))?;
         Ok(Text { state, step, left: more, has_begun: false })
     }
@@ -119,11 +130,13 @@ struct State {
     next: Array<usize, Ix1>,
 }
 
-/// The plans for so many tokens at once.
+/// The plans and the memory for so many tokens at once.
 struct Pass<'a> {
     model: &'a Model,
     norm: Plan<f32, LayerNorm>,
     gelu: Plan<f32, Activation>,
+    /// For the input of most layers, the hidden layer, and the queries, keys and values.
+    buffers: [Rows; 3],
 }
 
 impl<'a> Pass<'a> {
@@ -132,10 +145,12 @@ impl<'a> Pass<'a> {
         let shape = |widths| Shape::new([count, widths * config.n_embd, 1, 1], Layout::Nchw);
         let norm =
             Plan::new(stream, LayerNorm::new(Over::Channels, config.layer_norm_epsilon), shape(1))?;
-        Ok(Self { model, norm, gelu: Plan::new(stream, Activation::GeluTanh, shape(4))? })
+        let ones = |widths, extra| Array::ones(stream, (count, widths * config.n_embd + extra));
+        let buffers = [ones(1, EXTRA)?, ones(4, EXTRA)?, ones(3, 0)?];
+        Ok(Self { model, norm, gelu: Plan::new(stream, Activation::GeluTanh, shape(4))?, buffers })
     }
 
-    fn queue(&self, tokens: &Array<usize, Ix1>, state: &mut State) -> rock_array::Result<()> {
+    fn queue(&mut self, tokens: &Array<usize, Ix1>, state: &mut State) -> rock_array::Result<()> {
         let Model { config, blas, .. } = self.model;
         let (stream, count, heads, width) =
             (blas.stream(), tokens.len(), config.n_head, config.n_embd);
@@ -144,35 +159,30 @@ impl<'a> Pass<'a> {
         let embedded = self.model.tokens.select(0, Clamped(tokens));
         let mut x = (embedded + self.model.positions.select(0, Clamped(&places))).eval()?;
 
-        let linear = |input: &Rows, Affine(weight, bias): &Affine<Ix2>| {
-            let mut output = bias.view().broadcast((count, bias.len()))?.into_expr().eval()?;
-            blas.gemm(1.0, input, weight, 1.0, &mut output).map(|()| output)
-        };
-        let add_linear = |x: &mut Rows, input: &Rows, Affine(weight, bias): &Affine<Ix2>| {
-            x.update(|x| x + bias)?;
-            blas.gemm(1.0, input, weight, 1.0, x)
-        };
         let attention = Attention::new().causal().lengths(&state.length);
-        let mut y = Array::zeros(stream, (count, width))?;
-        for (Block { norms, linear: layers }, cache) in
-            self.model.blocks.iter().zip(&mut state.caches)
-        {
-            self.norm.run(&x, &norms[0].0, &norms[0].1, &mut y)?;
-            let all = linear(&y, &layers[0])?.reshape((count, 3, heads, width / heads))?;
-            let (queries, new) = all.view().permuted_axes([1, 2, 0, 3])?.split_at(0, 1)?;
+        let [y, hidden, all] = &mut self.buffers;
+        let (own, own_hidden) = (s![.., ..width], s![.., ..4 * width]);
+        let normalise = |x: &Rows, [scale, bias]: &Norm, y: &mut Rows| {
+            self.norm.run(x, scale, bias, y.view_mut().slice(own)?)
+        };
+        for (Block { norms, linear }, cache) in self.model.blocks.iter().zip(&mut state.caches) {
+            normalise(&x, &norms[0], y)?;
+            blas.gemm(1.0, &*y, &linear[0], 0.0, &mut *all)?;
+            let parts = all.view().reshape((count, 3, heads, width / heads))?;
+            let (queries, new) = parts.permuted_axes([1, 2, 0, 3])?.split_at(0, 1)?;
             cache.scatter(2, Clamped(&places), new)?;
             let (keys, values) = cache.view().split_at(0, 1)?;
-            let by_head = y.view_mut().reshape((1, count, heads, width / heads))?;
+            let by_head = y.view_mut().slice(own)?.reshape((1, count, heads, width / heads))?;
             attention.run(queries, keys, values, by_head.permuted_axes([0, 2, 1, 3])?)?;
-            add_linear(&mut x, &y, &layers[1])?;
+            blas.gemm(1.0, &*y, &linear[1], 1.0, &mut x)?;
 
-            self.norm.run(&x, &norms[1].0, &norms[1].1, &mut y)?;
-            let mut hidden = linear(&y, &layers[2])?;
-            self.gelu.run_in_place(&mut hidden)?;
-            add_linear(&mut x, &hidden, &layers[3])?;
+            normalise(&x, &norms[1], y)?;
+            blas.gemm(1.0, &*y, &linear[2], 0.0, hidden.view_mut().slice(own_hidden)?)?;
+            self.gelu.run_in_place(hidden.view_mut().slice(own_hidden)?)?;
+            blas.gemm(1.0, &*hidden, &linear[3], 1.0, &mut x)?;
         }
-        self.norm.run(&x, &self.model.last_norm.0, &self.model.last_norm.1, &mut y)?;
-        blas.gemm(1.0, y.slice(s![-1.., ..])?, self.model.tokens.t(), 0.0, &mut state.logits)?;
+        normalise(&x, &self.model.last_norm, y)?;
+        blas.gemm(1.0, y.slice(s![-1.., ..width])?, self.model.tokens.t(), 0.0, &mut state.logits)?;
         state.next.assign(state.logits.argmax_axis(1))
     }
 }
