@@ -1,6 +1,7 @@
-//! Multiplies two matrices on the GPU, and solves a system with the product.
+//! Evaluates an expression on the GPU, multiplies two matrices, and solves a system with the product.
 
 use ndarray::array;
+use rock_array::prelude::*;
 use rock_blas::{Blas, Matrix};
 use rock_hip::Device;
 use rock_solver::Solver;
@@ -10,8 +11,9 @@ fn main() -> rock_solver::Result<()> {
     let a = Matrix::upload(&stream, &array![[2.0, 1.0], [0.0, 4.0]])?;
     let b = Matrix::upload(&stream, &array![[1.0, 3.0], [2.0, 5.0]])?;
 
+    let centred = (&b - b.mean_axis(Axis(0))).eval()?;
     let c = Blas::new(&stream)?.matmul(a.t(), &b)?;
-    let x = Solver::new(&stream)?.lu(c)?.solve(&b)?.download()?;
+    let x = Solver::new(&stream)?.lu(c)?.solve(&centred)?;
 
     println!("{x:.3}");
     Ok(())

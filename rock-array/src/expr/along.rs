@@ -23,7 +23,7 @@ pub trait AlongAxis<'a>: IntoExpr<'a> {
     ) -> Expr<'a, Self::Element, Self::Dim> {
         self.into_expr().then(|source| {
             let axis = axis.index();
-            let len = length(&*source.shape, axis)?;
+            let len = length(&source.shape, axis)?;
             let (indices, is_checked) = indices.values(source.stream(), len);
             let after = source.shape.len() - 1 - axis;
             let widen =
@@ -63,7 +63,7 @@ pub trait AlongAxis<'a>: IntoExpr<'a> {
     ) -> Result<Array<<Self::Element as Value>::Sum, Self::Dim>> {
         let (axis, element) = (axis.index(), <Self::Element as Value>::Sum::TYPE);
         let terms = self.into_expr().node?;
-        let len = length(&*terms.shape, axis)?;
+        let len = length(&terms.shape, axis)?;
         let sums: Array<_, _> = Expr::new(terms.cast(element)).eval()?;
         if !sums.is_empty() {
             let outer = sums.shape()[..axis].iter().product();

@@ -23,6 +23,11 @@ const HEADERS: [(&str, &str); 8] = [
     ("scatter.h", include_str!("../../hip/scatter.h")),
 ];
 
+type Kernels = FxHashMap<Box<[u64]>, Vec<Kernel>>;
+
+/// For each key, its kernel on each device that has used it.
+static KERNELS: LazyLock<RwLock<Kernels>> = LazyLock::new(RwLock::default);
+
 /// A kernel that takes one struct of words.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Kernel(&'static Function);
@@ -51,8 +56,6 @@ impl Kernel {
         key: &[u64],
         text: impl FnOnce() -> String,
     ) -> Result<Self> {
-        type Kernels = FxHashMap<Box<[u64]>, Vec<Kernel>>;
-        static KERNELS: LazyLock<RwLock<Kernels>> = LazyLock::new(RwLock::default);
         let known = KERNELS.read().unwrap_or_else(PoisonError::into_inner);
         let mut on_each = known.get(key).into_iter().flatten();
         if let Some(kernel) = on_each.find(|kernel| kernel.0.device() == device) {
@@ -107,4 +110,26 @@ pub(super) fn preamble(header: &str, most_axes: usize, operands: usize) -> Strin
         "namespace rock {{ constexpr int most_axes = {most_axes}, operands = {operands}; }}\n\
          #include \"operations.h\"\n#include \"{header}\"\n"
     )
+}
+
+#[cfg(test)]
+mod with_gpu {
+    use super::*;
+    use crate::prelude::*;
+
+    #[test]
+    #[ignore = "needs a GPU"]
+    fn sizes_strides_and_values_share_a_kernel() -> Result<()> {
+        let stream = Device::best()?.stream()?;
+        for (rows, columns, factor) in [(1, 1, 0), (3, 5, 1), (64, 64, 2), (2, 40_001, 2)] {
+            let x = Array::<u16, _>::zeros(&stream, (rows, columns))?;
+            for x in [x.view(), x.slice(s![.., 1..;-2])?] {
+                (x * factor + 2).eval()?;
+                (x * factor + 2).sum_axis(0).eval()?;
+                (x * factor + 2).sum().eval()?;
+            }
+        }
+        assert_eq!(KERNELS.read().unwrap().len(), 2);
+        Ok(())
+    }
 }

@@ -54,18 +54,23 @@ struct ByWaves {
   }
 
   ROCK_DEVICE void to_fragment(Fragment& into, const typename I::Sums& weights) const {
-    u32 words[sizeof(Fragment) / 4];
+    Run<u32, sizeof(Fragment) / 4> words;
 #pragma unroll
     for (int i = 0; i < sizeof(Fragment) / 4; ++i) {
       if constexpr (sizeof(Fragment) == 2 * I::count) {
-        words[i] = pack<T>(weights[2 * i], weights[2 * i + 1]);
+        words.at[i] = pack<T>(weights[2 * i], weights[2 * i + 1]);
       } else {
         // On gfx11, half a wave has the odd keys, and every lane needs all.
         const float own = weights[i], other = from_partner(own, 16);
-        words[i] = pack<T>(lane < 16 ? own : other, lane < 16 ? other : own);
+        words.at[i] = pack<T>(lane < 16 ? own : other, lane < 16 ? other : own);
       }
     }
-    memcpy(&into, words, sizeof(words));
+    if constexpr (sums_feed_b) {
+      into = bit_cast<Fragment>(words);
+    } else {
+#pragma unroll
+      for (int i = 0; i < 4; ++i) into[i] = words.at[i];
+    }
   }
 
   template <class Combine>

@@ -34,6 +34,10 @@ fn an_array_is_assigned_its_transpose(mut a: Array<f32, Ix2>) {
     drop(a.assign(a.t()));
 }
 
+fn an_expression_overwrites_its_input(mut a: Array<f32, Ix2>) {
+    drop(a.assign(a.t() + 1.0));
+}
+
 fn a_product_overwrites_its_input(blas: Blas, mut a: Matrix<f32>) {
     drop(blas.gemm(1.0, &a, a.t(), 0.0, &mut a));
 }

@@ -131,3 +131,54 @@ fn a_template_is_named_as_it_is_written() -> Outcome {
     assert_eq!(x.download()?, [2.0, 4.0, 6.0]);
     Ok(())
 }
+
+#[test]
+#[ignore = "needs a GPU"]
+fn expressions_are_evaluated_in_each_way() -> Outcome {
+    use rock_array::prelude::*;
+
+    let stream = Device::best()?.stream()?;
+    let mut x = Array::upload(&stream, &array![[10.0f32, 0.0]])?;
+    let (row, mut out) = (Array::zeros(&stream, 2)?, Array::zeros(&stream, (1, 2))?);
+    let y = (2.0 * &x + &row).tanh().eval()?;
+    out.assign(y.greater(0.5).if_else(&y, 0.0))?;
+    x.update(|x| x * 0.9 + &y)?;
+    let error = (&x - &y).pow2().mean().item()?;
+    assert_eq!((out.download()?, error), (array![[1.0, 0.0]], 40.5));
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_numpy_user_fits_a_line() -> Outcome {
+    use rock_array::prelude::*;
+
+    let stream = Device::best()?.stream()?;
+    let t = Array::linspace(&stream, 0.0f32, 1.0, 50)?;
+    let y = (3.0 * &t - 1.0 + (&t * 90.0).sin() * 0.01).eval()?;
+    let ones = Array::ones(&stream, 50)?;
+    let a = rock_array::stack(1, &[t.view(), ones.view()])?;
+    let fit = Solver::new(&stream)?.least_squares(&a, &y)?;
+    let line = Blas::new(&stream)?.matmul(&a, &fit)?;
+    let worst = (&line - &y).abs().max().item()?;
+    println!("{fit:.2}, off by at most {worst:.2}");
+    assert_eq!(format!("{fit:.2} {worst:.2}"), "[3.00, -1.00] 0.01");
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn attention_reads_a_cache() -> Outcome {
+    use rock_array::Array;
+    use rock_miopen::{Attention, KvCache};
+
+    let stream = Device::best()?.stream()?;
+    let (q, k) =
+        (Array::<f32, _>::ones(&stream, (1, 8, 5, 64))?, Array::ones(&stream, (1, 2, 5, 64))?);
+    let v = k.clone();
+    let mut cache = KvCache::new(&stream, [1, 2, 128, 64])?;
+    cache.append(&k, &v)?;
+    let y = Attention::new().causal().apply(&q, cache.keys(), cache.values())?;
+    assert!(y.download()?.iter().all(|it| (it - 1.0).abs() < 1e-6));
+    Ok(())
+}

@@ -31,8 +31,14 @@ const ALL: &str = "--workspace --tests";
 const EMULATED: [(&str, &str); 3] = [
     (TARGET, ALL),
     ("gfx1036 --driver", "--workspace --test hip --test blas --test solver"),
-    ("gfx803", "--workspace --lib --test hip --test miopen --test resnet"),
+    ("gfx803", "--workspace --lib --test hip --test array --test miopen --test resnet"),
 ];
+
+/// A target for each way in which matrix instructions pass attention's weights on.
+const WITH_MATRICES: [&str; 3] = ["gfx942", "gfx1100", "gfx1201"];
+
+/// The Python files that ruff and mypy check.
+const PYTHON: [&str; 2] = ["benches/peers/peers.py", "examples/gpt2/reference.py"];
 
 /// The slowest modules, which only `conformance driver` runs on the real runtime.
 const NOT_ON_DRIVER: [&str; 5] =
@@ -114,6 +120,9 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
         .and_then(|toolchain| tools::install(&builder, &toolchain, &tools).map(|()| toolchain));
     display.clear();
     let toolchain = toolchain?;
+    for mut check in tools::python_checks(&toolchain, &tools)? {
+        step(check.args(PYTHON).current_dir(&workspace.root))?;
+    }
     let ignored = |selection: &str, need: &str| {
         let mut command = cargo(&format!("test --no-fail-fast {selection} -- --ignored {need}::"));
         command.env("ROCK_TEST_TOOLCHAIN", toolchain.prefix()).env("ROCK_TEST_TOOLS", &tools);
@@ -146,6 +155,13 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
             let skipped = NOT_ON_DRIVER.iter().filter(|_| target.ends_with("--driver"));
             let skipped = skipped.flat_map(|module| ["--skip", module]);
             tier(emulated(target, selection, "with_gpu").args(skipped))?;
+        }
+        for target in WITH_MATRICES {
+            tier(&mut emulated(
+                target,
+                "--workspace --test miopen",
+                "with_gpu::attention::forward",
+            ))?;
         }
         tier(emulated(TARGET, ALL, "with_gpu::stock").env("ROCK_ASSUME_STOCK", "1"))?;
         // The dist has filled the cache, so these build scripts find their entries there.

@@ -1,8 +1,9 @@
-//! The servers and packaging tools that the `with_tools` tests run, unpacked without root.
+//! The servers and packaging tools of the `with_tools` tests, and the Python linters, unpacked without root.
 
-use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 use rock_build::{Builder, Pin, Toolchain};
@@ -47,4 +48,17 @@ pub(super) fn install(builder: &Builder, toolchain: &Toolchain, root: &Path) -> 
         }
     }
     Ok(fs::write(stamp, wanted)?)
+}
+
+/// ruff and mypy, from `root`, each waiting for the files to check.
+pub(super) fn python_checks(toolchain: &Toolchain, root: &Path) -> Result<[Command; 2]> {
+    let mut ruff = Command::new(root.join("bin/ruff"));
+    ruff.args(["check", "--no-cache"]);
+    let packages = ["site-packages", "lib/python3.12/site-packages"].map(|it| root.join(it));
+    let mut mypy = Command::new(toolchain.prefix().join("bin/python3"));
+    // PyTorch and CuPy are not installed.
+    mypy.args(["-m", "mypy", "--strict", "--ignore-missing-imports", "--no-site-packages"]);
+    mypy.arg("--cache-dir=/dev/null").env("PYTHONPATH", env::join_paths(packages)?);
+    mypy.env("PYTHONDONTWRITEBYTECODE", "1");
+    Ok([ruff, mypy])
 }

@@ -1,4 +1,4 @@
-//! The tests that fit the emulator. Each kernel takes it a compilation, so each serves many cases.
+//! The tests that fit the emulator. Compiling takes most of their time, so each kernel serves many cases.
 
 mod along;
 mod expressions;

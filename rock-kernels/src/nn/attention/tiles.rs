@@ -45,7 +45,7 @@ const GRADIENTS: [Method; 4] = [
 const WAVES: [Method; 4] =
     [Waves([64, 64, 16]), Waves([64, 64, 16]), Waves([64, 32, 16]), Waves([32, 16, 16])];
 
-/// Tuned on an H100.
+/// For NVIDIA GPUs that have the shared memory.
 const LARGE_THREADS: [Method; 4] = [
     Threads([128, 64, 8, 128]),
     Threads([128, 64, 8, 128]),
@@ -154,5 +154,38 @@ impl Tile {
 
     pub(super) fn function(self, device: Device, step: usize) -> Result<Function> {
         self.unit().function(device, &format!("rock_attention_{}", self.steps()[step]))
+    }
+}
+
+#[cfg(test)]
+mod with_toolchain {
+    use rock_core::code_object::CodeObject;
+
+    use super::*;
+    use crate::tests::with_toolchain::{compile_text, run};
+
+    #[test]
+    #[ignore = "needs the toolchain"]
+    fn amds_kernels_fit_their_registers_and_shared_memory() {
+        use DataType::{Bf16, F16, F32};
+        for (target, wave_size, data, table, instruction) in [
+            ("gfx803", 64, F32, &THREADS, "v_exp_f32"),
+            ("gfx1036", 32, F16, &GRADIENTS, "v_exp_f32"),
+            ("gfx90a", 64, Bf16, &WAVES, "v_mfma"),
+            ("gfx1100", 32, F16, &WAVES, "v_wmma"),
+        ] {
+            for width in WIDTHS {
+                let tile = Tile { method: Single, data, width, wave_size }.from(table);
+                let (unit, arch) = (tile.unit(), format!("--offload-arch={target}"));
+                let options = ["-xhip", "--no-gpu-bundle-output", &arch, catalog::AMD_OPTION];
+                let folder = compile_text(&unit.text(), unit.all_headers(), &options);
+                let bytes = std::fs::read(folder.path().join("out")).unwrap();
+                for kernel in CodeObject::parse(&bytes).unwrap().kernels().unwrap() {
+                    assert_eq!(kernel.scratch_size, 0, "{tile:?} on {target}");
+                }
+                assert!(tile.shared_bytes() <= 64 << 10, "{tile:?}");
+                assert!(run("llvm-objdump", folder.path(), &["-d", "out"]).contains(instruction));
+            }
+        }
     }
 }

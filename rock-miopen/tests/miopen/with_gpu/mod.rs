@@ -1,6 +1,6 @@
 //! Our own kernels, and what a plan checks on either engine.
 
-mod cache;
+mod attention;
 mod graphs;
 mod plans;
 mod tensors;
@@ -10,7 +10,7 @@ mod values;
 
 use rock_miopen::Engine;
 
-use crate::sweep::{attention, convolution, gradients, normalization, run, unary};
+use crate::sweep::{convolution, gradients, normalization, run, unary};
 
 #[test]
 #[ignore = "needs a GPU"]
@@ -76,21 +76,6 @@ fn convolutions_gradients_match_the_reference() {
 #[ignore = "needs a GPU"]
 fn gradients_agree_with_finite_differences() {
     run(Engine::Kernels, gradients::ALL);
-}
-
-#[test]
-#[ignore = "needs a GPU"]
-fn attention_matches_the_reference() {
-    attention::forward::<f32>(1);
-    attention::forward::<rock_miopen::f16>(2);
-    attention::forward::<rock_miopen::bf16>(3);
-}
-
-#[test]
-#[ignore = "needs a GPU"]
-fn attentions_gradients_agree_with_finite_differences() {
-    attention::backward::<f32>(4);
-    attention::backward::<rock_miopen::f16>(5);
 }
 
 #[test]

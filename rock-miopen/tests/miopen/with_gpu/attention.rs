@@ -1,10 +1,36 @@
-//! Attention over a key-value cache, and what it refuses.
+//! Attention, its key-value cache, and what it refuses.
 
 use ndarray::Array4;
 use rock_array::prelude::*;
-use rock_miopen::{Attention, ErrorKind, KvCache, Result};
+use rock_miopen::{Attention, ErrorKind, KvCache, Result, f16};
 
 use crate::stream;
+use crate::sweep::attention;
+
+/// These also run on the targets that have matrix instructions.
+mod forward {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs a GPU"]
+    fn in_16_bits_it_matches_the_reference() {
+        attention::forward::<f16>(2);
+        attention::forward::<rock_miopen::bf16>(3);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn in_f32_it_matches_the_reference() {
+    attention::forward::<f32>(1);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn its_gradients_agree_with_finite_differences() {
+    attention::backward::<f32>(4);
+    attention::backward::<f16>(5);
+}
 
 #[test]
 #[ignore = "needs a GPU"]
