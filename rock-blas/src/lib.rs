@@ -43,6 +43,7 @@ mod operand;
 mod scalar;
 mod stock;
 mod symbols;
+mod symmetry;
 mod tensile;
 
 pub use backend::GemmBackend;

@@ -6,7 +6,7 @@ mod triangular;
 
 use crate::call::Call;
 use crate::operand::{Operand, Raw};
-use crate::{Error, ErrorKind, Result, Triangle};
+use crate::{Error, ErrorKind, Result};
 
 /// Past this order, `n (n + 1)` overflows the `int` in which rocBLAS finds a packed element.
 const LARGEST_PACKED: usize = 46_340;
@@ -57,25 +57,5 @@ impl Format {
             Self::Packed => a.raw_vector(),
             _ => call.column_major(a)?,
         })
-    }
-}
-
-/// Whether the triangle that is not stored is the other's transpose or its conjugate transpose.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Symmetry {
-    Symmetric,
-    Hermitian,
-}
-
-impl Symmetry {
-    /// Restates `a` as column-major, perhaps conjugated, and returns the triangle that holds it.
-    #[inline(always)]
-    pub(crate) fn column_major(self, triangle: Triangle, a: &mut Operand<'_>) -> Triangle {
-        if a.is_column_major() {
-            return triangle;
-        }
-        a.transpose();
-        a.conjugate_if(self == Self::Hermitian);
-        triangle.t()
     }
 }

@@ -1,11 +1,12 @@
 //! `y = alpha A x + beta y`, for each way to store `A`.
 
-use super::{Format, Symmetry};
+use super::Format;
 use crate::call::Call;
 use crate::handle::Need;
 use crate::operand::{Operand, Raw};
 use crate::scalar::{Number, Place};
 use crate::symbols::rocblas;
+use crate::symmetry::Symmetry;
 use crate::{
     AsMatrix, AsVector, AsVectorMut, Blas, Element, Field, Float, Op, Real, Result, Scalar,
     Triangle,

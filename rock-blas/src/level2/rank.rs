@@ -1,10 +1,11 @@
 //! Updates of a matrix by the outer products of vectors.
 
-use super::{Format, Symmetry};
+use super::Format;
 use crate::call::Call;
 use crate::operand::Operand;
 use crate::scalar::Number;
 use crate::symbols::rocblas;
+use crate::symmetry::Symmetry;
 use crate::{AsMatrixMut, AsVector, AsVectorMut, Blas, Field, Real, Result, Scalar, Triangle};
 
 impl Blas {

@@ -2,8 +2,8 @@
 
 use super::{Terms, check_same_shape, check_side, check_square};
 use crate::call::Call;
-use crate::level2::Symmetry;
 use crate::symbols::rocblas;
+use crate::symmetry::Symmetry;
 use crate::{AsMatrix, AsMatrixMut, Blas, Field, Op, Result, Scalar, Side, Triangle};
 
 impl Blas {
