@@ -13,7 +13,7 @@ CALLS = 20
 
 def microseconds(work: Callable[[], object]) -> float:
     """As `time` in mod.rs. Both libraries use the default stream."""
-    times = []
+    times: list[float] = []
     for _ in range(10):
         start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
         work()

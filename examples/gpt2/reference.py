@@ -5,8 +5,8 @@ import statistics
 import time
 
 import torch
-import torch.nn.functional as functional
 import transformers
+from torch.nn import functional
 
 PROMPT = "The quick brown fox jumps over the"
 STEPS = 4

@@ -39,12 +39,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut cc = rock_harness::cc();
     cc.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/emu/programs/start.c"));
     cc.arg("-I").arg(dists[0].join("include")).arg("-L").arg(dists[0].join("lib"));
-    seconds(cc.args(["-D__HIP_PLATFORM_AMD__", "-lrocblas", "-lamdhip64", "-o"]).arg(&program))?;
+    seconds(
+        cc.args(["-D__HIP_PLATFORM_AMD__", "-DWITH_BLAS", "-lrocblas", "-lamdhip64", "-o"])
+            .arg(&program),
+    )?;
 
     let mut times = [Vec::new(), Vec::new()];
     for turn in 0..2 * TURNS {
         let mut rock = Command::new(dists[turn % 2].join("bin/rock"));
-        rock.args(["run", "--emulate", "gfx1036", "--driver", "--"]).arg(&program).arg("blas");
+        rock.args(["run", "--emulate", "gfx1036", "--driver", "--"]).arg(&program);
         times[turn % 2].push(seconds(&mut rock)?);
     }
     let [ours, peer] =

@@ -52,7 +52,7 @@ pub(super) fn install(builder: &Builder, toolchain: &Toolchain, root: &Path) -> 
 
 /// ruff and mypy, from `root`, each waiting for the files to check.
 pub(super) fn python_checks(toolchain: &Toolchain, root: &Path) -> Result<[Command; 2]> {
-    let mut ruff = Command::new(root.join("bin/ruff"));
+    let mut ruff = Command::new(root.join("python-scripts/ruff"));
     ruff.args(["check", "--no-cache"]);
     let packages = ["site-packages", "lib/python3.12/site-packages"].map(|it| root.join(it));
     let mut mypy = Command::new(toolchain.prefix().join("bin/python3"));

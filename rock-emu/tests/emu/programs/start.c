@@ -1,13 +1,15 @@
 // Fills and copies device memory with the runtime's own kernels, and prints the GPU's name.
-// With an argument, it also gets a result from rocBLAS.
+// Compiled WITH_BLAS, it also gets a result from rocBLAS.
 
 #include <hip/hip_runtime_api.h>
-#include <rocblas/rocblas.h>
 #include <string.h>
 
 #include "check.h"
 
 enum { BYTES = 4099 };
+
+#ifdef WITH_BLAS
+#include <rocblas/rocblas.h>
 
 static void scale(void) {
     rocblas_handle handle;
@@ -18,9 +20,9 @@ static void scale(void) {
     OK(hipMemcpy(values, x, sizeof values, hipMemcpyDeviceToHost));
     CHECK(values[0] == 3 && values[1] == 6);
 }
+#endif
 
-int main(int count, char** arguments) {
-    (void)arguments;
+int main(void) {
     char *from, *to, name[256], got[BYTES], expected[BYTES] = {0};
     OK(hipMalloc((void**)&from, BYTES) || hipMalloc((void**)&to, BYTES));
     OK(hipMemset(from, 7, BYTES) || hipMemset(to, 0, BYTES));
@@ -28,7 +30,9 @@ int main(int count, char** arguments) {
     OK(hipMemcpy(got, to, BYTES, hipMemcpyDeviceToHost));
     memset(expected + 1, 7, BYTES - 3);
     CHECK(memcmp(got, expected, BYTES) == 0);
-    if (count > 1) scale();
+#ifdef WITH_BLAS
+    scale();
+#endif
     OK(hipDeviceGetName(name, sizeof name, 0));
     puts(name);
 }

@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 
 use rock_core::Target;
 
-use super::{compile, on, outcome};
+use super::{compile, compile_as, on, outcome};
 
-static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| compile("start.c", &["-lrocblas"]));
+static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| compile("start.c", &[]));
 
 fn start(chip: &str) -> Command {
     on(chip, &["--driver"], &PROGRAM)
@@ -30,8 +30,17 @@ fn every_target_starts_without_a_temporary_folder() {
 #[test]
 #[ignore = "needs a dist"]
 fn rocblas_gives_a_result_without_a_temporary_folder() {
-    let run = outcome(start("gfx1036").arg("blas").envs([NO_FOLDER]));
+    let program = compile_as("start-blas", "start.c", &[], &["-DWITH_BLAS", "-lrocblas"]);
+    let run = outcome(on("gfx1036", &["--driver"], &program).envs([NO_FOLDER]));
     assert!(run.succeeded, "{run:?}");
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn a_compressed_kernel_runs_without_a_temporary_folder() {
+    let program = compile_as("compressed", "first.hip", &["gfx1036"], &["--offload-compress"]);
+    let run = outcome(on("gfx1036", &["--driver"], &program).arg("greetings").envs([NO_FOLDER]));
+    assert!(run.succeeded && run.stdout.contains("hello"), "{run:?}");
 }
 
 #[test]
