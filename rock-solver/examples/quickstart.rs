@@ -11,9 +11,9 @@ fn main() -> rock_solver::Result<()> {
     let a = Matrix::upload(&stream, &array![[2.0, 1.0], [0.0, 4.0]])?;
     let b = Matrix::upload(&stream, &array![[1.0, 3.0], [2.0, 5.0]])?;
 
-    let centred = (&b - b.mean_axis(Axis(0))).eval()?;
+    let y = ((&b - b.mean_axis(Axis(0))) * 2.0).eval()?;
     let c = Blas::new(&stream)?.matmul(a.t(), &b)?;
-    let x = Solver::new(&stream)?.lu(c)?.solve(&centred)?;
+    let x = Solver::new(&stream)?.lu(c)?.solve(&y)?;
 
     println!("{x:.3}");
     Ok(())

@@ -48,7 +48,7 @@ struct ByWaves {
     } else {
       Run<T, sizeof(Fragment) / 2> run = {};
 #pragma unroll
-      for (int i = 0; i < sizeof(Fragment) / 2; ++i) run.set(i, from[i * pitch]);
+      for (u32 i = 0; i < sizeof(Fragment) / 2; ++i) run.set(i, from[i * pitch]);
       into = bit_cast<Fragment>(run);
     }
   }
@@ -56,7 +56,7 @@ struct ByWaves {
   ROCK_DEVICE void to_fragment(Fragment& into, const typename I::Sums& weights) const {
     Run<u32, sizeof(Fragment) / 4> words;
 #pragma unroll
-    for (int i = 0; i < sizeof(Fragment) / 4; ++i) {
+    for (u32 i = 0; i < sizeof(Fragment) / 4; ++i) {
       if constexpr (sizeof(Fragment) == 2 * I::count) {
         words.at[i] = pack<T>(weights[2 * i], weights[2 * i + 1]);
       } else {

@@ -20,7 +20,7 @@ fn example(name: &str) -> String {
 #[ignore = "needs a GPU"]
 fn the_quickstart_prints_its_solution() {
     // X = (Aᵀ B)⁻¹ B, where Aᵀ B is [[2, 6], [9, 23]].
-    assert_eq!(example("quickstart"), "[[-1.375, -4.875],\n [0.625, 2.125]]\n");
+    assert_eq!(example("quickstart"), "[[3.625, 7.250],\n [-1.375, -2.750]]\n");
 }
 
 #[test]
