@@ -233,6 +233,14 @@ impl<'a, T: Element + Value> IntoExpr<'a> for &'a Tensor<T> {
     }
 }
 
+impl<'a, T: Element + Value> rock_array::Operand<'a, T> for &'a Tensor<T> {
+    type Dim = Ix4;
+
+    fn into_term(self) -> rock_array::Term<'a, T, Ix4> {
+        self.into_expr().into()
+    }
+}
+
 impl<T: Element> Argument for Tensor<T> {
     fn parts(&self) -> Parts<'_> {
         self.array.parts()

@@ -231,20 +231,51 @@ pub trait Operand<'a, T> {
 #[derive(Debug)]
 pub struct Term<'a, T, D>(pub(super) Lazy<'a>, PhantomData<fn() -> (T, D)>);
 
-#[diagnostic::do_not_recommend]
-impl<'a, E: IntoExpr<'a>> Operand<'a, E::Element> for E {
-    type Dim = E::Dim;
-
-    fn into_term(self) -> Term<'a, E::Element, E::Dim> {
-        Term(self.into_expr().node, PhantomData)
+impl<'a, T, D> From<Expr<'a, T, D>> for Term<'a, T, D> {
+    fn from(expression: Expr<'a, T, D>) -> Self {
+        Self(expression.node, PhantomData)
     }
 }
 
-/// Each line is a scalar's type, the element type that it serves, and the type that is computed with.
+// One impl for all types, so that a literal whose type is still open takes that of the elements.
+#[diagnostic::do_not_recommend]
+impl<'a, T: Value> Operand<'a, T> for T {
+    type Dim = Ix0;
+
+    fn into_term(self) -> Term<'a, T, Ix0> {
+        Term(Node::scalar(self), PhantomData)
+    }
+}
+
+/// One impl for all that is `IntoExpr` would overlap that one.
+macro_rules! arrays {
+    ($([$($generics:tt)*] $type:ty: $dim:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<'a, $($generics)*> Operand<'a, T> for $type {
+            type Dim = $dim;
+
+            fn into_term(self) -> Term<'a, T, $dim> {
+                self.into_expr().into()
+            }
+        }
+    )*};
+}
+
+arrays! {
+    [T: Value, D: Dimension] Expr<'a, T, D>: D;
+    [T: Value, D: Dimension] &Expr<'a, T, D>: D;
+    [T: Value, S: Storage<Element = T>, D: Dimension] &'a ArrayBase<S, D>: D;
+    [T: Value, D: Dimension] ArrayView<'a, T, D>: D;
+    [T: Value + Element, S: Storage<Element = T>, B: Batch] &'a MatrixBase<S, B>: B::MatrixDim;
+    [T: Value + Element, B: Batch] MatrixRef<'a, T, B>: B::MatrixDim;
+    [T: Value + Element, S: Storage<Element = T>, B: Batch] &'a VectorBase<S, B>: B::VectorDim;
+    [T: Value + Element, B: Batch] VectorRef<'a, T, B>: B::VectorDim;
+}
+
+/// Each is a scalar's type, another element type that it serves, and the type that is computed with.
 macro_rules! scalars {
-    ($($scalar:ty $(=> $element:ty, $computed:ty)?;)*) => {$(scalars!(@ $scalar $(, $element, $computed)?);)*};
-    (@ $scalar:ty) => { scalars!(@ $scalar, $scalar, $scalar); };
-    (@ $scalar:ty, $element:ty, $computed:ty) => {
+    ($($scalar:ty => $element:ty, $computed:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<'a> Operand<'a, $element> for $scalar {
             type Dim = Ix0;
 
@@ -252,13 +283,15 @@ macro_rules! scalars {
                 Term(Node::scalar(<$computed>::from(self)), PhantomData)
             }
         }
-    };
+    )*};
 }
 
 scalars! {
-    i8; i16; i32; i64; isize; u8; u16; u32; u64; usize; f32; f64; Complex32; Complex64; Bool;
-    f16 => f16, f32; bf16 => bf16, f32; f32 => f16, f32; f32 => bf16, f32;
-    f32 => Complex32, Complex32; f64 => Complex64, Complex64; bool => Bool, Bool;
+    f32 => f16, f32;
+    f32 => bf16, f32;
+    f32 => Complex32, Complex32;
+    f64 => Complex64, Complex64;
+    bool => Bool, Bool;
 }
 
 impl<T: Value, D: Dimension> ArrayViewMut<'_, T, D> {

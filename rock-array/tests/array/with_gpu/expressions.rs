@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use fastrand::Rng;
 use ndarray::{ArrayD, IxDyn, Zip};
 use rock_array::prelude::*;
-use rock_array::{Ix0, Number, Operand, Ordered, Result, Value};
+use rock_array::{Number, Operand, Ordered, Result, Value};
 
 use crate::random::{self, Strided};
 use crate::stream;
@@ -13,9 +13,7 @@ use crate::stream;
 const OPERANDS: usize = 3;
 
 /// A type whose arithmetic the device repeats bit for bit.
-trait Exact:
-    Number + Ordered + Value<Host = Self> + PartialOrd + for<'a> Operand<'a, Self, Dim = Ix0>
-{
+trait Exact: Number + Ordered + Value<Host = Self> + PartialOrd {
     const OPERATIONS: [fn(Self, Self) -> Self; 4];
     fn draw(rng: &mut Rng) -> Self;
     fn real(self) -> f64;
