@@ -43,6 +43,7 @@ mod machine;
 mod memory;
 mod options;
 mod placed;
+mod process_exit;
 mod program;
 mod run;
 mod semantics;

@@ -34,7 +34,7 @@ pub(super) fn runtime() -> &'static Arc<Runtime> {
     })
 }
 
-/// Queued work is not run here: the disassembler's own destructors may already have been.
+/// Queued work is not run here: the destructors of a stock comgr's LLVM may already have been.
 extern "C" fn at_exit() {
     let _ = conclude(|| {
         runtime().epilogue().iter().for_each(print);

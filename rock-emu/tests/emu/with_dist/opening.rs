@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use super::{compile, dist, outcome, rock_run};
+use super::{FRONT_ENDS, compile, dist, on, outcome, rock_run};
 
 static PROGRAM: LazyLock<PathBuf> =
     LazyLock::new(|| compile("open.c", &["-ldl", "-Wl,--enable-new-dtags,-rpath,$ORIGIN/opened"]));
@@ -35,4 +35,14 @@ fn other_libraries_are_still_found_from_the_caller() {
     symlink(dist().join("lib/libhsa-runtime64.so.1"), folder.join("libprivate.so")).unwrap();
     let names = ["$ORIGIN/opened/libprivate.so", "libprivate.so"].map(Path::new);
     assert_eq!(devices(&names), "0 0");
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn only_comgrs_destructors_are_left_out_at_exit() {
+    let program = compile("exit.c", &["-ldl"]);
+    for front_end in FRONT_ENDS {
+        let run = outcome(&mut on("gfx1036", front_end, &program));
+        assert!(run.succeeded && run.stdout == "own\n", "{run:?}");
+    }
 }
