@@ -3,6 +3,7 @@
 mod cache;
 pub mod helper;
 mod hiprtc;
+mod loader;
 #[cfg(feature = "nvidia")]
 mod nvrtc;
 mod standard;

@@ -8,22 +8,22 @@
 //! A request is C strings: `VERSION`, hipRTC's file, the target, the number of files, their names,
 //! their texts, and the options. An answer is a byte for its kind, then the code or a message.
 
-use std::ffi::{CStr, CString, OsStr, c_void};
-use std::fs::{self, File};
+use std::ffi::{CStr, CString, c_void};
+use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::mem::{self, offset_of};
 use std::os::fd::{AsFd, FromRawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
-use std::process::{self, Command};
+use std::path::Path;
+use std::process;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rock_hip_sys::RTC;
 
 use super::hiprtc::HipRtc;
-use super::{Compiler, Input};
+use super::{Compiler, Input, loader};
 use crate::{Arch, Error, ErrorKind, Result};
 
 /// A dist's shim serves programs that were built with other releases, so this form must stay.
@@ -43,7 +43,7 @@ pub fn insist_on_this_library() {
 /// `None` if there is no helper.
 fn compile(hiprtc: &Path, input: &Input, arch: &Arch) -> Option<Result<Vec<u8>>> {
     let helper = match IS_IN_THE_HELPERS_LIBRARY.load(Ordering::Relaxed) {
-        true => mapped_file(compile as *const c_void),
+        true => loader::mapped_file(compile as *const c_void),
         false => Ok(Some(hiprtc.with_file_name("librock_shim.so")).filter(|it| is_program(it))?),
     };
     let failure = |cause: &dyn std::fmt::Display| {
@@ -72,19 +72,6 @@ fn is_program(library: &Path) -> bool {
         && entry != [0; 8]
 }
 
-/// The file that holds `code`. The loader's own name for it may be relative to another folder.
-fn mapped_file(code: *const c_void) -> io::Result<PathBuf> {
-    let holds_it = |line: &[u8]| {
-        let range = str::from_utf8(line.split(|&byte| byte == b' ').next()?).ok()?;
-        let [start, end] = <[_; 2]>::from(range.split_once('-')?)
-            .map(|address| usize::from_str_radix(address, 16).ok());
-        let path = &line[line.iter().position(|&byte| byte == b'/')?..];
-        (start?..end?).contains(&code.addr()).then(|| OsStr::from_bytes(path).into())
-    };
-    let maps = fs::read("/proc/self/maps")?;
-    maps.split(|&byte| byte == b'\n').find_map(holds_it).ok_or(io::ErrorKind::NotFound.into())
-}
-
 /// Returns the answer, and what the helper printed.
 fn ask(helper: &Path, hiprtc: &Path, input: &Input, arch: &Arch) -> io::Result<(Vec<u8>, String)> {
     let [mut exchange, mut log] = [memory_file()?, memory_file()?];
@@ -99,10 +86,8 @@ fn ask(helper: &Path, hiprtc: &Path, input: &Input, arch: &Arch) -> io::Result<(
     }
     exchange.rewind()?;
 
-    // SAFETY: the name is a C string. Only the dynamic loader defines this function.
-    let in_loader = unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"__tls_get_addr".as_ptr()) };
-    let mut command = Command::new(mapped_file(in_loader)?);
-    command.arg(helper).env_remove("LD_PRELOAD").stdin(exchange.try_clone()?);
+    let mut command = loader::command(helper, hiprtc.parent().unwrap_or(hiprtc))?;
+    command.stdin(exchange.try_clone()?);
     // In a group of its own, it is spared a Ctrl-C that the caller handles.
     command.stdout(log.try_clone()?).stderr(log.try_clone()?).process_group(0);
     // This fails only once it has ended, and the caller has reaped it.
