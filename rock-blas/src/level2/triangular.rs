@@ -114,6 +114,12 @@ fn apply(
     format.check(&call, &a, &x)?;
     // On a stock rocBLAS, trsv's inverses overflow, and so does complex division.
     if matches!(action, Action::Solve) && !call.patched()?.trsv && x.rows() > 0 {
+        // GEMM takes no vector that runs backwards.
+        if format == Format::Full && x.layout.row_step < 0 {
+            let copy = call.dense_vector(x)?;
+            solve_by_halves(&call, (triangle, diag), a, copy)?;
+            return call.copy_vector(copy, x);
+        }
         if format == Format::Full {
             return solve_by_halves(&call, (triangle, diag), a, x);
         }

@@ -38,7 +38,12 @@ const EMULATED: [(&str, &str); 3] = [
 const WITH_MATRICES: [&str; 3] = ["gfx942", "gfx1100", "gfx1201"];
 
 /// The Python files that ruff and mypy check.
-const PYTHON: [&str; 2] = ["benches/peers/peers.py", "examples/gpt2/reference.py"];
+const PYTHON: [&str; 4] = [
+    "benches/peers/peers.py",
+    "examples/gpt2/reference.py",
+    "rock-dist/src/pack/wheel/launcher.py",
+    "rock-sparse/conformance-sample.py",
+];
 
 /// The slowest modules, which only `conformance driver` runs on the real runtime.
 const NOT_ON_DRIVER: [&str; 5] =
@@ -163,7 +168,9 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
                 "with_gpu::attention::forward",
             ))?;
         }
-        tier(emulated(TARGET, ALL, "with_gpu::stock").env("ROCK_ASSUME_STOCK", "1"))?;
+        // The crate solves triangular systems by itself on a stock rocBLAS, in every layout.
+        let mut stock = emulated(TARGET, ALL, "with_gpu::stock");
+        tier(stock.arg("level2::triangular").env("ROCK_ASSUME_STOCK", "1"))?;
         // The dist has filled the cache, so these build scripts find their entries there.
         let mut with_source = ignored(WITH_SOURCE, "with_source");
         with_source.env("CMAKE", toolchain.prefix().join("bin/cmake"));
