@@ -1,0 +1,3 @@
+//! rock-sparse against dense arithmetic on the host.
+
+mod with_library;
