@@ -28,7 +28,7 @@ const FACTS: [Fact; 8] = [
         short: "-l",
         long: "--hipclangpath",
         meaning: "HIP_CLANG_PATH",
-        value: |dist| Ok(bytes(dist.clang_folder())),
+        value: |dist| dist.clang_folder().map(bytes),
     },
     Fact { short: "-P", long: "--platform", meaning: "HIP_PLATFORM", value: |_| Ok("amd".into()) },
     Fact {
@@ -59,7 +59,8 @@ pub(crate) fn run(dist: &Dist, arguments: &[OsString]) -> Result<()> {
     }
     if is_full || lines.is_empty() {
         ends_in_newline = true;
-        for fact in &FACTS {
+        let has_compiler = dist.clang_folder().is_ok();
+        for fact in FACTS.iter().filter(|fact| has_compiler || fact.short != "-l") {
             lines.push([format!("{}: ", fact.meaning).into(), (fact.value)(dist)?].concat());
         }
     }

@@ -15,19 +15,18 @@ impl Dist {
     pub(crate) fn around_this_program() -> Result<Self> {
         let program = env::current_exe().map_err(|error| format!("cannot find itself: {error}"))?;
         let root = program.ancestors().nth(2).unwrap_or(Path::new("/"));
-        let dist = Self { root: root.to_owned() };
-        if !dist.clang_folder().join("clang++").exists() {
-            return Err(format!(
-                "{} has no clang++; this program works only in the bin/ of a dist made with --dev, \
-                 or through a link to it",
-                dist.clang_folder().display()
-            ));
-        }
-        Ok(dist)
+        Ok(Self { root: root.to_owned() })
     }
 
-    pub(crate) fn clang_folder(&self) -> PathBuf {
-        self.root.join("lib/llvm/bin")
+    pub(crate) fn clang_folder(&self) -> Result<PathBuf> {
+        let folder = self.root.join("lib/llvm/bin");
+        match folder.join("clang++").exists() {
+            true => Ok(folder),
+            false => Err(format!(
+                "{} has no clang++; the compiler is only in a dist made with --dev",
+                folder.display()
+            )),
+        }
     }
 
     /// Those that the dist was built for, unless the user has edited the list.
@@ -55,7 +54,7 @@ impl Dist {
         let path = self.root.join(path);
         typed::read(&path, 1 << 20).map_err(|error| {
             let path = path.display();
-            format!("cannot read {path}: {error}; the compiler needs the dist's headers part too")
+            format!("cannot read {path}: {error}; this program needs the headers part of the dist that it lies in")
         })
     }
 }

@@ -64,7 +64,7 @@ pub(crate) fn run(dist: &Dist, arguments: &[OsString]) -> Result<()> {
     if targets.is_empty() {
         targets = dist.targets()?;
     }
-    let mut clang = Command::new(dist.clang_folder().join("clang++"));
+    let mut clang = Command::new(dist.clang_folder()?.join("clang++"));
     clang.args(request.with_defaults(&dist.root, &targets));
     if !["", "0"].iter().any(|off| variable("HIPCC_VERBOSE") == *off) {
         eprintln!("hipcc-cmd: {clang:?}");

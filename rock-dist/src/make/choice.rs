@@ -19,6 +19,7 @@ pub(super) struct Choice {
     pub(super) parts: Vec<&'static Part>,
     /// One for each of the workspace's components, chosen or not.
     pub(super) descriptions: Vec<Description>,
+    pub(super) has_compiler: bool,
 }
 
 impl Choice {
@@ -29,17 +30,8 @@ impl Choice {
             let sources: Vec<&str> = sys.recipe.sources().map(|(name, _)| name).collect();
             Description::load(&sys.folder, &sources).map_err(|error| Usage(format!("{error:#}")))
         };
-        let descriptions = workspace.components.iter().map(load).collect::<Result<_, _>>()?;
-        Self::among(workspace, descriptions, only, dev)
-    }
-
-    fn among(
-        workspace: &Workspace,
-        descriptions: Vec<Description>,
-        only: &[String],
-        dev: bool,
-    ) -> Result<Self, Usage> {
-        let is_compiler = |part: &Part| part.shipped_with == manifest::Part::Compiler;
+        let descriptions = workspace.components.iter().map(load).collect::<Result<Vec<_>, _>>()?;
+        let is_for_builds = |part: &Part| part.shipped_with != manifest::Part::Runtime;
         let all = &workspace.components;
         let mut binary_only = Vec::new();
         for (folder, needs) in &workspace.prebuilt {
@@ -54,7 +46,7 @@ impl Choice {
         .collect();
         let known: Vec<&str> = (all.iter().map(|sys| sys.recipe.name()))
             .chain(offered.iter().map(|(library, ..)| library.name.as_str()))
-            .chain(PARTS.iter().filter(|part| !is_compiler(part)).map(|part| part.name))
+            .chain(PARTS.iter().filter(|part| !is_for_builds(part)).map(|part| part.name))
             .collect();
         let words = only.iter().flat_map(|list| typed::words(list));
         let words: Vec<String> = words.map(str::to_ascii_lowercase).collect();
@@ -70,35 +62,53 @@ impl Choice {
             (only.is_empty() && default) || words.iter().any(|word| word == name || word == "all")
         };
 
-        let (mut components, mut prebuilt) = (BTreeSet::new(), Vec::new());
+        let is_named = |sys: &Component, it: &Description| match it.untried {
+            true => words.iter().any(|word| word == sys.recipe.name()),
+            false => named(sys.recipe.name(), it.default),
+        };
+        let compiled_for = all.iter().position(|sys| sys.recipe.name() == COMPILED_FOR);
+        let mut components: BTreeSet<usize> =
+            (0..all.len()).filter(|&at| is_named(&all[at], &descriptions[at])).collect();
+        components.extend(compiled_for.filter(|_| dev));
+        // A component comes after all that it needs.
+        let complete = |components: &mut BTreeSet<usize>| {
+            for (index, sys) in all.iter().enumerate().rev() {
+                if components.contains(&index) {
+                    components.extend(&sys.needs);
+                }
+            }
+        };
+        complete(&mut components);
+
+        let used: Vec<_> = components.iter().map(|&index| &descriptions[index]).collect();
+        let is_used = |name: &str| used.iter().flat_map(|it| &it.uses).any(|it| it == name);
+        let mut prebuilt = Vec::new();
         for (library, description, needs) in offered {
-            if named(&library.name, description.default) {
+            if is_used(&library.name) || named(&library.name, description.default) {
                 components.extend(needs);
                 prebuilt.push(library.clone());
             }
         }
-        for (index, (sys, description)) in all.iter().zip(&descriptions).enumerate().rev() {
-            let (name, default) = (sys.recipe.name(), description.default);
-            let is_needed = components.contains(&index) || (dev && name == COMPILED_FOR);
-            let is_named = match description.untried {
-                true => words.iter().any(|word| word == name),
-                false => named(name, default),
+        for user in &used {
+            let is_unknown = |name: &&String| {
+                prebuilt.iter().all(|it| it.name != **name)
+                    && PARTS.iter().all(|it| it.name != *name)
             };
-            if is_needed || is_named {
-                components.insert(index);
-                components.extend(&sys.needs);
+            if let Some(name) = user.uses.iter().find(is_unknown) {
+                let path = user.path.display();
+                return Err(Usage(format!(
+                    "{path} uses `{name}`, which is no prebuilt library or part"
+                )));
             }
         }
-        let is_chosen = |part: &&Part| match is_compiler(part) {
-            true => dev,
-            false => part.always || named(part.name, true),
+        complete(&mut components);
+
+        let is_chosen = |part: &&Part| match is_for_builds(part) {
+            true => compiled_for.is_some_and(|index| components.contains(&index)),
+            false => part.always || is_used(part.name) || named(part.name, true),
         };
         let parts = PARTS.iter().filter(is_chosen).collect();
-        Ok(Self { components, prebuilt, parts, descriptions })
-    }
-
-    pub(super) fn has_compiler(&self) -> bool {
-        self.parts.iter().any(|part| part.shipped_with == manifest::Part::Compiler)
+        Ok(Self { components, prebuilt, parts, descriptions, has_compiler: dev })
     }
 }
 
@@ -106,57 +116,51 @@ impl Choice {
 mod tests {
     use super::*;
 
-    /// As if rocSOLVER were not a default component.
-    fn choose(only: &[&str], dev: bool) -> Result<Vec<String>, Usage> {
+    /// The names of what is chosen, but for the parts that every dist has.
+    fn choose(only: &[&str], dev: bool) -> Result<String, Usage> {
         let workspace = Workspace::read().unwrap();
-        let all = &workspace.components;
-        let mut descriptions = Choice::new(&workspace, &[], false)?.descriptions;
-        let solver = all.iter().position(|sys| sys.recipe.name() == "solver").unwrap();
-        descriptions[solver].default = false;
         let only: Vec<String> = only.iter().map(ToString::to_string).collect();
-        let choice = Choice::among(&workspace, descriptions, &only, dev)?;
-        Ok((choice.components.iter().map(|&index| all[index].recipe.name()))
+        let choice = Choice::new(&workspace, &only, dev)?;
+        let names = (choice.components.iter().map(|&at| workspace.components[at].recipe.name()))
             .chain(choice.prebuilt.iter().map(|library| library.name.as_str()))
-            .chain(choice.parts.iter().map(|part| part.name))
-            .map(String::from)
-            .collect())
+            .chain(choice.parts.iter().filter(|part| !part.always).map(|part| part.name));
+        Ok(names.collect::<Vec<_>>().join(" "))
     }
 
     #[test]
     fn a_component_brings_what_it_needs() {
-        assert_eq!(choose(&["hip"], false).unwrap(), ["hip", "rock", "emu", "driver"]);
-        assert_eq!(choose(&["emu"], false).unwrap(), ["rock", "emu", "driver"]);
-        assert_eq!(choose(&[" BLAS, "], false).unwrap(), ["hip", "blas", "rock", "emu", "driver"]);
-        assert_eq!(
-            choose(&["hipBLAS"], false).unwrap(),
-            ["hip", "blas", "hipblas", "rock", "emu", "driver"]
-        );
+        for (only, chosen) in [
+            ("emu", ""),
+            ("hip", "hip hipconfig"),
+            (" BLAS, ", "hip blas hipconfig"),
+            ("hipBLAS", "hip blas hipblas hipconfig"),
+            ("hiprand", "hip rand hiprand hipconfig"),
+            ("hipsparse", "hip blas sparse hipsparse hipconfig"),
+            ("tools", "hip rocminfo tools hipconfig"),
+            ("ggml", "hip blas ggml hipblas shim hipconfig"),
+        ] {
+            assert_eq!(choose(&[only], false).unwrap(), chosen);
+        }
     }
 
     #[test]
     fn a_component_that_is_no_default_joins_when_it_is_named_or_all_are() {
-        assert_eq!(
-            choose(&[], false).unwrap(),
-            ["hip", "blas", "hipblas", "rock", "emu", "driver", "shim"]
-        );
-        for only in ["solver", "all"] {
-            assert!(choose(&[only], false).unwrap().contains(&"solver".to_owned()), "{only}");
+        let default = "hip blas solver hipsolver rocminfo thrust hipblas shim hipconfig";
+        assert_eq!(choose(&[], false).unwrap(), default);
+        for only in ["sparse", "all"] {
+            assert!(choose(&[only], false).unwrap().contains(" sparse "), "{only}");
         }
     }
 
     #[test]
     fn a_recipe_that_was_never_built_joins_only_by_its_name() {
-        assert!(!choose(&["all"], true).unwrap().contains(&"miopen".to_owned()));
-        assert_eq!(
-            choose(&["MIOpen"], false).unwrap(),
-            ["hip", "blas", "miopen", "rock", "emu", "driver"]
-        );
+        assert!(!choose(&["all"], true).unwrap().contains("miopen"));
+        assert_eq!(choose(&["MIOpen"], false).unwrap(), "hip blas miopen hipconfig");
     }
 
     #[test]
-    fn only_dev_adds_the_compiler_and_it_brings_hip() {
-        assert_eq!(choose(&["emu"], true).unwrap(), ["hip", "rock", "emu", "driver", "hipcc"]);
-        assert!(!choose(&["all"], false).unwrap().contains(&"hipcc".to_owned()));
+    fn the_compiler_brings_hip_and_has_no_name_in_only() {
+        assert_eq!(choose(&["emu"], true).unwrap(), "hip hipconfig");
         assert!(choose(&["hipcc"], false).unwrap_err().0.contains("--dev"));
     }
 

@@ -34,6 +34,12 @@ pub(super) struct Description {
     /// The workspace reads these, to order the components.
     #[serde(default, rename = "needs")]
     _needs: Vec<String>,
+    /// The prebuilt libraries, and rock's own parts, that it needs at run time.
+    #[serde(default)]
+    pub(super) uses: Vec<String>,
+    /// Texts to add to the dist, by path.
+    #[serde(default)]
+    pub(super) files: BTreeMap<String, String>,
     /// What patches leave in libraries, by the name of each patch.
     #[serde(default)]
     pub(super) traces: BTreeMap<String, Trace>,
@@ -64,8 +70,8 @@ pub(super) struct Upstream {
 pub(super) struct Package {
     pub(super) name: String,
     pub(super) version: String,
-    /// Its name after `-l`.
-    pub(super) library: String,
+    /// Its name after `-l`. A package of headers has none.
+    pub(super) library: Option<String>,
     pub(super) target: String,
     #[serde(default)]
     pub(super) requires: Vec<String>,
@@ -119,6 +125,7 @@ impl Description {
         let Header { format } = toml::from_str(text)?;
         ensure!(format == FORMAT, "format {format} is not {FORMAT}, the one that this rock reads");
         let description: Self = toml::from_str(text)?;
+        description.files.keys().try_for_each(|path| inside(path))?;
         if sources.is_empty() {
             ensure!(
                 !description.prebuilt.is_empty(),
@@ -181,7 +188,7 @@ fn check(works: &[Upstream], packages: &[Package], sources: &[&str]) -> Result<(
         }
     }
     for package in packages {
-        let words = [&package.name, &package.version, &package.library].into_iter();
+        let words = [&package.name, &package.version].into_iter().chain(&package.library);
         let words = words.chain(&package.requires).chain(&package.defines).map(String::as_str);
         words.chain(package.target.split("::")).try_for_each(word)?;
         package.cmake.iter().try_for_each(|path| inside(path))?;
@@ -257,6 +264,7 @@ mod tests {
             ("roc::rocfft", "roc::a) message(b", "`a) message(b` must"),
             ("\"rocFFT\"", "\"..\"", "`..` must"),
             ("library =", "cmake = \"absent.cmake\"\nlibrary =", "absent.cmake"),
+            ("format = 1", "format = 1\nfiles.'../a' = ''", "no `..`"),
             ("format = 1", &"#".repeat(2 << 20), "1 MiB"),
         ] {
             let message = load(SAMPLE.replace(from, to)).unwrap_err();
@@ -275,6 +283,7 @@ mod tests {
             let Ok(description) = Description::parse(&text, &["rocfft"]) else { continue };
             accepted += 1;
             let Package { name, version, library, target, .. } = &description.packages[0];
+            let library = library.as_deref().unwrap_or_default();
             let all = format!("{name}{version}{library}{target}{}", description.works[0].name);
             assert!(all.chars().all(|c| c.is_ascii_alphanumeric() || ".:".contains(c)), "{all}");
         }

@@ -36,7 +36,7 @@ pub(super) struct Part {
     pub(super) completes: bool,
     /// Whether it is in every dist, whatever `--only` says.
     pub(super) always: bool,
-    /// One that goes with the compiler is chosen by `--dev`, and not by `--only`.
+    /// One that goes with the headers comes with HIP, and has no name in `--only`.
     pub(super) shipped_with: manifest::Part,
 }
 
@@ -101,17 +101,17 @@ pub(super) const PARTS: &[Part] = &[
         shipped_with: manifest::Part::Runtime,
     },
     Part {
-        name: "hipcc",
+        name: "hipconfig",
         package: "rock-hipcc",
         features: "",
-        path: "bin/hipcc",
+        path: "bin/hipconfig",
         exports: None,
-        aliases: &["hipconfig", "rocm_agent_enumerator"],
+        aliases: &["rocm_agent_enumerator"],
         opens_comgr: false,
         device_code: false,
         completes: false,
         always: false,
-        shipped_with: manifest::Part::Compiler,
+        shipped_with: manifest::Part::Headers,
     },
 ];
 

@@ -54,7 +54,7 @@ impl Job<'_> {
         }
 
         let has_headers = !self.choice.components.is_empty();
-        for file in packer.plan(&self.dist, self.choice.has_compiler(), has_headers) {
+        for file in packer.plan(&self.dist, self.choice.has_compiler, has_headers) {
             text += &format!("packed as {}\n", file.display());
         }
 

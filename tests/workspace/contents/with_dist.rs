@@ -106,6 +106,55 @@ fn hip_device_makes_a_cmake_project_compile_its_cxx_as_hip() {
 
 #[test]
 #[ignore = "needs a dist"]
+fn cmake_takes_the_plain_clang_as_llama_cpp_names_it() {
+    let dist = Moved::with(&[Runtime, Headers, Compiler]);
+    let compiler = format!("-DCMAKE_HIP_COMPILER={}/lib/llvm/bin/clang", dist.root.display());
+    assert_eq!(dist.emulate(&dist.cmake("HIP", &[compiler])), ROOTS);
+    assert!(!dist.root.join("llvm/bin/clang.cfg").exists(), "hipRTC would read it");
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn thrust_sorts_hipcub_scans_and_rocprim_reduces() {
+    let dist = Moved::with(&[Runtime, Headers, Compiler]);
+    output(dist.command(dist.root.join("bin/hipcc")).arg(project("primitives.hip")));
+    assert_eq!(dist.emulate("./a.out".as_ref()), "sorted, scanned and reduced to 12497500\n");
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn a_kernel_goes_through_llvm_ir_and_a_bundle_by_the_compilers_own_tools() {
+    let dist = Moved::with(&[Runtime, Headers, Compiler]);
+    output(dist.build_tool("sh").arg(project("by-hand.sh")).arg(project("kernel.hip")));
+    assert_eq!(dist.emulate("./program".as_ref()), ROOTS);
+}
+
+#[test]
+#[ignore = "needs a dist"]
+fn the_headers_alone_tell_rocms_version_and_rocminfo_names_the_gpu() {
+    let dist = Moved::with(&[Runtime, Headers]);
+    let hip = dist.manifest.components.iter().find(|it| it.name == "hip").unwrap();
+    let stamp = fs::read_to_string(dist.root.join(".info/version")).unwrap();
+    assert!(stamp.starts_with(&format!("{}-", hip.version)), "{stamp}");
+    let line = r#"echo ROCM_VERSION_MAJOR ROCM_VERSION_MINOR ROCM_VERSION_PATCH |
+        cc -E -P -I"$(hipconfig -p)/include" -include rocm_version.h -"#;
+    assert_eq!(
+        output(dist.build_tool("sh").args(["-c", line])).trim().replace(' ', "."),
+        hip.version
+    );
+    assert!(!output(&mut dist.build_tool("hipconfig")).contains("CLANG"));
+    let refusal = dist.build_tool("hipconfig").arg("-l").output().unwrap();
+    assert!(String::from_utf8(refusal.stderr).unwrap().contains("--dev"));
+
+    dist.keep_only_runtime();
+    let mut rock = dist.command(dist.root.join("bin/rock"));
+    rock.args(["run", "--emulate", "gfx1036", "--driver", "--"])
+        .arg(dist.root.join("bin/rocminfo"));
+    assert!(output(&mut rock).contains("amdgcn-amd-amdhsa--gfx1036"));
+}
+
+#[test]
+#[ignore = "needs a dist"]
 fn hipconfig_describes_the_dist_where_it_lies_now() {
     let dist = Moved::with(&[Runtime, Headers, Compiler]);
     let hipconfig = || dist.build_tool("hipconfig");
@@ -127,7 +176,9 @@ fn hipblas_has_a_floor_of_its_own_and_the_runtime_has_what_hip_opens() {
     assert!(hipblas.prebuilt && hipblas.glibc_floor == Version::parse("2.34"));
     assert!(dist.manifest.glibc_floor <= Version::parse("2.28"));
     assert!(dist.root.join("lib/libamdhip64.so").exists());
-    for absent in ["include", "lib/cmake", "lib/librocblas.so", "lib/llvm", "bin/hipcc"] {
+    for absent in
+        ["include", "lib/cmake", "lib/librocblas.so", "lib/llvm", "bin/hipconfig", ".info"]
+    {
         assert!(!dist.root.join(absent).exists(), "{absent}");
     }
 }

@@ -19,7 +19,7 @@ use super::works::Work;
 const BUILD_ONLY: [&str; 4] = ["lib/cmake", "lib/pkgconfig", "lib/libhsakmt.a", "lib/.hipInfo"];
 
 /// What only builds against the dist read. clang takes HIP's version from the last.
-const HEADERS: [&str; 4] = ["include", "lib/cmake", "lib/pkgconfig", "share/hip/version"];
+const HEADERS: [&str; 5] = [".info", "include", "lib/cmake", "lib/pkgconfig", "share/hip/version"];
 
 pub(super) struct Assembly {
     series: Series,

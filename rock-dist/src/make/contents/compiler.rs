@@ -18,16 +18,38 @@ use crate::make::assemble::Assembly;
 
 const NAME: &str = "clang";
 const ROOT: &str = "lib/llvm";
-/// The driver, and all that it starts for HIP, with `-fgpu-rdc` and static libraries too.
-const PROGRAMS: [&str; 6] =
-    ["clang", "clang-offload-bundler", "lld", "llvm-ar", "llvm-mc", "llvm-objcopy"];
+/// The driver, all that it starts for HIP, and the tools for its IR and its code objects.
+const PROGRAMS: [&str; 13] = [
+    "clang",
+    "clang-offload-bundler",
+    "llc",
+    "lld",
+    "llvm-ar",
+    "llvm-as",
+    "llvm-dis",
+    "llvm-link",
+    "llvm-mc",
+    "llvm-nm",
+    "llvm-objcopy",
+    "llvm-objdump",
+    "llvm-readobj",
+];
 
-const LINKS: [(&str, &str); 5] = [
-    ("llvm", ROOT),
-    ("lib/llvm/bin/clang++", "clang"),
-    ("lib/llvm/bin/ld.lld", "lld"),
-    ("lib/llvm/bin/llvm-ranlib", "llvm-ar"),
-    ("lib/llvm/bin/amdgpu-arch", "../../../bin/hipcc"),
+/// Other names of programs, in the same folder.
+const ALIASES: [(&str, &str); 6] = [
+    ("amdgpu-arch", "../../../bin/hipconfig"),
+    ("clang++", "clang"),
+    ("ld.lld", "lld"),
+    ("llvm-ranlib", "llvm-ar"),
+    ("llvm-readelf", "llvm-readobj"),
+    ("llvm-strip", "llvm-objcopy"),
+];
+
+const LINKS: [(&str, &str); 4] = [
+    ("bin/amdclang", "../lib/llvm/bin/clang"),
+    ("bin/amdclang++", "../lib/llvm/bin/clang"),
+    ("bin/hipcc", "hipconfig"),
+    ("llvm/lib", "../lib/llvm/lib"),
 ];
 
 /// Of compiler-rt, what every link needs: 16-bit floats, which older libgccs lack.
@@ -49,11 +71,8 @@ const FOREIGN_HEADERS: [&str; 11] = [
     "wasm",
 ];
 
-/// Only clang++ reads a file of this name. hipRTC would read `clang.cfg` through `ROCM_PATH`, and
-/// then compile differently with this part than without.
-const CONFIGURATION: (&str, &str) = (
-    "lib/llvm/bin/clang++.cfg",
-    "\
+/// What `clang.cfg` and `clang++.cfg` hold.
+const CONFIGURATION: &str = "\
 # This dist, whatever ROCM_PATH and HIP_PATH say, and before any HIP in /usr/include.
 --rocm-path=<CFGDIR>/../../..
 --hip-path=<CFGDIR>/../../..
@@ -61,8 +80,7 @@ const CONFIGURATION: (&str, &str) = (
 -fuse-ld=lld
 --rtlib=compiler-rt
 --unwindlib=libgcc
-",
-);
+";
 
 pub(super) fn add(assembly: &mut Assembly, series: &Series, toolchain: &Toolchain) -> Result<()> {
     let (prefix, root) = (toolchain.prefix(), Path::new(ROOT));
@@ -100,9 +118,17 @@ pub(super) fn add(assembly: &mut Assembly, series: &Series, toolchain: &Toolchai
     for (path, target) in LINKS {
         assembly.add_link(NAME, path, target);
     }
-    assembly.add_text(NAME, CONFIGURATION.0, CONFIGURATION.1);
-    let targets: String = assembly.manifest.targets.iter().map(|id| format!("{id}\n")).collect();
-    assembly.add_text(NAME, "bin/target.lst", targets);
+    for (name, target) in ALIASES {
+        assembly.add_link(NAME, root.join("bin").join(name), target);
+    }
+    // ROCm's older place for them. It is no link to the folder, since hipRTC would read
+    // `llvm/bin/clang.cfg`, and so compile differently with this part than without.
+    for name in PROGRAMS.into_iter().chain(ALIASES.map(|(name, _)| name)) {
+        assembly.add_link(NAME, format!("llvm/bin/{name}"), format!("../../{ROOT}/bin/{name}"));
+    }
+    for name in ["clang", "clang++"] {
+        assembly.add_text(NAME, root.join(format!("bin/{name}.cfg")), CONFIGURATION);
+    }
     assembly.move_to_part(NAME, Part::Compiler);
     Ok(())
 }

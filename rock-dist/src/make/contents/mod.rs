@@ -48,6 +48,9 @@ pub(super) fn complete(
                 let missing = || format!("`opened` names {}, which is missing", link.display());
                 assembly.file(link).with_context(missing)?.part = Part::Runtime;
             }
+            for (path, text) in &description.files {
+                assembly.add_text(recipe.name(), path, text.as_str());
+            }
             for work in &description.works {
                 let read = |text: &str| works::read(&sources.join(text));
                 assembly.credit(recipe.name(), work.resolve(recipe.version(), &pins, read)?);
@@ -60,10 +63,15 @@ pub(super) fn complete(
         prebuilt::add(assembly, library, builder)
             .with_context(|| format!("cannot add {}", library.name))?;
     }
-    if choice.has_compiler() {
+    if choice.has_compiler {
         compiler::add(assembly, builder.series(), &toolchain).context("cannot add the compiler")?;
     }
     for part in &choice.parts {
+        if part.shipped_with == Part::Headers {
+            let targets = assembly.manifest.targets.iter().map(|id| format!("{id}\n"));
+            let targets: String = targets.collect();
+            assembly.add_text(part.name, "bin/target.lst", targets).part = Part::Headers;
+        }
         for work in works::of_every_part(&workspace.root)? {
             assembly.credit(part.name, work);
         }

@@ -12,8 +12,10 @@ use crate::make::description::Package;
 pub(super) fn add(assembly: &mut Assembly, component: &str, packages: &[Package]) -> Result<()> {
     let targets: Vec<String> = assembly.manifest.targets.iter().map(ToString::to_string).collect();
     for package in packages {
-        let (name, library) = (&package.name, format!("lib/lib{}.so", package.library));
-        ensure!(assembly.has(&library), "the package {name} is for {library}, which is missing");
+        let name = &package.name;
+        if let Some(file) = package.library.as_ref().map(|library| format!("lib/lib{library}.so")) {
+            ensure!(assembly.has(&file), "the package {name} is for {file}, which is missing");
+        }
         let mut required = BTreeMap::new();
         for other in &package.requires {
             let Some(target) = assembly.cmake_targets.get(other) else {
@@ -39,6 +41,8 @@ fn pkg_config(package: &Package) -> String {
     let Package { name, version, library, .. } = package;
     let requires = package.requires.join(", ");
     let defines: String = package.defines.iter().map(|name| format!(" -D{name}")).collect();
+    let flags = |library| format!(" -L${{libdir}} -Wl,-rpath,${{libdir}} -l{library}");
+    let linked = library.as_ref().map_or(String::new(), flags);
     // pkgconf escapes the spaces in pcfiledir and drops quotes around a whole value; pkg-config
     // does neither. No other spelling serves both.
     format!(
@@ -51,7 +55,7 @@ Description: ROCm's {name}, from a rock dist
 Version: {version}
 Requires: {requires}
 Cflags: -I${{includedir}}{defines}
-Libs: -L${{libdir}} -Wl,-rpath,${{libdir}} -l{library}
+Libs:{linked}
 "#
     )
 }
@@ -66,6 +70,12 @@ fn cmake_config(package: &Package, required: &BTreeMap<&str, String>) -> Result<
     }
     let linked = required.values().map(String::as_str).collect::<Vec<_>>().join(";");
     let defines = package.defines.join(";");
+    let (kind, location) = match library {
+        Some(it) => {
+            ("SHARED", format!("\n    IMPORTED_LOCATION \"${{_{name}_prefix}}/lib/lib{it}.so\""))
+        }
+        None => ("INTERFACE", String::new()),
+    };
     write!(
         text,
         r#"
@@ -75,9 +85,8 @@ set({name}_INCLUDE_DIR "${{_{name}_prefix}}/include")
 set({name}_INCLUDE_DIRS "${{_{name}_prefix}}/include")
 set({name}_LIBRARIES {target})
 if(NOT TARGET {target})
-  add_library({target} SHARED IMPORTED)
-  set_target_properties({target} PROPERTIES
-    IMPORTED_LOCATION "${{_{name}_prefix}}/lib/lib{library}.so"
+  add_library({target} {kind} IMPORTED)
+  set_target_properties({target} PROPERTIES{location}
     INTERFACE_INCLUDE_DIRECTORIES "${{_{name}_prefix}}/include"
     INTERFACE_COMPILE_DEFINITIONS "{defines}"
     INTERFACE_LINK_LIBRARIES "{linked}")

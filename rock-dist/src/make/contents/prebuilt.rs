@@ -1,4 +1,4 @@
-//! Adds a library from Debian's binary packages, byte for byte.
+//! Adds a library from Debian's binary packages. Only a missing run path is added to it.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -40,8 +40,13 @@ pub(super) fn add(assembly: &mut Assembly, library: &Prebuilt, builder: &Builder
                 assembly.add_file(name, &path, entry.path())?;
                 let bytes = entry.file_type().is_file().then(|| fs::read(entry.path()));
                 if let Some(bytes) = bytes.transpose()?.filter(|it| it.starts_with(elf::MAGIC)) {
-                    let needed = Elf::parse(&bytes)?.highest_version("GLIBC")?;
-                    origin.glibc_floor = origin.glibc_floor.take().max(needed);
+                    let elf = Elf::parse(&bytes)?;
+                    origin.glibc_floor =
+                        origin.glibc_floor.take().max(elf.highest_version("GLIBC")?);
+                    let dynamic = elf.dynamic()?;
+                    if dynamic.runpath.or(dynamic.rpath).is_none() {
+                        assembly.add_text(name, &path, with_run_path(&bytes)?);
+                    }
                 }
             }
         }
@@ -58,4 +63,12 @@ pub(super) fn add(assembly: &mut Assembly, library: &Prebuilt, builder: &Builder
         assembly.credit(name, work.resolve(&library.version, &pins, read)?);
     }
     packages::add(assembly, name, &library.packages)
+}
+
+/// A program's own run path does not reach what its libraries need.
+fn with_run_path(library: &[u8]) -> Result<Vec<u8>> {
+    let (mut rewriter, mut bytes) = (object_rewrite::Rewriter::read(library)?, Vec::new());
+    rewriter.elf_set_runpath(b"$ORIGIN".to_vec())?;
+    rewriter.write(&mut bytes)?;
+    Ok(bytes)
 }
