@@ -72,6 +72,7 @@ fn each_place_wins_over_those_after_it() {
         "home/rocm/lib64",
         "hip",
         "dist/lib",
+        "venv/lib/python3.12/site-packages/rock_gfx803/lib",
         "asked",
         "opt/rocm/lib",
         "opt/rocm/core-10.0/lib",
@@ -86,6 +87,7 @@ fn each_place_wins_over_those_after_it() {
         "usr/local/lib/python3.10/dist-packages/torch/lib",
     ];
     tree.write("dist/share/rock/manifest.json", "{}");
+    tree.write("venv/lib/python3.12/site-packages/rock_gfx803/share/rock/manifest.json", "{}");
     let mut host = tree.host(&[
         ("ROCM_PATH", "~/rocm"),
         ("HIP_PATH", "/hip"),

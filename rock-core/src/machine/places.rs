@@ -10,6 +10,7 @@ use crate::typed;
 
 /// Python environments that no variable need name: the system's, and those of AMD's images.
 const PYTHONS: [&str; 4] = ["/opt/venv", "/opt/conda", "/usr/local", "/usr"];
+const MANIFEST: &str = "share/rock/manifest.json";
 /// pip splits one install into a core and a package of libraries for each family of GPUs.
 const WHEEL_CORE: &str = "_rocm_sdk_core";
 const WHEEL_LIBRARIES: &str = "_rocm_sdk_libraries";
@@ -89,6 +90,11 @@ impl Machine {
             Some(prefix) => Place::Install(self.install(prefix, Some(what))),
             None => Place::Absent { what, reason: "it lies in none" },
         });
+        // Whoever installs a dist in the active environment means it to be used.
+        for what in ["VIRTUAL_ENV", "CONDA_PREFIX"] {
+            let dists = self.path_in(what).map(|prefix| self.installed_dists(&prefix));
+            places.extend(named(dists.unwrap_or_default(), what));
+        }
         places.extend(self.chosen_folders().into_iter().map(Place::Install));
         places.push(Place::System);
 
@@ -135,13 +141,25 @@ impl Machine {
 
     /// The packages that carry ROCm, in a Python environment or in its `site-packages` itself.
     fn wheels(&self, prefix: &Path) -> Vec<PathBuf> {
+        let sites = self.sites(prefix).into_iter();
+        let amds = sites.flat_map(|site| [WHEEL_CORE, "torch"].map(|name| site.join(name)));
+        let amds = amds.filter(|package| self.has(package.join("lib")));
+        self.installed_dists(prefix).into_iter().chain(amds).collect()
+    }
+
+    /// Those of the packages that are wheels of a dist.
+    fn installed_dists(&self, prefix: &Path) -> Vec<PathBuf> {
+        let sites = self.sites(prefix).into_iter();
+        let packages = sites.flat_map(|site| self.newest_first(&site, "rock_"));
+        packages.filter(|package| self.has(package.join(MANIFEST))).collect()
+    }
+
+    fn sites(&self, prefix: &Path) -> Vec<PathBuf> {
         let pythons = ["lib", "lib64"].map(|lib| self.newest_first(&prefix.join(lib), "python"));
         let sites = pythons.iter().flatten().flat_map(|python| {
             ["site-packages", "dist-packages"].map(|packages| python.join(packages))
         });
-        let sites = [prefix.to_owned()].into_iter().chain(sites);
-        let packages = sites.flat_map(|site| [WHEEL_CORE, "torch"].map(|name| site.join(name)));
-        packages.filter(|package| self.has(package.join("lib"))).collect()
+        [prefix.to_owned()].into_iter().chain(sites).collect()
     }
 
     /// The dynamic loader's own folders, as far as its configuration tells. It is asked for the
@@ -202,7 +220,7 @@ impl Machine {
 
     fn dist(&self) -> Option<&Path> {
         let root = self.program.as_deref()?.parent()?.parent()?;
-        self.has(root.join("share/rock/manifest.json")).then_some(root)
+        self.has(root.join(MANIFEST)).then_some(root)
     }
 
     /// The entries of `folder` named `stem` and a version.

@@ -10,7 +10,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use rock_core::elf::Version;
 
-use super::parcel::{Dist, Parcel, Tar, suffix};
+use super::parcel::{Parcel, Tar, package_name, suffix, word};
 
 /// The first GCC whose libstdc++ has each `GLIBCXX_` version, from the oldest that matters.
 const LIBSTDCXX: [(&str, &str); 6] = [
@@ -23,7 +23,7 @@ const LIBSTDCXX: [(&str, &str); 6] = [
 ];
 
 pub(super) fn write(parcel: &Parcel<'_>, out: &mut dyn Write) -> Result<()> {
-    let (files, prefix) = (parcel.owned(), Path::new("opt").join(name(parcel.dist)));
+    let (files, prefix) = (parcel.owned(), Path::new("opt").join(package_name(&parcel.dist.name)));
     // gzip, because the dpkg of the oldest systems that run a dist reads no zstd.
     let scratch = tempfile::tempfile_in(parcel.dist.root.parent().context("no folder")?)?;
     let data =
@@ -59,23 +59,15 @@ pub(super) fn write(parcel: &Parcel<'_>, out: &mut dyn Write) -> Result<()> {
     Ok(package.append(&header("data.tar.gz", size), data)?)
 }
 
-/// The folder under `/opt`, and the package's name. An import's folder may well be `rocm`, which
-/// as either is AMD's.
-fn name(dist: &Dist) -> String {
-    format!("rock-{}", dist.name.strip_prefix("rock-").unwrap_or(&dist.name))
-}
-
 fn fields(parcel: &Parcel<'_>, kibibytes: u64) -> String {
     let (dist, manifest) = (parcel.dist, &parcel.dist.manifest);
-    let (folder, package) = (name(dist), word(&name(dist)));
-    // Two builds can have one version and other files, and `-dev` belongs to just one of them.
-    let split = if parcel.runtime_only { "-runtime" } else { "" };
-    let build = format!("{package}-build-{}{split}", &dist.digest[..12]);
+    let (folder, package) = (package_name(&dist.name), word(&package_name(&dist.name)));
+    let build = parcel.build_name();
     // Each replaces files of the other when the headers change sides.
     let other = format!("{package}{}", suffix(!parcel.development));
-    let (relations, section, holds) = if parcel.development {
+    let (relations, section) = if parcel.development {
         let relations = format!("Depends: {build}\nReplaces: {other}");
-        (relations, "libdevel", "What is needed to build programs")
+        (relations, "libdevel")
     } else {
         let glibc = dist.glibc_floor().map(|(floor, _)| floor.to_string());
         let gcc = manifest.glibcxx_floor.as_ref().and_then(gcc).map(String::from);
@@ -84,25 +76,17 @@ fn fields(parcel: &Parcel<'_>, kibibytes: u64) -> String {
         // apt tells two builds of one version apart by `Replaces`, and not by `Provides`.
         let relations =
             format!("Depends: {depends}\nProvides: {build}\nReplaces: {build}, {other}");
-        (relations, "libs", "What is needed to run programs")
+        (relations, "libs")
     };
-    let line = word(&manifest.line);
-    let version = if line.starts_with(|c: char| c.is_ascii_digit()) { &line } else { "0" };
-    let made = if manifest.image.is_some() { "imported" } else { "built" };
     format!(
-        "Package: {package}{}\nVersion: {version}+rock{}\nArchitecture: amd64\nMaintainer: rock\n\
+        "Package: {package}{}\nVersion: {}\nArchitecture: amd64\nMaintainer: rock\n\
          Installed-Size: {kibibytes}\n{relations}\nSection: {section}\nPriority: optional\n\
-         Description: ROCm {line} for {}, {made} by rock\n {holds}, in /opt/{folder}.\n",
+         Description: {}\n {}, in /opt/{folder}.\n",
         suffix(parcel.development),
-        word(&manifest.rock_version),
-        manifest.targets,
+        dist.version(),
+        dist.summary(),
+        parcel.purpose(),
     )
-}
-
-/// `text` in the characters that a package's name and its version may both have.
-fn word(text: &str) -> String {
-    let allowed = |c: char| c.is_ascii_alphanumeric() || "+.-".contains(c);
-    text.chars().map(|c| if allowed(c) { c.to_ascii_lowercase() } else { '-' }).collect()
 }
 
 fn gcc(floor: &Version) -> Option<&'static str> {
@@ -113,12 +97,6 @@ fn gcc(floor: &Version) -> Option<&'static str> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_dists_name_becomes_a_packages_and_can_start_no_field() {
-        assert_eq!(word("rock-gfx803_gfx110X-all"), "rock-gfx803-gfx110x-all");
-        assert_eq!(word("6.4\nEssential: yes"), "6.4-essential--yes");
-    }
 
     #[test]
     fn a_symbol_version_names_the_libstdcxx_that_brought_it() {

@@ -1,4 +1,4 @@
-//! Packs a dist's folder for shipping: as an archive, an image or a Debian package.
+//! Packs a dist's folder for shipping: as an archive, an image, a Debian or RPM package, or a wheel.
 //!
 //! Each format gives one file, and a second, `-dev`, for whatever is needed only to build programs.
 //! The bytes depend on nothing but the dist's files and the options.
@@ -11,6 +11,8 @@ mod image;
 mod notes;
 mod output;
 mod parcel;
+mod rpm;
+mod wheel;
 
 use std::env;
 use std::fmt::Write as _;
@@ -40,13 +42,17 @@ enum Format {
     Tar,
     Oci,
     Deb,
+    Rpm,
+    Wheel,
 }
+
+const FORMATS: [Format; 5] = [Format::Tar, Format::Oci, Format::Deb, Format::Rpm, Format::Wheel];
 
 #[derive(clap::Args, Debug, Default)]
 #[command(next_help_heading = "Packing")]
 pub(crate) struct Options {
     /// What to write beside the dist's folder: `tar` if left out, and `none` for only the folder
-    #[arg(long, value_name = "tar,oci,deb")]
+    #[arg(long, value_name = "tar,oci,deb,rpm,wheel")]
     format: Vec<String>,
     /// The image's base; without one, the image holds only layers to copy from
     #[arg(long, value_name = "IMAGE@sha256:..")]
@@ -109,7 +115,7 @@ impl Packer {
     /// The files that a dist at `root` would give.
     pub(crate) fn plan(&self, root: &Path, has_compiler: bool, has_headers: bool) -> Vec<PathBuf> {
         let has_second = has_compiler || (self.runtime_only && has_headers);
-        paths(root, &self.formats, has_second)
+        paths(root, None, &self.formats, has_second)
     }
 
     /// Writes the files beside the audited dist at `root`, and returns a line about each.
@@ -123,24 +129,28 @@ impl Packer {
         let parcels = dist.parcels(self.runtime_only, self.time);
         let (stamps, mut text) = (workspace.target.join("packed"), String::new());
         let outlines: Vec<_> = parcels.iter().map(Parcel::outline).collect();
+        let mut wheels = wheel::Wheels::new(workspace, display);
         for &format in &self.formats {
             for (index, parcel) in parcels.iter().enumerate() {
                 let base = self.base.as_ref().filter(|_| format == Format::Oci);
                 let options = (self.runtime_only, self.time, base.map(Base::labels));
                 let inputs = format!("{:?}", (&dist.digest, &outlines, options));
-                let output = Output::new(path(root, parcel.development, format), &stamps, &inputs);
+                let output = path(root, Some(&dist), parcel.development, format);
+                let output = Output::new(output, &stamps, &inputs);
                 display.step(&format!("packing {}", output.name()));
                 let packed = output.make(|file| match format {
                     Format::Tar => archive::write(parcel, file),
                     Format::Oci => image::write(&parcels[..=index], base, file),
                     Format::Deb => deb::write(parcel, file),
+                    Format::Rpm => rpm::write(parcel, file),
+                    Format::Wheel => wheels.write(parcel, file),
                 })?;
                 writeln!(text, "{packed}")?;
             }
         }
 
-        let written = paths(root, &self.formats, parcels.len() > 1);
-        let mut others = paths(root, &[Format::Tar, Format::Oci, Format::Deb], true);
+        let written = paths(root, Some(&dist), &self.formats, parcels.len() > 1);
+        let mut others = paths(root, Some(&dist), &FORMATS, true);
         others.retain(|path| !written.contains(path));
         let outdated = others.into_iter().filter_map(|path| notes::outdated(&dist, path));
         display.clear();
@@ -149,18 +159,23 @@ impl Packer {
     }
 }
 
-fn paths(root: &Path, formats: &[Format], has_second: bool) -> Vec<PathBuf> {
+fn paths(root: &Path, dist: Option<&Dist>, formats: &[Format], has_second: bool) -> Vec<PathBuf> {
     let parts: &[bool] = if has_second { &[false, true] } else { &[false] };
-    formats.iter().flat_map(|&format| parts.iter().map(move |&it| path(root, it, format))).collect()
+    formats
+        .iter()
+        .flat_map(|&format| parts.iter().map(move |&it| path(root, dist, it, format)))
+        .collect()
 }
 
-fn path(root: &Path, development: bool, format: Format) -> PathBuf {
+fn path(root: &Path, dist: Option<&Dist>, development: bool, format: Format) -> PathBuf {
+    let name = root.file_name().unwrap_or_default().to_string_lossy();
     let extension = match format {
         Format::Tar => "tar.zst",
         Format::Oci => "oci.tar",
         Format::Deb => "deb",
+        Format::Rpm => "rpm",
+        Format::Wheel => return root.with_file_name(wheel::file_name(&name, dist, development)),
     };
-    let name = root.file_name().unwrap_or_default().display();
     root.with_file_name(format!("{name}{}.{extension}", parcel::suffix(development)))
 }
 
@@ -171,7 +186,11 @@ fn formats(lists: &[String]) -> Result<Vec<Format>, Usage> {
         "tar" | "tar.zst" => Ok(Format::Tar),
         "oci" => Ok(Format::Oci),
         "deb" => Ok(Format::Deb),
-        _ => Err(Usage(format!("--format: `{word}` is not among tar, oci and deb, or none alone"))),
+        "rpm" => Ok(Format::Rpm),
+        "wheel" | "whl" => Ok(Format::Wheel),
+        _ => Err(Usage(format!(
+            "--format: `{word}` is not among tar, oci, deb, rpm and wheel, or none alone"
+        ))),
     };
     let mut formats = match words[..] {
         [] if lists.is_empty() => vec![Format::Tar],
@@ -203,8 +222,8 @@ mod tests {
         assert_eq!(formats(&[]).unwrap(), [Format::Tar]);
         assert_eq!(read(" DEB, .tar.zst;deb,").unwrap(), [Format::Tar, Format::Deb]);
         assert_eq!(read("none").unwrap(), []);
-        for wrong in ["rpm", "", "none,tar"] {
-            assert!(read(wrong).unwrap_err().0.contains("tar, oci and deb"), "{wrong}");
+        for wrong in ["apk", "", "none,tar"] {
+            assert!(read(wrong).unwrap_err().0.contains("tar, oci, deb"), "{wrong}");
         }
     }
 

@@ -15,13 +15,18 @@ use sha2::{Digest, Sha256};
 use crate::Usage;
 
 /// All the code that decides a file's bytes, so that a change to it packs anew.
-const PACKER: [&str; 6] = [
+const PACKER: [&str; 11] = [
     include_str!("archive.rs"),
     include_str!("base.rs"),
     include_str!("deb.rs"),
     include_str!("floors.rs"),
     include_str!("image.rs"),
     include_str!("parcel.rs"),
+    include_str!("rpm.rs"),
+    include_str!("wheel/filter.rs"),
+    include_str!("wheel/launcher.py"),
+    include_str!("wheel/links.rs"),
+    include_str!("wheel/mod.rs"),
 ];
 
 pub(super) struct Output {

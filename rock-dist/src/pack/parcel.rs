@@ -71,6 +71,19 @@ impl Dist {
         [parcel(false)].into_iter().chain(more).collect()
     }
 
+    /// A package's version, such as `6.4+rock0.1.0`.
+    pub(super) fn version(&self) -> String {
+        let line = word(&self.manifest.line);
+        let series = if line.starts_with(|c: char| c.is_ascii_digit()) { &line } else { "0" };
+        format!("{series}+rock{}", word(&self.manifest.rock_version))
+    }
+
+    /// A package's description, in one line.
+    pub(super) fn summary(&self) -> String {
+        let made = if self.manifest.image.is_some() { "imported" } else { "built" };
+        format!("ROCm {} for {}, {made} by rock", word(&self.manifest.line), self.manifest.targets)
+    }
+
     /// The oldest glibc on which every file runs, and the component that asks for more than the rest.
     pub(super) fn glibc_floor(&self) -> Option<(&Version, Option<&str>)> {
         let own = self.manifest.components.iter().filter_map(|component| {
@@ -85,6 +98,20 @@ impl Dist {
 impl Parcel<'_> {
     pub(super) fn name(&self) -> String {
         format!("{}{}", self.dist.name, suffix(self.development))
+    }
+
+    pub(super) fn purpose(&self) -> &'static str {
+        match self.development {
+            true => "What is needed to build programs",
+            false => "What is needed to run programs",
+        }
+    }
+
+    /// A virtual package. Two builds can have one version and other files, and `-dev` belongs to
+    /// just one of them.
+    pub(super) fn build_name(&self) -> String {
+        let split = if self.runtime_only { "-runtime" } else { "" };
+        format!("{}-build-{}{split}", word(&package_name(&self.dist.name)), &self.dist.digest[..12])
     }
 
     /// What the manifest does not settle: which of its files are there, and which may be executed.
@@ -130,7 +157,18 @@ pub(super) fn suffix(development: bool) -> &'static str {
     if development { "-dev" } else { "" }
 }
 
-fn is_executable(file: fs::Metadata) -> bool {
+/// A package's name, and its folder. An import's folder may well be `rocm`, which as either is AMD's.
+pub(super) fn package_name(dist: &str) -> String {
+    format!("rock-{}", dist.strip_prefix("rock-").unwrap_or(dist))
+}
+
+/// `text` in the characters that a package's name and its version may both have.
+pub(super) fn word(text: &str) -> String {
+    let allowed = |c: char| c.is_ascii_alphanumeric() || "+.-".contains(c);
+    text.chars().map(|c| if allowed(c) { c.to_ascii_lowercase() } else { '-' }).collect()
+}
+
+pub(super) fn is_executable(file: fs::Metadata) -> bool {
     file.permissions().mode() & 0o100 != 0
 }
 
@@ -185,5 +223,16 @@ impl<W: Write> Tar<W> {
         header.set_gid(0);
         header.set_mtime(self.time);
         header
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dists_name_becomes_a_packages_and_can_start_no_field() {
+        assert_eq!(word("rock-gfx803_gfx110X-all"), "rock-gfx803-gfx110x-all");
+        assert_eq!(word("6.4\nEssential: yes"), "6.4-essential--yes");
     }
 }

@@ -138,9 +138,9 @@ fn the_same_files_in_another_folder_with_other_times_and_modes_give_the_same_byt
     let data = second.dist.join("share/data");
     fs::File::open(&data).unwrap().set_modified(UNIX_EPOCH).unwrap();
     fs::set_permissions(data, fs::Permissions::from_mode(0o666)).unwrap();
-    first.pack(&["--format", "tar,oci,deb"]);
-    second.pack(&["--format", "deb", "--format", "oci,tar"]);
-    assert_eq!(first.beside().len(), 12);
+    first.pack(&["--format", "tar,oci,deb,rpm,wheel"]);
+    second.pack(&["--format", "deb", "--format", "wheel,rpm,oci,tar"]);
+    assert_eq!(first.beside().len(), 20);
     assert!(first.beside() == second.beside());
 }
 

@@ -1,4 +1,4 @@
-//! The image in skopeo and a real registry, and the package in dpkg.
+//! The image in skopeo and a real registry, and the packages in dpkg, rpm and pip.
 
 use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
@@ -252,4 +252,77 @@ fn an_import_takes_no_name_of_amds_and_asks_for_the_runtimes_that_its_files_need
     let base = format!("oci:{}@{digest}", fixture.path("bare").display());
     let message = refusal(&mut fixture.command(&["--format=oci", "--base", &base]), 2);
     assert!(message.contains("has no libstdc++.so.6"), "{message}");
+}
+
+#[test]
+#[ignore = "needs the tools"]
+fn rpm_installs_verifies_and_removes_the_packages() {
+    let fixture = Fixture::new();
+    fixture.pack(&["--format=rpm"]);
+    let (root, tools) = (fixture.path("root"), folder("ROCK_TEST_TOOLS"));
+    let (main, dev, dist) = (fixture.packed(".rpm"), fixture.packed("-dev.rpm"), root.join(NAME));
+    let rpm = || {
+        let mut rpm = tool("rpm");
+        rpm.env("RPM_CONFIGDIR", tools.join("usr/lib/rpm")).arg("--dbpath").arg(fixture.path("db"));
+        rpm
+    };
+    let needs = succeed(rpm().args(["-qp", "--requires"]).arg(&main));
+    assert!(
+        needs.contains("libc.so.6(GLIBC_2.28)(64bit)") && needs.contains("(GLIBCXX_3.4.30)"),
+        "{needs}"
+    );
+    assert!(succeed(rpm().arg("--checksig").arg(&main)).contains("digests OK"));
+    assert!(refusal(rpm().args(["-i", "--test"]).arg(&dev), 1).contains("-build-"));
+
+    // The database is empty, so it knows no C library. Only root could use --root.
+    let moved = format!("--relocate=/opt={}", root.display());
+    let install =
+        |package| succeed(rpm().args(["-i", "--nodeps", "--badreloc", &moved]).arg(package));
+    install(&main);
+    assert_eq!(parts_of(&dist), [true, false]);
+    install(&dev);
+    assert_eq!(parts_of(&dist), [true, true]);
+    let (name, verify) = ("rock-gfx803-gfx103x-igpu", ["-V", "--nodeps", "--nouser", "--nogroup"]);
+    succeed(rpm().args(verify).arg(name));
+    fs::write(dist.join("share/data"), "edited").unwrap();
+    assert_eq!(rpm().args(verify).arg(name).status().unwrap().code(), Some(1));
+    assert!(refusal(rpm().args(["-e", name]), 1).contains("is needed by"));
+    succeed(rpm().args(["-e", name, &format!("{name}-dev")]));
+    assert!(!dist.exists());
+}
+
+/// Makes the Python environment `venv`, with the wheels that lie in `beside`.
+pub(super) fn install_wheels(beside: &Path, venv: &Path) {
+    let python = folder("ROCK_TEST_TOOLCHAIN").join("bin/python3");
+    succeed(Command::new(python).args(["-B", "-m", "venv"]).arg(venv));
+    let files = fs::read_dir(beside).unwrap().map(|entry| entry.unwrap().path());
+    succeed(
+        pip(venv)
+            .args(["install", "--no-index"])
+            .args(files.filter(|it| it.extension() == Some("whl".as_ref()))),
+    );
+}
+
+fn pip(venv: &Path) -> Command {
+    let mut pip = Command::new(venv.join("bin/python3"));
+    pip.args(["-B", "-m", "pip", "--isolated", "--disable-pip-version-check"]);
+    pip
+}
+
+#[test]
+#[ignore = "needs the tools"]
+fn pip_installs_the_wheels_with_their_commands_and_removes_them() {
+    let fixture = Fixture::new();
+    fixture.pack(&["--format=wheel"]);
+    let (venv, name) = (fixture.path("venv"), "rock_gfx803_gfx103x_igpu");
+    install_wheels(&fixture.path(""), &venv);
+    let dist = venv.join("lib/python3.12/site-packages").join(name);
+    assert_eq!(parts_of(&dist), [true, true]);
+    assert_eq!(
+        fs::read(dist.join("share/link")).unwrap(),
+        fs::read(dist.join("share/data")).unwrap()
+    );
+    assert_eq!(succeed(&mut Command::new(venv.join("bin/compile"))), "bin/compile\n");
+    succeed(pip(&venv).args(["uninstall", "--yes", name, &format!("{name}_dev")]));
+    assert!(!dist.exists() && !venv.join("bin/hello").exists());
 }
