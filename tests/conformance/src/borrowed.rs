@@ -19,7 +19,7 @@ use super::suite::{self, LIBRARIES};
 #[serde(deny_unknown_fields)]
 pub(super) struct Borrowed {
     /// The library, its headers and all that it needs but ROCm. Those of `base.toml` join them.
-    packages: Vec<Pin>,
+    pub(super) packages: Vec<Pin>,
     /// Its soname. It is preloaded, since a copy in the process wins over the dist's.
     library: String,
     /// Symbols that it imports and our build lacks. A case that calls one fails.

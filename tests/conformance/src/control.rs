@@ -14,7 +14,7 @@ use super::gtest::{Case, Program, Verdict};
 use super::own::OwnSuite;
 use super::report::Report;
 use super::suite::Suite;
-use super::{PATIENCE, TOOLCHAIN, choose};
+use super::{PATIENCE, TOOLCHAIN, choose, needs};
 use rock_dist::display::Display;
 use rock_dist::workspace::Workspace;
 use rock_dist::{Usage, make};
@@ -48,9 +48,8 @@ pub fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     let controls = chosen(recipe.controls(&targets), &arguments.patches)?;
     let folder = workspace.target.join("conformance");
     fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    // A component that has a suite of ours is in no dist unless it is named.
-    let named = |suite: OwnSuite| [suite.with, vec![recipe.name().to_owned()]].concat();
-    let only = OwnSuite::load(&file)?.map(named).unwrap_or_default();
+    let suite = Suite::load(&file, None)?;
+    let only = needs(recipe.name(), OwnSuite::load(&file)?.as_ref(), suite.as_ref());
     let build = |out: &str, without: &[Control]| {
         let mut wanted = make::Arguments::for_targets(&arguments.gfx, folder.join(out));
         wanted.launcher.clone_from(&arguments.launcher);
@@ -61,7 +60,7 @@ pub fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     };
 
     let root = tempfile::tempdir_in(&folder)?;
-    let trial = Trial::new(workspace, recipe, &file, root.path(), target)?;
+    let trial = Trial::new(workspace, recipe, suite, root.path(), target)?;
     let (patched, mut text, mut shown) = (build("patched", &[])?, String::new(), 0);
     for group in controls.chunks(if arguments.together { controls.len() } else { 1 }) {
         let unpatched = build("unpatched", group)?;
@@ -119,11 +118,10 @@ impl<'a> Trial<'a> {
     fn new(
         workspace: &'a Workspace,
         recipe: &Recipe,
-        file: &Path,
+        suite: Option<Suite>,
         root: &'a Path,
         target: &TargetId,
     ) -> Result<Self> {
-        let suite = OwnSuite::load(file)?.is_none().then(|| Suite::load(file, None)).transpose()?;
         let display = Display::default();
         let builder = display.builder(workspace, Settings::from_env()?);
         let installed = suite.iter().try_for_each(|suite| suite.install(&builder, recipe, root));
@@ -150,15 +148,20 @@ impl<'a> Trial<'a> {
         }
         let (suite, root) =
             self.suite.as_ref().with_context(|| format!("{patch}'s control names no package"))?;
-        let command = || {
-            let mut command = suite.command(root, dist, std::slice::from_ref(&self.emulate));
-            command.envs(settings.iter().cloned());
-            command
-        };
-        let program = Program { command: &command, patience: PATIENCE };
-        let names = program.list(filter)?;
-        let batches = names.chunks(super::BATCH).map(|batch| program.run(batch));
-        Ok(batches.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        let mut cases = Vec::new();
+        for path in suite.programs(root)? {
+            let command = || {
+                let mut command =
+                    suite.command(root, &path, dist, std::slice::from_ref(&self.emulate));
+                command.envs(settings.iter().cloned());
+                command
+            };
+            let program = Program { command: &command, patience: PATIENCE };
+            for batch in program.list(filter)?.chunks(super::BATCH) {
+                cases.extend(program.run(batch)?);
+            }
+        }
+        Ok(cases)
     }
 }
 

@@ -39,7 +39,7 @@ pub(super) fn run(session: &Session<'_>, report: &mut Report) -> Result<()> {
             rock.args(["run", &format!("--emulate={gpus}"), "--driver"]);
             rock.args(arguments.shim.then_some("--shim")).arg("--");
             let case = test.run(rock, PATIENCE)?;
-            Ok(super::Case { name: full(case.name), ..case })
+            Ok(super::gtest::Case { name: full(case.name), ..case })
         };
         let progress = |done| display.step(&format!("{gpus}: {done} of {} cases", chosen.len()));
         let cases = own::run_all(&chosen, &run, &progress)?;

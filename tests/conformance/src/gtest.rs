@@ -33,6 +33,11 @@ pub(super) struct Program<'a> {
 impl Program<'_> {
     /// The names of the cases that a filter matches.
     pub(super) fn list(&self, filter: &str) -> Result<Vec<String>> {
+        Ok(self.describe(filter)?.iter().map(|line| name(line).to_owned()).collect())
+    }
+
+    /// The same, each followed by what the listing says of its parameters.
+    pub(super) fn describe(&self, filter: &str) -> Result<Vec<String>> {
         let (output, ending) = self.execute(filter, &["--gtest_list_tests"])?;
         ensure!(
             ending.is_none(),
@@ -40,11 +45,12 @@ impl Program<'_> {
             ending.unwrap_or_default()
         );
         let (mut suite, mut names) = (None, Vec::new());
-        for line in output.lines().map(|line| line.split("  #").next().unwrap_or(line)) {
+        for line in output.lines() {
             match line.strip_prefix("  ") {
                 Some(case) => names.extend(suite.map(|suite| format!("{suite}{case}"))),
                 None => {
-                    suite = Some(line).filter(|line| line.ends_with('.') && !line.contains(' '))
+                    suite =
+                        Some(name(line)).filter(|line| line.ends_with('.') && !line.contains(' '))
                 }
             }
         }
@@ -104,6 +110,11 @@ impl Program<'_> {
         let status = child.wait()?;
         Ok((output, (!status.success()).then(|| status.to_string())))
     }
+}
+
+/// A line of a listing, without its comment.
+pub(super) fn name(line: &str) -> &str {
+    line.split("  #").next().unwrap_or(line)
 }
 
 /// The cases that began, in order. One that never ended has failed.

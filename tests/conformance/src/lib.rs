@@ -17,14 +17,13 @@ mod sample;
 mod stock;
 mod suite;
 mod sweep;
+mod upstream;
 
 use std::fs;
 use std::io::Write as _;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Mutex;
-use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -32,7 +31,6 @@ use rock_build::{Builder, Recipe, Settings};
 use rock_core::{TargetSet, manifest};
 
 use self::entry_point::EntryPoint;
-use self::gtest::{Case, Program, Verdict};
 use self::own::OwnSuite;
 use self::report::Report;
 use self::suite::Suite;
@@ -138,70 +136,27 @@ pub fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
 /// The suite of the named component, or those of all.
 fn run_components(session: &Session<'_>, report: &mut Report) -> Result<()> {
     let Session { workspace, arguments, display, builder, folder } = session;
-    let (mut suites, mut own) = (Vec::new(), Vec::new());
+    let (mut suites, mut own, mut wanted) = (Vec::new(), Vec::new(), session.usual_dist());
     let is_for_upstreams =
         arguments.set.is_some() || arguments.sample.is_some() || !arguments.entry_point.is_empty();
     for (recipe, file) in choose(workspace, arguments.component.as_deref())? {
-        match OwnSuite::load(&file)? {
-            None => suites.push((recipe, Suite::load(&file, arguments.set.as_deref())?)),
-            Some(suite) if !is_for_upstreams => own.push((recipe.name(), suite)),
-            Some(_) if arguments.component.is_none() => {}
-            Some(_) => {
-                let name = recipe.name();
-                return Err(Usage(format!("{name} takes no --set, --sample or --door")).into());
-            }
+        let (name, ours) = (recipe.name(), OwnSuite::load(&file)?);
+        let theirs = Suite::load(&file, arguments.set.as_deref())?;
+        if is_for_upstreams && theirs.is_none() && arguments.component.is_some() {
+            return Err(Usage(format!("{name} takes no --set, --sample or --door")).into());
         }
+        wanted.only.extend(needs(name, ours.as_ref(), theirs.as_ref()));
+        suites.extend(theirs.map(|suite| (recipe, suite)));
+        own.extend(ours.filter(|_| !is_for_upstreams).map(|suite| (name, suite)));
     }
+    wanted.only.extend(arguments.shim.then(|| "shim".to_owned()));
     let asked = TargetSet::resolve(&arguments.gfx).map_err(|error| Usage(error.to_string()))?;
     let targets = session.workspace.series.buildable(&asked)?;
-    let mut wanted = session.usual_dist();
-    if !own.is_empty() {
-        for (name, suite) in &own {
-            let built = suite.borrowed.is_none().then(|| name.to_string());
-            wanted.only.extend(suite.with.iter().cloned().chain(built));
-        }
-        wanted.only.extend(arguments.shim.then(|| "shim".to_owned()));
-        wanted.only.extend((!suites.is_empty()).then(|| "all".to_owned()));
-    }
     let dist = session.dist(&wanted)?;
 
-    suites.iter().try_for_each(|(recipe, suite)| {
-        let root = tempfile::tempdir_in(folder)?;
-        suite.install(builder, recipe, root.path())?;
-        let entry_points = if arguments.entry_point.is_empty() {
-            &suite.entry_points
-        } else {
-            &arguments.entry_point
-        };
-        let entry_points =
-            entry_points.iter().copied().map(Some).chain(entry_points.is_empty().then_some(None));
-        let mut runs = targets
-            .iter()
-            .flat_map(|target| entry_points.clone().map(move |entry_point| (target, entry_point)));
-        runs.try_for_each(|(target, entry_point)| {
-            let mut options = vec![format!("--emulate={target}")];
-            let preloads =
-                entry_point.map_or(arguments.shim, |entry_point| entry_point == EntryPoint::Shim);
-            options.extend(preloads.then(|| "--shim".to_owned()));
-            let command = || {
-                let mut command = suite.command(root.path(), &dist, &options);
-                entry_point.inspect(|entry_point| entry_point.open_alone(&mut command));
-                command
-            };
-            let program = Program { command: &command, patience: PATIENCE };
-            let (mut title, mut log) =
-                (format!("{} on {target}", recipe.name()), format!("{}-{target}", recipe.name()));
-            if let Some(entry_point) = entry_point {
-                (title, log) =
-                    (format!("{title}, through the {entry_point}"), format!("{log}-{entry_point}"));
-            }
-            let progress = |done, all| display.step(&format!("{title}: {done} of {all} cases"));
-            let mut cases = judge(suite, &program, arguments, &progress)?;
-            let served = entry_point.map(|entry_point| entry_point.check(&mut cases));
-            report.add(&title, &cases, &folder.join(format!("{log}.log")))?;
-            served.map_or(Ok(()), |served| report.add_served(&title, &cases, served))
-        })
-    })?;
+    for (recipe, suite) in &suites {
+        upstream::run(session, recipe, suite, &dist, &targets, report)?;
+    }
     for (name, suite) in &own {
         let tests = suite.list(workspace, arguments.filter.as_deref().unwrap_or("*"))?;
         let loader = suite.borrowed.as_ref().map(|it| it.install(builder, &dist, folder));
@@ -228,6 +183,14 @@ fn run_components(session: &Session<'_>, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
+/// What a dist must hold for a component's suites. Upstream's run with the shim's GEMM in the hook.
+fn needs(name: &str, ours: Option<&OwnSuite>, theirs: Option<&Suite>) -> Vec<String> {
+    let is_built = ours.is_none_or(|suite| suite.borrowed.is_none());
+    let with = ours.map(|it| &it.with).into_iter().chain(theirs.map(|it| &it.with)).flatten();
+    let named = is_built.then_some(name).into_iter().chain(theirs.map(|_| "shim"));
+    with.cloned().chain(named.map(String::from)).collect()
+}
+
 fn existing_dist(path: &Path) -> Result<PathBuf, Usage> {
     let dist = path.canonicalize().ok().filter(|dist| dist.join(manifest::PATH).is_file());
     dist.ok_or_else(|| Usage(format!("--dist: {} has no {}", path.display(), manifest::PATH)))
@@ -252,47 +215,6 @@ fn choose<'a>(
     }
 }
 
-/// Every chosen case, run on all cores or left out.
-fn judge(
-    suite: &Suite,
-    program: &Program<'_>,
-    arguments: &Arguments,
-    progress: &(dyn Fn(usize, usize) + Sync),
-) -> Result<Vec<Case>> {
-    let usual = suite.sample.as_ref().filter(|_| arguments.filter.is_none());
-    let filter = arguments.filter.as_ref().or(usual.map(|usual| &usual.cases));
-    let mut names = program.list(filter.map_or("*", String::as_str))?;
-    if let Some(each) = arguments.sample.or(usual.map(|usual| usual.each)) {
-        names = sample::thin(&names, each);
-    }
-    let (all, mut cases) = (names.len(), Vec::new());
-    for rule in &suite.left_out {
-        let matched = program.list(&rule.cases)?;
-        ensure!(!matched.is_empty(), "`{}` is left out, but matches no case", rule.cases);
-        let skip = |name| Case { name, verdict: Verdict::Skipped, output: rule.reason.clone() };
-        cases.extend(names.extract_if(.., |name| matched.contains(name)).map(skip));
-    }
-
-    let shared = Mutex::new((names.chunks(BATCH), cases));
-    let lock = || shared.lock().expect("no holder of this lock panics");
-    let work = || loop {
-        let mut guard = lock();
-        progress(guard.1.len(), all);
-        let Some(batch) = guard.0.next() else { return anyhow::Ok(()) };
-        drop(guard);
-        let judged = program.run(batch)?;
-        lock().1.extend(judged);
-    };
-    thread::scope(|scope| {
-        let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
-        workers.into_iter().try_for_each(|worker| worker.join().expect("a worker does not panic"))
-    })?;
-    let mut cases = std::mem::take(&mut lock().1);
-    cases.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(cases)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -301,17 +223,16 @@ mod tests {
     fn every_suite_loads_and_an_unknown_name_lists_them() {
         let workspace = Workspace::read().unwrap();
         for (_, file) in choose(&workspace, None).unwrap() {
-            if OwnSuite::load(&file).unwrap().is_none() {
-                Suite::load(&file, None).unwrap();
-            }
+            let theirs = Suite::load(&file, None).unwrap();
+            assert!(OwnSuite::load(&file).unwrap().is_some() || theirs.is_some());
         }
         let blas = &choose(&workspace, Some("blas")).unwrap()[0].1;
         assert_eq!(
-            Suite::load(blas, Some("GEMM")).unwrap().entry_points,
+            Suite::load(blas, Some("GEMM")).unwrap().unwrap().entry_points,
             [EntryPoint::Shim, EntryPoint::Hook]
         );
         assert!(Suite::load(blas, Some("gem")).is_err_and(|it| it.is::<Usage>()));
         assert_eq!(choose(&workspace, Some("BLAS")).unwrap().len(), 1);
-        assert!(choose(&workspace, Some("sparse")).is_err_and(|it| it.0.contains("blas, ")));
+        assert!(choose(&workspace, Some("rccl")).is_err_and(|it| it.0.contains("blas, ")));
     }
 }

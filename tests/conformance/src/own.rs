@@ -73,7 +73,8 @@ impl OwnSuite {
     /// `None` if the file describes one of upstream's programs instead.
     pub(super) fn load(file: &Path) -> Result<Option<Self>> {
         let read = || {
-            let table: toml::Table = fs::read_to_string(file)?.parse()?;
+            let mut table: toml::Table = fs::read_to_string(file)?.parse()?;
+            table.remove("upstream");
             anyhow::Ok(table.contains_key("tests").then(|| table.try_into()).transpose()?)
         };
         read().with_context(|| format!("cannot read {}", file.display()))

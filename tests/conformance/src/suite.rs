@@ -22,8 +22,11 @@ pub(super) struct Suite {
     /// The test program and all that it needs but ROCm. Those of `base.toml` join them, and bring
     /// a C library, so they run on a system older than the one they were built for.
     packages: Vec<Pin>,
-    /// A GoogleTest program among the packages' files.
+    /// A GoogleTest program among the packages' files, or a folder of them named `test_*`.
     program: PathBuf,
+    /// Other components that it needs in the dist.
+    #[serde(default)]
+    pub(super) with: Vec<String>,
     #[serde(default)]
     arguments: Vec<String>,
     #[serde(default)]
@@ -43,6 +46,7 @@ pub(super) struct Suite {
     /// Symbols that the program imports and our build lacks. A case that calls one fails.
     #[serde(default)]
     absent: Vec<String>,
+    #[serde(default)]
     pub(super) left_out: Vec<LeftOut>,
 }
 
@@ -70,10 +74,22 @@ pub(super) struct LeftOut {
 }
 
 impl Suite {
-    /// The suite with its usual cases, or with those of the named set.
-    pub(super) fn load(file: &Path, set: Option<&str>) -> Result<Self> {
-        let read = || anyhow::Ok(toml::from_str(&fs::read_to_string(file)?)?);
-        let mut suite: Self = read().with_context(|| format!("cannot read {}", file.display()))?;
+    /// The suite with its usual cases, or with those of the named set. In a file that lists our own
+    /// tests it is the table `upstream`, if there is one.
+    pub(super) fn load(file: &Path, set: Option<&str>) -> Result<Option<Self>> {
+        let read = || {
+            let mut table: toml::Table = fs::read_to_string(file)?.parse()?;
+            let found = if table.contains_key("tests") {
+                table.remove("upstream")
+            } else {
+                Some(table.into())
+            };
+            anyhow::Ok(found.map(toml::Value::try_into::<Self>).transpose()?)
+        };
+        let Some(mut suite) = read().with_context(|| format!("cannot read {}", file.display()))?
+        else {
+            return Ok(None);
+        };
         suite.packages.extend(base_packages()?);
         if let Some(name) = set {
             let Some(set) = suite.sets.remove(&name.to_lowercase()) else {
@@ -85,7 +101,23 @@ impl Suite {
         let here =
             file.parent().and_then(Path::to_str).context("the checkout's path is not UTF-8")?;
         suite.generate.iter_mut().for_each(|word| *word = word.replace("{here}", here));
-        Ok(suite)
+        Ok(Some(suite))
+    }
+
+    /// The programs, by their paths in the folder `root` that the suite is installed in.
+    pub(super) fn programs(&self, root: &Path) -> Result<Vec<PathBuf>> {
+        if !root.join(&self.program).is_dir() {
+            return Ok(vec![self.program.clone()]);
+        }
+        let mut programs = Vec::new();
+        for entry in fs::read_dir(root.join(&self.program))? {
+            let name = entry?.file_name();
+            programs.extend(
+                name.as_encoded_bytes().starts_with(b"test_").then(|| self.program.join(name)),
+            );
+        }
+        programs.sort();
+        Ok(programs)
     }
 
     /// Fills the empty folder `root` with all that the program needs.
@@ -106,11 +138,17 @@ impl Suite {
         stub(&toolchain, &self.absent, "", root).map(drop)
     }
 
-    /// The program, started by the dist's `rock run` with `options`, through the packages' loader.
-    pub(super) fn command(&self, root: &Path, dist: &Path, options: &[String]) -> Command {
+    /// A program, started by the dist's `rock run` with `options`, through the packages' loader.
+    pub(super) fn command(
+        &self,
+        root: &Path,
+        program: &Path,
+        dist: &Path,
+        options: &[String],
+    ) -> Command {
         let mut command = Command::new(dist.join("bin/rock"));
         command.current_dir(root).envs(&self.environment).arg("run").args(options).arg("--");
-        load(&mut command, dist, STUBS).arg(&self.program).args(&self.arguments);
+        load(&mut command, dist, STUBS).arg(program).args(&self.arguments);
         command
     }
 }

@@ -2,7 +2,7 @@
 
 use std::env;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::FOLDER;
 use super::machine::Machine;
@@ -13,11 +13,6 @@ use crate::process::finish;
 pub(super) fn run(machine: &Machine<'_>) -> Result<Option<Case>> {
     let Some(name) = machine.chosen("cubecl") else { return Ok(None) };
     let (session, bin) = (machine.session, machine.dist.join("bin"));
-    ensure!(
-        bin.join("hipconfig").exists(),
-        "cubecl needs hipconfig, which {} lacks; use a dist made with --dev, or --filter '-*.cubecl'",
-        machine.dist.display()
-    );
     machine.step(&name);
 
     // cubecl's build script asks hipconfig for HIP's version, again whenever ROCM_PATH changes.

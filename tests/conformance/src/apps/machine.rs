@@ -1,11 +1,14 @@
-//! One way to start a program on a dist: a target, a front end of the emulator, and an override.
+//! One way to start a program on a dist: a target, a front end of the emulator, an override, and a ggml.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use anyhow::Result;
 use rock_core::{Target, TargetId};
 
-use crate::{Session, own};
+use crate::gtest::{Case, Verdict};
+use crate::process::finish;
+use crate::{PATIENCE, Session, own};
 
 const OVERRIDE: &str = "HSA_OVERRIDE_GFX_VERSION";
 
@@ -17,21 +20,38 @@ pub(super) struct Machine<'a> {
     driver: bool,
     /// The sibling that the override names.
     sibling: Option<&'static Target>,
+    /// Whether ggml's HIP back end is the dist's, and not Debian's.
+    pub(super) has_own_ggml: bool,
 }
 
 impl<'a> Machine<'a> {
     pub(super) fn all(session: &'a Session<'a>, dist: &'a Path, target: TargetId) -> Vec<Self> {
         let sibling = target.target().siblings().first().copied();
-        let overrides = [None].into_iter().chain(sibling.map(Some));
-        let both =
-            |sibling| [false, true].map(|driver| Self { session, dist, target, driver, sibling });
-        overrides.flat_map(both).collect()
+        let ways =
+            [(None, false), (None, true)].into_iter().chain(sibling.map(|it| (Some(it), false)));
+        let both = |(sibling, has_own_ggml)| {
+            [false, true].map(|driver| Self {
+                session,
+                dist,
+                target,
+                driver,
+                sibling,
+                has_own_ggml,
+            })
+        };
+        ways.flat_map(both).collect()
     }
 
     /// The first part of its cases' names.
     pub(super) fn name(&self) -> String {
         let front_end = if self.driver { "driver" } else { "hip" };
-        format!("{front_end}{}", self.sibling.map_or("", |_| "_override"))
+        let own = if self.has_own_ggml { "_own" } else { "" };
+        format!("{front_end}{own}{}", self.sibling.map_or("", |_| "_override"))
+    }
+
+    /// Whether it is the one for the cases that run once.
+    pub(super) fn is_first(&self) -> bool {
+        !self.driver && !self.has_own_ggml && self.sibling.is_none()
     }
 
     /// The full name of a case, unless `--filter` leaves it out.
@@ -52,6 +72,24 @@ impl<'a> Machine<'a> {
             None => rock.env_remove(OVERRIDE),
         };
         rock
+    }
+
+    /// Runs a shell script on the dist, in an empty folder. It must succeed, and print each of `says`.
+    pub(super) fn script(
+        &self,
+        name: String,
+        script: &str,
+        arguments: &[PathBuf],
+        says: &[&str],
+    ) -> Result<Case> {
+        self.step(&name);
+        let (folder, mut shell) = (tempfile::tempdir_in(&self.session.folder)?, self.command());
+        shell.args(["sh", "-ec", script, "sh"]).args(arguments).current_dir(&folder);
+        let run = finish(&mut shell, PATIENCE)?;
+        let has_passed = run.succeeded()
+            && says.iter().all(|it| run.stdout.contains(it) || run.stderr.contains(it));
+        let verdict = if has_passed { Verdict::Passed } else { Verdict::Failed };
+        Ok(Case { name, verdict, output: run.to_string() })
     }
 
     pub(super) fn step(&self, work: &str) {

@@ -1,14 +1,19 @@
 //! `cargo xtask conformance apps`: other people's programs, unmodified, on a dist.
 //!
 //! Each runs on both front ends of the emulator and, on a chip with a sibling, with and without
-//! `HSA_OVERRIDE_GFX_VERSION`. `tests/apps/apps.toml` pins the downloads.
+//! `HSA_OVERRIDE_GFX_VERSION`. Those built on ggml run on Debian's HIP back end and on the dist's.
+//! `tests/apps/apps.toml` pins the downloads.
 
 mod cubecl;
+mod ggml;
 mod gguf;
 mod llama;
 mod machine;
+mod migraphx;
 mod ops;
 mod packages;
+mod tools;
+mod whisper;
 
 use std::fs;
 
@@ -30,7 +35,9 @@ const FOLDER: &str = "tests/apps";
 #[serde(deny_unknown_fields)]
 struct Apps {
     llama: llama::Llama,
+    migraphx: migraphx::Migraphx,
     ops: ops::Ops,
+    whisper: whisper::Whisper,
     packages: Vec<Pin>,
 }
 
@@ -50,16 +57,26 @@ pub(super) fn run(session: &Session<'_>, report: &mut Report) -> Result<()> {
     let apps = Apps::load(workspace)?;
     let asked = TargetSet::resolve(&arguments.gfx).map_err(|error| Usage(error.to_string()))?;
     let targets = session.workspace.series.buildable(&asked)?;
-    // cubecl needs hipconfig and the headers.
     let mut wanted = session.usual_dist();
     wanted.dev = true;
+    wanted.only = ["ggml", "hiprand", "tools"].map(String::from).into();
     let dist = session.dist(&wanted)?;
     let packages = Packages::unpack(builder, &apps.packages)?;
 
     for machine in targets.iter().flat_map(|target| Machine::all(session, &dist, *target)) {
         let mut cases = apps.llama.run(&machine, &packages)?;
         cases.extend(apps.ops.run(&machine, &packages)?);
-        cases.extend(cubecl::run(&machine)?);
+        if machine.has_own_ggml {
+            cases.extend(apps.whisper.run(&machine, &apps.packages)?);
+            cases.extend(ggml::refuses_another_version(&machine)?);
+        } else {
+            cases.extend(cubecl::run(&machine)?);
+        }
+        if machine.is_first() {
+            cases.extend(apps.migraphx.run(&machine)?);
+            cases.extend(ggml::builds_from_source(&machine)?);
+            cases.extend(tools::run(&machine)?);
+        }
         if !cases.is_empty() {
             let log = folder.join(format!("apps-{}-{}.log", machine.target, machine.name()));
             report.add(&format!("apps on {}", machine.target), &cases, &log)?;
