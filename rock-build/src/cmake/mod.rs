@@ -67,9 +67,8 @@ impl CMake<'_> {
         let mut options = self.series.options.clone();
         let (compile, link) =
             (self.series.compile_flags.join(" "), self.series.link_flags.join(" "));
-        for (flags, value) in
-            [("C", &compile), ("CXX", &compile), ("SHARED_LINKER", &link), ("EXE_LINKER", &link)]
-        {
+        let linkers = ["EXE_LINKER", "MODULE_LINKER", "SHARED_LINKER"].map(|flags| (flags, &link));
+        for (flags, value) in [("C", &compile), ("CXX", &compile)].into_iter().chain(linkers) {
             options.insert(format!("CMAKE_{flags}_FLAGS"), value.clone());
         }
         for language in ["C", "CXX", "HIP"] {
