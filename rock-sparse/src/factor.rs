@@ -6,9 +6,7 @@ use rock_hip::Buffer;
 use crate::handle::typed;
 use crate::host::Host;
 use crate::triangular::{ANEW, POLICY, arguments, check_finite, check_range, failed};
-use crate::{
-    Csr, Diagonal, Error, ErrorKind, Failure, Field, Result, Sparse, Triangle, Triangular,
-};
+use crate::{Csr, Diagonal, Failure, Field, Result, Sparse, Triangle, Triangular};
 
 /// Factors whose product `L U` equals a matrix wherever that stores an entry.
 #[derive(Debug)]
@@ -67,16 +65,10 @@ impl Sparse {
             let last = a.row(row).end - 1;
             a.values[last] = T::from_c64(real.into());
         }
-        let longest = (0..order).map(|row| a.row(row).len()).max().unwrap_or(0);
-        if !self.is_patched && longest.is_power_of_two() && (32..=1024).contains(&longest) {
-            let message = format_args!(
-                "{NAME}: this rocSPARSE can hang the GPU if the longest row of the triangle has {longest} entries; \
-                 store a zero in that row, or use the library of `cargo xtask dist --only sparse`"
-            );
-            return Err(Error::new(ErrorKind::Unsupported, message));
-        }
-
-        let l = self.factor(NAME, &a, true)?;
+        let l = match self.is_patched {
+            true => self.factor(NAME, &a, true)?,
+            false => self.cholesky_by_lu(NAME, &a)?,
+        };
         // rocSPARSE takes the root of a pivot's absolute value.
         for row in 0..order {
             let beside = l.row(row).start..l.row(row).end - 1;
@@ -128,6 +120,26 @@ impl Sparse {
             lower: Triangular::new(self, NAME, &factors, Triangle::Lower, Diagonal::Unit)?,
             upper: Triangular::new(self, NAME, &factors, Triangle::Upper, Diagonal::NonUnit)?,
         })
+    }
+
+    /// A stock IC(0) conjugates the wrong factor of each product, and hangs on some patterns. The
+    /// ILU(0) of a Hermitian matrix is `L D Lᴴ`, which gives the same factor for twice the work.
+    fn cholesky_by_lu<T: Field>(&self, routine: &str, lower: &Host<T>) -> Result<Host<T>> {
+        let above = lower.entries().filter(|(row, column, _)| column < row);
+        let above = above.map(|(row, column, it)| (column, row, it.conj()));
+        let lu = self.factor(
+            routine,
+            &Host::from_triplets(lower.shape, lower.entries().chain(above))?,
+            false,
+        )?;
+        let roots: Vec<f64> =
+            (0..lu.shape.0).map(|row| lu.diagonal(row).to_c64().re.abs().sqrt()).collect();
+        let scaled =
+            lu.entries().filter(|(row, column, _)| column <= row).map(|(row, column, it)| {
+                let unit = if row == column { T::ONE } else { it };
+                (row, column, T::from_c64(unit.to_c64() * roots[column]))
+            });
+        Host::from_triplets(lower.shape, scaled)
     }
 
     /// The factors of a square matrix that stores its whole diagonal, in its own pattern.

@@ -111,10 +111,6 @@ impl Sparse {
         let context = device.outside_captures("make a sparse handle", || unsafe {
             let handle =
                 Raw::new(stream, sys::rocsparse_create_handle, sys::rocsparse_destroy_handle)?;
-            check(
-                "setting the stream",
-                sys::rocsparse_set_stream(handle.pointer, stream.as_raw().cast()),
-            )?;
             Ok::<_, Error>(Context { handle, general: descriptor(stream)? })
         })??;
         let is_patched = sys::LIBRARY.is_patched(c"rock_patched_division")?;
@@ -151,7 +147,14 @@ impl Sparse {
         // SAFETY: this only takes the thread's last error.
         let last_error = || unsafe { rock_hip_sys::hipGetLastError() };
         let _ = last_error()?;
-        check(routine, call(context.handle.pointer, context.general.pointer))?;
+        // In a capture, the stream has another handle.
+        self.stream.with_raw(|stream| {
+            // SAFETY: every call sets the stream that it uses.
+            check(routine, unsafe {
+                sys::rocsparse_set_stream(context.handle.pointer, stream.cast())
+            })?;
+            check(routine, call(context.handle.pointer, context.general.pointer))
+        })?;
         match last_error()? {
             rock_hip_sys::hipError_t::hipSuccess => Ok(()),
             error => {

@@ -24,6 +24,13 @@ fn sparse() -> Sparse {
     Sparse::new(&Device::best().unwrap().stream().unwrap()).unwrap()
 }
 
+/// Repeats the test in a process that takes the library for a stock one.
+fn again_as_stock() {
+    if !rock_harness::child::is_child() {
+        rock_harness::child::again(|child| _ = child.env("ROCK_ASSUME_STOCK", "1"));
+    }
+}
+
 /// A number that `T` holds exactly.
 fn number<T: Field>(random: &mut fastrand::Rng) -> Complex64 {
     T::from_c64(Complex64::new(random.f64() - 0.5, random.f64() - 0.5)).to_c64()

@@ -1,4 +1,4 @@
-//! The matrices that a stock rocSPARSE gets wrong. Each is right on ours, and an error on that.
+//! The matrices that a stock rocSPARSE gets wrong. Each is right on ours, and right or an error on that.
 
 use std::ffi::CStr;
 
@@ -16,7 +16,7 @@ fn right_or_refused(body: impl Fn(&Sparse) -> Result<()>) {
     }
     assert!(rock_sparse_sys::LIBRARY.has(MARKER).unwrap(), "this rocSPARSE is not ours");
     body(&sparse).unwrap();
-    rock_harness::child::again(|child| _ = child.env("ROCK_ASSUME_STOCK", "1"));
+    again_as_stock();
 }
 
 /// `A X = B` where both are multiples of `scale`, and `X` is all ones.
@@ -55,13 +55,11 @@ fn complex_pivots_whose_squares_leave_the_range_divide() {
 #[test]
 #[ignore = "needs rocSPARSE"]
 fn a_row_that_fills_choleskys_hash_table_is_factored() {
-    right_or_refused(|sparse| {
-        // The last row has 64 entries, and lacks column 0, which row 1 has.
-        let mut a = Dense::eye(65) * 100.0;
-        a.row_mut(64).slice_mut(ndarray::s![1..64]).fill(Complex64::ONE);
-        a[[1, 0]] = Complex64::ONE;
-        let l = full(sparse.incomplete_cholesky(&csr::<f64>(sparse, &a))?.l().matrix());
-        assert!((l.dot(&adjoint(&l))[[64, 64]].re - 100.0).abs() < 1e-12);
-        Ok(())
-    });
+    // The last row has 64 entries, and lacks column 0, which row 1 has.
+    let (sparse, mut a) = (sparse(), Dense::eye(65) * 100.0);
+    a.row_mut(64).slice_mut(ndarray::s![1..64]).fill(Complex64::ONE);
+    a[[1, 0]] = Complex64::ONE;
+    let l = full(sparse.incomplete_cholesky(&csr::<f64>(&sparse, &a)).unwrap().l().matrix());
+    assert!((l.dot(&adjoint(&l))[[64, 64]].re - 100.0).abs() < 1e-12);
+    again_as_stock();
 }

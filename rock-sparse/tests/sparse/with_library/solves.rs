@@ -63,6 +63,7 @@ fn incomplete_factors_equal_the_matrix_on_its_pattern() {
         }
     }
     for_types!(test);
+    again_as_stock();
 }
 
 #[test]
@@ -92,6 +93,7 @@ fn a_matrix_without_factors_is_an_error_that_names_the_row() {
         assert_eq!(nan.kind(), failed(Failure::NotFinite { row: 0, col: 1 }));
     }
     for_types!(test);
+    again_as_stock();
 }
 
 #[test]
