@@ -2,8 +2,8 @@
 
 use rock_core::{Feature, Target, TargetId};
 
-/// The same for every target, so that a library's choice of kernel repeats from host to host.
-pub(crate) const COMPUTE_UNITS: u32 = 16;
+/// The same for every target, unless a card is named.
+const COMPUTE_UNITS: u32 = 16;
 pub(crate) const LDS_BYTES: u32 = 64 << 10;
 pub(crate) const MAX_BLOCK_SIZE: u32 = 1024;
 pub(crate) const MAX_GRID: [u32; 3] = [i32::MAX as u32, 1 << 16, 1 << 16];
@@ -19,6 +19,7 @@ pub(crate) struct Device {
     pub(crate) reported: TargetId,
     /// The major, minor and stepping of that.
     pub(crate) version: (u32, u32, u32),
+    pub(crate) units: u32,
 }
 
 /// What a kernel takes of a compute unit.
@@ -43,6 +44,7 @@ impl Device {
         Self {
             id: complete(asked),
             reported,
+            units: COMPUTE_UNITS,
             version: reported.target().version().unwrap_or_default(),
         }
     }
@@ -79,7 +81,7 @@ impl Device {
     /// The largest block size up to `limit` that fits, and the grid that then fills the device.
     pub(crate) fn best_launch(&self, kernel: Footprint, limit: u32) -> (u32, u32) {
         let block_size = self.resident_threads(kernel).min(limit);
-        (block_size, self.resident_blocks(kernel, block_size) * COMPUTE_UNITS)
+        (block_size, self.resident_blocks(kernel, block_size) * self.units)
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use rock_emu_isa::{Disassembler, Tally};
 
+use crate::clock::Clock;
 use crate::device::Device;
 use crate::error::Result;
 use crate::lock;
@@ -21,13 +22,19 @@ pub(crate) struct Hardware {
     services: Mutex<BTreeMap<usize, Arc<Services>>>,
     /// For each kernel, its launches and their sum.
     pub(crate) statistics: Mutex<Tally>,
+    pub(crate) clock: Clock,
 }
 
 impl Hardware {
     pub(crate) fn new(settings: Settings, disassembler: Disassembler) -> Self {
         let count = settings.options.targets.len();
         let device = |at| {
-            Device::new(settings.options.targets[at], settings.posing.get(at).copied().flatten())
+            let device = Device::new(
+                settings.options.targets[at],
+                settings.posing.get(at).copied().flatten(),
+            );
+            let card = settings.options.card_of(device.id.target());
+            Device { units: card.map_or(device.units, |card| card.units), ..device }
         };
         Self {
             devices: (0..count).map(device).collect(),
@@ -35,6 +42,7 @@ impl Hardware {
             memory: Mutex::new(Memory::new(count, settings.options.memory)),
             services: Mutex::default(),
             statistics: Mutex::default(),
+            clock: Clock::new(&settings),
             settings,
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rock_emu_isa::{FaultKind, Kernel, Launch};
 
 use crate::code::Function;
-use crate::device::{COMPUTE_UNITS, Footprint, LDS_BYTES, MAX_BLOCK_SIZE};
+use crate::device::{Footprint, LDS_BYTES, MAX_BLOCK_SIZE};
 use crate::error::{Error, Result, Status, ensure, valid};
 use crate::hardware::Hardware;
 use crate::lock;
@@ -64,7 +64,11 @@ impl Dispatch {
             .work_items(shape.threads)
             .dynamic_lds(shape.dynamic_lds as u32)
             .cooperative(shape.is_cooperative);
-        let launch = options.apply(launch);
+        let launch = options.apply(launch, hardware.devices[self.device].id.target());
+        let key = (self.name(), shape.threads, shape.block, shape.dynamic_lds, &self.arguments);
+        if hardware.clock.repeat(&key) {
+            return Ok(());
+        }
         let outcome = if Services::are_needed_by(&self.kernel) {
             let services = hardware.services(self.device)?;
             services.settle(&mut hardware.memory());
@@ -75,6 +79,7 @@ impl Dispatch {
             self.kernel.dispatch(&launch)
         };
         let statistics = outcome.map_err(|error| self.explain(hardware, error))?;
+        hardware.clock.launch(&key, &statistics)?;
         if options.statistics {
             lock(&hardware.statistics).add(self.name(), &statistics);
         }
@@ -157,7 +162,8 @@ impl Function {
                 );
             }
             let resident = hardware.devices[self.device].resident_blocks(footprint, size as u32);
-            let fits = volume(shape.grid()) <= (resident * COMPUTE_UNITS).into();
+            let fits =
+                volume(shape.grid()) <= (resident * hardware.devices[self.device].units).into();
             ensure(fits, Status::hipErrorCooperativeLaunchTooLarge)?;
         }
         Ok(Arc::new(Dispatch {

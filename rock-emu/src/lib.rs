@@ -12,6 +12,7 @@
 
 mod calls;
 mod capture;
+mod clock;
 mod code;
 mod device;
 mod error;

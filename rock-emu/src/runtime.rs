@@ -180,6 +180,13 @@ impl Runtime {
     /// What there is to say when the program ends.
     pub(crate) fn epilogue(&self) -> Vec<String> {
         let mut messages: Vec<_> = lock(&self.statistics).reports().collect();
+        if let Some(card) = self.settings.options.card {
+            messages
+                .push(format!("the times of events are modelled for {}, not measured", card.name));
+        }
+        if self.settings.options.only_samples {
+            messages.push("ROCK_EMU_SAMPLE is set, so most results were not computed".to_owned());
+        }
         if !self.settings.faults.is_empty() {
             messages.push("ROCK_EMU_FAULT is set, so results may be wrong on purpose".to_owned());
         }

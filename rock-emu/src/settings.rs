@@ -1,5 +1,7 @@
 //! What the environment asks of the emulator.
 
+use std::path::PathBuf;
+
 use rock_core::visible::{self, Candidate};
 use rock_core::{Target, TargetId};
 use rock_emu_isa::{Options, Variables};
@@ -13,6 +15,8 @@ pub(crate) struct Settings {
     /// For each of them, the sibling that `HSA_OVERRIDE_GFX_VERSION` makes it pose as.
     pub(crate) posing: Vec<Option<&'static Target>>,
     pub(crate) faults: Vec<Fault>,
+    /// The file to which each modelled launch appends its profile, for `cargo xtask model`.
+    pub(crate) profiles: Option<PathBuf>,
 }
 
 impl Settings {
@@ -30,7 +34,8 @@ impl Settings {
         options.targets = visible.into_iter().map(|index| options.targets[index]).collect();
         let faults = variables.text("ROCK_EMU_FAULT").unwrap_or_default();
         let faults = faults.split(',').filter(|entry| !entry.trim().is_empty()).map(str::parse);
-        Ok(Self { options, posing, faults: faults.collect::<Result<_, _>>()? })
+        let profiles = variables.text("ROCK_EMU_PROFILES").map(PathBuf::from);
+        Ok(Self { options, posing, profiles, faults: faults.collect::<Result<_, _>>()? })
     }
 }
 
@@ -93,6 +98,10 @@ mod tests {
             ("ROCK_EMU_THREADS", "0"),
             ("ROCK_EMU_STATS", "maybe"),
             ("ROCK_EMU_REVERSE", "maybe"),
+            ("ROCK_EMU_RACES", "maybe"),
+            ("ROCK_EMU_CARD", "rx-581"),
+            ("ROCK_EMU_CARD", "RX 6900 XT"),
+            ("ROCK_EMU_SAMPLE", "1"),
             ("ROCK_EMU_FAULT", "stale"),
             ("ROCK_EMU_FAULT", "stale=host,stale=cache"),
             ("ROCK_EMU_FAULT", "wrong=gemm/0"),

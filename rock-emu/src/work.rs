@@ -36,9 +36,12 @@ impl Work {
         match self {
             Self::Kernel(_) | Self::Transfer(_) if fault.is_some() => {}
             Self::Kernel(dispatch) => dispatch.run(hardware)?,
-            Self::Transfer(transfer) => transfer.run(&hardware.memory())?,
+            Self::Transfer(transfer) => {
+                hardware.clock.copy(transfer.bytes());
+                transfer.run(&hardware.memory())?;
+            }
             Self::Callback(callback) => callback(fault.unwrap_or(Status::hipSuccess)),
-            Self::Stamp(time) => drop(time.set(Instant::now())),
+            Self::Stamp(time) => drop(time.set(hardware.clock.now())),
             Self::Allocate(region) => hardware.memory().admit(region)?,
             Self::Free(start) => hardware.memory().release(start),
             Self::Nothing => {}

@@ -58,6 +58,11 @@ impl Descriptor {
         ((self.resources[0] & 0x3f) + 1) * granule
     }
 
+    /// Whether a workgroup keeps to one compute unit, as all do before gfx10.
+    pub(crate) fn is_in_cu_mode(&self) -> bool {
+        self.resources[0] & 1 << 29 == 0
+    }
+
     /// The rounding and denormal fields of the MODE register.
     pub(crate) fn float_mode(&self) -> u32 {
         self.resources[0] >> 12 & 0xff

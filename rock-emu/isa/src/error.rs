@@ -81,6 +81,23 @@ pub struct Fault {
     pub kind: FaultKind,
 }
 
+/// The earlier of two accesses that race. Its fields are those of a [`Fault`].
+#[derive(Clone, Debug, thiserror::Error)]
+#[error(
+    "a {} in workgroup {workgroup:?}, wave {wave}, at {offset:#x}: {instruction}{}",
+    verb(*.write), origin(.lines)
+)]
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub struct Rival {
+    pub write: bool,
+    pub instruction: String,
+    pub offset: u64,
+    pub lines: Vec<String>,
+    pub workgroup: [u32; 3],
+    pub wave: u32,
+}
+
 /// Why a kernel was stopped.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -116,6 +133,19 @@ pub enum FaultKind {
         size: u32,
         /// The work-item's scratch, stack included.
         limit: u32,
+    },
+    /// Two waves access the same byte, one of them writes, and nothing orders them.
+    #[error(
+        "data race in {}, between\n  {other}\n  and this {}",
+        .lds_offset.map_or("global memory".to_owned(), |it| format!("LDS, at offset {it}")), verb(*.write)
+    )]
+    Race {
+        /// Whether the later access would have changed memory.
+        write: bool,
+        /// Where it starts, if that is in LDS.
+        lds_offset: Option<u32>,
+        /// The earlier access.
+        other: Box<Rival>,
     },
     /// An atomic operation's address is not a multiple of its size.
     #[error("an atomic operation on {size} bytes is not aligned to its size")]

@@ -5,6 +5,8 @@ use std::num::NonZero;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
+use rock_emu_timing::Card;
+
 /// What runs when a wave interrupts the host.
 #[derive(Clone)]
 pub(crate) struct Interrupt(pub Arc<dyn Fn(u32) + Send + Sync>);
@@ -26,6 +28,9 @@ pub struct Launch {
     pub(crate) cancelled: Option<Arc<AtomicBool>>,
     pub(crate) supplied: Vec<(&'static str, u64)>,
     pub(crate) statistics: bool,
+    pub(crate) card: Option<&'static Card>,
+    pub(crate) only_samples: bool,
+    pub(crate) races: bool,
     pub(crate) vector_bits: u32,
     pub(crate) work_items: [u64; 3],
     threads: Option<usize>,
@@ -41,6 +46,9 @@ impl Launch {
             arguments: arguments.to_vec(),
             dynamic_lds: 0,
             statistics: false,
+            card: None,
+            only_samples: false,
+            races: false,
             reversed: false,
             interrupt: None,
             cancelled: None,
@@ -70,6 +78,21 @@ impl Launch {
     /// Counts instructions and LDS bank conflicts, which is slower.
     pub fn statistics(self, statistics: bool) -> Self {
         Self { statistics, ..self }
+    }
+
+    /// Models its time on a card.
+    pub fn card(self, card: Option<&'static Card>) -> Self {
+        Self { card, ..self }
+    }
+
+    /// With a card, runs only the workgroups that the model needs. The rest of the result is missing.
+    pub fn only_samples(self, only_samples: bool) -> Self {
+        Self { only_samples, ..self }
+    }
+
+    /// Stops the kernel at its first data race. One thread then runs it.
+    pub fn races(self, races: bool) -> Self {
+        Self { races, ..self }
     }
 
     /// Runs a workgroup's last wave first. A missing barrier shows in one order or the other.
@@ -111,7 +134,8 @@ impl Launch {
         // Asking reads several files, which would cost more than a small dispatch.
         static CORES: OnceLock<usize> = OnceLock::new();
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        self.threads.unwrap_or_else(|| *CORES.get_or_init(cores)).max(1)
+        let threads = self.races.then_some(1).or(self.threads);
+        threads.unwrap_or_else(|| *CORES.get_or_init(cores)).max(1)
     }
 
     /// The reason why no device would accept this shape, if there is one.

@@ -45,6 +45,7 @@ mod options;
 mod placed;
 mod process_exit;
 mod program;
+mod race;
 mod run;
 mod semantics;
 mod statistics;
@@ -54,15 +55,16 @@ pub use address_space::AddressSpace;
 pub use allocation::{Allocation, BadAccess};
 pub use chip::Apertures;
 pub use decode::disassembler::Disassembler;
-pub use error::{Error, Fault, FaultKind};
+pub use error::{Error, Fault, FaultKind, Rival};
 pub use image::Global;
 pub use launch::Launch;
 pub use memory::{Memory, Window};
 pub use options::{Options, Variables};
 pub use placed::{Packet, PlacedKernel};
 pub use program::{Argument, Kernel, Program};
+pub use rock_emu_timing::{Bound, Card, Estimate, Profile};
 pub use run::routine::Coverage;
-pub use statistics::{Statistics, Tally};
+pub use statistics::{Modelled, Statistics, Tally};
 
 /// What registers, LDS and scratch hold until they are written: a NaN in every float format, and
 /// an unlikely index.

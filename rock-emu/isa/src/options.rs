@@ -3,7 +3,8 @@
 use std::fmt;
 use std::num::NonZero;
 
-use rock_core::{Generation, TargetId};
+use rock_core::{Generation, Target, TargetId};
+use rock_emu_timing::{CARDS, Card};
 
 use crate::Launch;
 
@@ -82,6 +83,12 @@ pub struct Options {
     pub statistics: bool,
     /// Whether a workgroup's last wave runs first.
     pub reversed: bool,
+    /// Whether a data race stops a kernel.
+    pub races: bool,
+    /// The card that the GPUs of its chip stand for.
+    pub card: Option<&'static Card>,
+    /// Whether those run only the workgroups that the timing model needs.
+    pub only_samples: bool,
 }
 
 impl Options {
@@ -90,8 +97,17 @@ impl Options {
         let list = variables.text("ROCK_EMULATE").ok_or(
             "ROCK_EMULATE names no target; start the program with `rock run --emulate gfx1036 --`",
         )?;
+        let targets: Vec<_> = list.split(',').map(chip).collect::<Result<_, _>>()?;
+        let card = variables.text("ROCK_EMU_CARD").map(|name| card(&name, &targets)).transpose()?;
+        let only_samples = variables.switch("ROCK_EMU_SAMPLE")?;
+        if only_samples && card.is_none() {
+            return Err("ROCK_EMU_SAMPLE needs a card to model; set ROCK_EMU_CARD".to_owned());
+        }
         Ok(Self {
-            targets: list.split(',').map(chip).collect::<Result<_, _>>()?,
+            targets,
+            card,
+            only_samples,
+            races: variables.switch("ROCK_EMU_RACES")?,
             memory: variables.count("ROCK_EMU_MEMORY", "MiB")?.unwrap_or(DEFAULT_MEBIBYTES) << 20,
             large_bar: variables.choice("ROCK_EMU_BAR", &[("small", false), ("large", true)])?,
             threads: variables.count("ROCK_EMU_THREADS", "threads")?,
@@ -118,13 +134,36 @@ impl Options {
         if has_one { 0x726f_636b_0000_0001 + index as u64 } else { 0 }
     }
 
-    /// Makes a launch follow these options.
-    pub fn apply(&self, launch: Launch) -> Launch {
-        let launch = launch.reversed(self.reversed).statistics(self.statistics);
+    /// The card that was named for `chip`.
+    pub fn card_of(&self, chip: &Target) -> Option<&'static Card> {
+        self.card.filter(|card| card.target == chip.name())
+    }
+
+    /// Makes a launch on `chip` follow these options.
+    pub fn apply(&self, launch: Launch, chip: &Target) -> Launch {
+        let launch = launch.reversed(self.reversed).statistics(self.statistics).races(self.races);
+        let (named, usual) =
+            (self.card_of(chip), Card::of(chip.name()).filter(|_| self.statistics));
+        let launch =
+            launch.card(named.or(usual)).only_samples(self.only_samples && named.is_some());
         match self.threads {
             Some(threads) => launch.threads(threads),
             None => launch,
         }
+    }
+}
+
+fn card(name: &str, targets: &[TargetId]) -> Result<&'static Card, String> {
+    let Some(card) = Card::named(name) else {
+        let known: Vec<_> = CARDS.iter().map(|it| format!("{} ({})", it.name, it.target)).collect();
+        return Err(format!(
+            "ROCK_EMU_CARD is `{name}`; the timing model knows {}",
+            known.join(", ")
+        ));
+    };
+    match targets.iter().any(|id| id.target().name() == card.target) {
+        true => Ok(card),
+        false => Err(format!("ROCK_EMU_CARD is `{name}`, so emulate its chip, {}", card.target)),
     }
 }
 

@@ -11,9 +11,7 @@ use rock_hip_sys::{
 
 use super::argument::{Out, Text};
 use super::call;
-use crate::device::{
-    COMPUTE_UNITS, LDS_BYTES, MAX_BLOCK_SIZE, MAX_GRID, PITCH_ALIGNMENT, RESIDENT_THREADS,
-};
+use crate::device::{LDS_BYTES, MAX_BLOCK_SIZE, MAX_GRID, PITCH_ALIGNMENT, RESIDENT_THREADS};
 use crate::error::{Result, Status};
 use crate::runtime::Caller;
 
@@ -72,7 +70,7 @@ fn properties(caller: &Caller<'_>, ordinal: c_int) -> Result<Properties> {
         pciBusID: ordinal + 1,
         arch: arch(),
 
-        multiProcessorCount: COMPUTE_UNITS as c_int,
+        multiProcessorCount: device.units as c_int,
         maxThreadsPerBlock: MAX_BLOCK_SIZE as c_int,
         maxThreadsDim: [MAX_BLOCK_SIZE as c_int; 3],
         maxGridSize: MAX_GRID.map(|size| size as c_int),

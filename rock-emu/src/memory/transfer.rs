@@ -148,6 +148,10 @@ impl Transfer {
         Ok(Some(Self { to, from: Source::Pattern(element.into()), extent }))
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        self.extent.iter().product()
+    }
+
     pub(crate) fn is_fill(&self) -> bool {
         matches!(self.from, Source::Pattern(_))
     }

@@ -71,7 +71,11 @@ impl Context<'_> {
         };
         let is_cached = settings.stale_cache && kernel.symbol().is_some();
         let before = is_cached.then(|| self.gpu.stale.watch(self, view, &it)).transpose()?;
-        let statistics = kernel.dispatch(&settings.options.apply(launch), &packet, view)?;
+        let statistics = kernel.dispatch(
+            &settings.options.apply(launch, self.gpu.card.target.target()),
+            &packet,
+            view,
+        )?;
         before.inspect(|before| self.gpu.stale.hold(before));
         if settings.options.statistics {
             self.process.tally.lock().add(&kernel.name(), &statistics);

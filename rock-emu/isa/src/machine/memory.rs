@@ -1,10 +1,25 @@
 //! What a running wave sees besides its registers.
 
+use rock_emu_timing::Recorder;
+
+use super::banks::Banks;
 use super::barriers::GridBarriers;
+use crate::race::{Knowledge, Shadow};
 use crate::{Apertures, FaultKind, Launch, Memory, Statistics, Window};
 
 /// Where a buffer for `printf` or `malloc` that the launch lacks is said to be, to recognise its use.
 pub(crate) const SERVICE_APERTURE: u32 = 0x3000_0000;
+
+/// What watches one workgroup.
+#[derive(Debug, Default)]
+pub(crate) struct Watch {
+    /// Its index in the grid, and that of its wave that runs.
+    pub workgroup: u64,
+    pub wave: u8,
+    /// If it is one of the timing model's samples.
+    pub recorder: Option<Box<Recorder>>,
+    pub knowledge: Knowledge,
+}
 
 /// The state that one thread's waves share.
 #[derive(Debug)]
@@ -26,8 +41,14 @@ pub(crate) struct Context<'a> {
     pub global_accesses: u64,
     /// Instructions that may have changed global memory.
     pub global_changes: u64,
-    /// How often each line of the current routine ran, when counting.
-    pub line_counts: Vec<u64>,
+    /// How often each block of the code ran, when counting.
+    pub block_counts: Vec<u64>,
+    pub banks: Banks,
+    /// That of the current workgroup.
+    pub watch: Watch,
+    /// When looking for races: the accesses to global memory, and how many of any kind there have been.
+    pub shadow: Shadow,
+    pub time: u32,
     pub statistics: Statistics,
     pub fault: Option<FaultKind>,
 }

@@ -1,9 +1,13 @@
 //! What the waves of one dispatch share.
 
+use rock_emu_timing::Resources;
+
 use super::routine::{Code, Position};
 use crate::descriptor::Descriptor;
+use crate::machine::banks::Banks;
 use crate::machine::barriers::GridBarriers;
-use crate::machine::memory::Context;
+use crate::machine::memory::{Context, Watch};
+use crate::race::Shadow;
 use crate::semantics::emitter::Flavor;
 use crate::{Launch, Memory, Statistics, Window};
 
@@ -37,6 +41,20 @@ pub(crate) struct Dispatch<'a> {
     pub scratch: u32,
 }
 
+impl Dispatch<'_> {
+    /// What a workgroup of this extent takes.
+    pub(crate) fn resources(&self, extent: [u32; 3]) -> Resources {
+        let (descriptor, wave_size) = (self.descriptor, self.descriptor.wave_size());
+        Resources {
+            wave_size,
+            waves: extent.iter().product::<u32>().div_ceil(wave_size),
+            vector_registers: descriptor.vector_registers(&self.code.chip),
+            lds: self.lds,
+            cu_mode: descriptor.is_in_cu_mode(),
+        }
+    }
+}
+
 impl<'a> Context<'a> {
     pub(crate) fn new(dispatch: &Dispatch<'a>, grid_barriers: &'a GridBarriers) -> Self {
         Self {
@@ -52,7 +70,11 @@ impl<'a> Context<'a> {
             scratch_size: dispatch.scratch,
             global_accesses: 0,
             global_changes: 0,
-            line_counts: Vec::new(),
+            block_counts: Vec::new(),
+            banks: Banks::default(),
+            watch: Watch::default(),
+            shadow: Shadow::default(),
+            time: 0,
             statistics: Statistics::default(),
             fault: None,
         }

@@ -3,17 +3,20 @@
 //! Workgroups start in order, as on hardware, so one may wait for an earlier one. When all of a
 //! thread's workgroups spin, it takes on another, so one may wait for a later one too.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use rock_emu_timing::{Profile, Recorder, sampled_workgroups};
 
 use super::dispatch::Dispatch;
 use super::workgroup::{Progress, Workgroup};
 use crate::machine::barriers::GridBarriers;
-use crate::machine::memory::Context;
-use crate::{Error, Statistics, float_mode};
+use crate::machine::memory::{Context, Watch};
+use crate::{Error, Modelled, Statistics, float_mode};
 
 /// A dispatch that ends sooner than this is not worth a second thread.
 const SOLO: Duration = Duration::from_micros(200);
@@ -32,6 +35,9 @@ struct Grid<'a> {
     barriers: GridBarriers,
     failure: OnceLock<Error>,
     statistics: Mutex<Statistics>,
+    /// The workgroups that the timing model follows, and the recorders of those that have ended.
+    samples: Vec<u64>,
+    recorded: Mutex<BTreeMap<u64, Recorder>>,
 }
 
 pub(crate) fn run(dispatch: &Dispatch<'_>) -> Result<Statistics, Error> {
@@ -39,9 +45,13 @@ pub(crate) fn run(dispatch: &Dispatch<'_>) -> Result<Statistics, Error> {
 }
 
 fn spread(dispatch: &Dispatch<'_>) -> Result<Statistics, Error> {
+    let (launch, all) = (dispatch.launch, dispatch.launch.workgroups());
+    let samples = launch.card.map_or(Vec::new(), |_| sampled_workgroups(all));
     let grid = Grid {
         dispatch,
-        total: dispatch.launch.workgroups(),
+        total: if launch.only_samples && !samples.is_empty() { samples.len() as u64 } else { all },
+        samples,
+        recorded: Mutex::default(),
         next: AtomicU64::new(0),
         busy: AtomicUsize::new(0),
         barriers: GridBarriers::default(),
@@ -62,10 +72,20 @@ fn spread(dispatch: &Dispatch<'_>) -> Result<Statistics, Error> {
             }
         });
     });
-    match grid.failure.into_inner() {
-        Some(error) => Err(error),
-        None => Ok(grid.statistics.into_inner().unwrap_or_else(PoisonError::into_inner)),
+    if let Some(error) = grid.failure.into_inner() {
+        return Err(error);
     }
+    let mut statistics = grid.statistics.into_inner().unwrap_or_else(PoisonError::into_inner);
+    if let Some(card) = launch.card {
+        let recorders = grid.recorded.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let (ledger, resources) =
+            (&dispatch.code.ledger, dispatch.resources(launch.extent([0; 3])));
+        let recorders = recorders.into_values().collect();
+        let profile = Profile::new(dispatch.name, all, resources, recorders, |it| ledger.block(it));
+        let estimate = ledger.estimate(&profile, card);
+        statistics.modelled = Some(Modelled { card, estimate, profile: Arc::new(profile) });
+    }
+    Ok(statistics)
 }
 
 impl Grid<'_> {
@@ -74,16 +94,31 @@ impl Grid<'_> {
         if let Err(error) = self.run_workgroups(&mut context, between_rounds) {
             let _ = self.failure.set(error);
         }
+        self.dispatch.code.ledger.count(&context.block_counts, &mut context.statistics);
         self.statistics.lock().unwrap_or_else(PoisonError::into_inner).merge(&context.statistics);
     }
 
     /// Starts the next workgroup in `workgroup`'s storage, if there is one left.
     fn admit(&self, workgroup: &mut Workgroup, context: &mut Context<'_>) -> bool {
-        let index = self.next.fetch_add(1, Relaxed);
-        if index < self.total {
-            workgroup.start(self.dispatch, context, self.dispatch.launch.position(index));
+        let Watch { workgroup: ended, recorder, .. } = std::mem::take(&mut workgroup.observers);
+        if let Some(recorder) = recorder {
+            self.recorded.lock().unwrap_or_else(PoisonError::into_inner).insert(ended, *recorder);
         }
-        index < self.total
+        let (turn, launch) = (self.next.fetch_add(1, Relaxed), self.dispatch.launch);
+        if turn >= self.total {
+            return false;
+        }
+        let index =
+            if self.total < launch.workgroups() { self.samples[turn as usize] } else { turn };
+        let position = launch.position(index);
+        workgroup.start(self.dispatch, context, position);
+        workgroup.observers.workgroup = index;
+        if let Some(card) = launch.card.filter(|_| self.samples.contains(&index)) {
+            let resources = self.dispatch.resources(launch.extent(position));
+            workgroup.observers.recorder =
+                Some(Box::new(Recorder::new(card, resources, launch.workgroups())));
+        }
+        true
     }
 
     fn run_workgroups(

@@ -2,6 +2,7 @@
 
 pub(crate) mod dispatch;
 pub(crate) mod grid;
+mod ledger;
 pub(crate) mod routine;
 pub(crate) mod segment;
 pub(crate) mod startup;

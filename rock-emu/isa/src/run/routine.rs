@@ -3,6 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use rock_emu_timing::accesses_memory;
+
+use super::ledger::Ledger;
 use crate::chip::Chip;
 use crate::decode::disassembler::{Disassembler, WINDOW};
 use crate::decode::syntax::Instruction;
@@ -10,7 +13,7 @@ use crate::decode::{Refusal, widening};
 use crate::image::Image;
 use crate::machine::step::{Step, Tier};
 use crate::semantics::emitter::{Emitter, Flavor};
-use crate::semantics::{self, control};
+use crate::semantics::{self, control, observe};
 use crate::{Error, FaultKind, float_mode};
 
 /// A kernel's body, or a function's.
@@ -55,6 +58,12 @@ impl Line {
         self.text.split(" :: ").map(|text| Instruction::parse(text, 0, 0).mnemonic)
     }
 
+    /// Whether it only adds products of floating-point numbers.
+    fn is_multiply_add(&self) -> bool {
+        let kinds = ["mac_f", "fma_f", "mad_f", "_mix", "dot2", "wmma_f"];
+        self.mnemonics().all(|mnemonic| kinds.iter().any(|kind| mnemonic.contains(kind)))
+    }
+
     fn translate(&self, emitter: &mut Emitter<'_>) -> Result<(), Refusal> {
         semantics::translate(emitter, &self.text, self.simm16, self.offset + self.size)
     }
@@ -67,11 +76,12 @@ pub(crate) struct Code {
     pub chip: Chip,
     disassembler: Disassembler,
     entries: Mutex<HashMap<(u64, Flavor), Position>>,
+    pub ledger: Ledger,
 }
 
 impl Code {
     pub(crate) fn new(image: Image, chip: Chip, disassembler: Disassembler) -> Self {
-        Self { image, chip, disassembler, entries: Mutex::default() }
+        Self { image, chip, disassembler, entries: Mutex::default(), ledger: Ledger::default() }
     }
 
     /// The steps for the code at `offset`, which must satisfy [`Image::is_code`].
@@ -81,7 +91,7 @@ impl Code {
             return Ok(position.clone());
         }
         // Constants are parsed and converted with the host's arithmetic too.
-        let decode = || self.reachable(offset).map(|lines| self.translate(lines, flavor));
+        let decode = || self.reachable(offset).map(|lines| self.translate(offset, lines, flavor));
         let routine = Arc::new(float_mode::with_default(decode)?);
         let mut after_call = false;
         for line in &routine.lines {
@@ -94,7 +104,7 @@ impl Code {
         Ok(entries[&(offset, flavor)].clone())
     }
 
-    fn line(&self, offset: u64) -> Result<Line, Error> {
+    pub(crate) fn line(&self, offset: u64) -> Result<Line, Error> {
         let bytes = self.image.read::<WINDOW>(offset);
         let word = u32::from_le_bytes(bytes.as_chunks().0[0]);
         let decoded = self.disassembler.decode(&self.chip, &bytes)?;
@@ -117,14 +127,21 @@ impl Code {
         Ok(lines.into_values().collect())
     }
 
-    fn translate(&self, mut lines: Vec<Line>, mut flavor: Flavor) -> Routine {
+    fn translate(&self, entry: u64, mut lines: Vec<Line>, mut flavor: Flavor) -> Routine {
         flavor.modal |= lines.iter().any(|line| control::sets_mode(&line.text));
         let mut emitter = Emitter::new(&self.chip, flavor, self.image.base);
         let mut branches = Vec::new();
+        let blocks = if flavor.counting { self.enroll(entry, &lines) } else { HashMap::new() };
+        let mut is_skimmed = false;
         for index in 0..lines.len() {
             lines[index].first_step = emitter.steps.len();
-            if flavor.counting {
-                emitter.push(control::count(index));
+            emitter.site = lines[index].offset as u32;
+            if let Some(&(number, is_arithmetic)) = blocks.get(&lines[index].offset) {
+                emitter.push(observe::enter(number));
+                is_skimmed = flavor.skims && is_arithmetic;
+            }
+            if is_skimmed && lines[index].is_multiply_add() {
+                continue;
             }
             let start = emitter.steps.len();
             let [next, taken] = control::successors(&lines[index].parse());
@@ -135,6 +152,9 @@ impl Code {
                 emitter.steps.truncate(start);
                 emitter.push(control::fault(FaultKind::Unsupported { reason }));
                 continue;
+            }
+            if flavor.counting && accesses_memory(&lines[index].text) {
+                emitter.push(observe::close(emitter.site));
             }
             branches.extend(taken.map(|target| (emitter.steps.len() - 1, target)));
             if let Some(next) = next
@@ -157,9 +177,38 @@ impl Code {
         Routine { steps, lines }
     }
 
+    /// Enters a routine's blocks in the ledger, and returns by their addresses their numbers, and
+    /// whether their multiply-adds are many, and no part of an integer division.
+    fn enroll(&self, entry: u64, lines: &[Line]) -> HashMap<u64, (usize, bool)> {
+        let mut starts = BTreeSet::from([entry]);
+        for line in lines {
+            let successors = control::successors(&line.parse());
+            if successors[0].is_none() || successors[1].is_some() || control::is_call(&line.text) {
+                starts.extend(successors[1].into_iter().chain([line.offset + line.size]));
+            }
+        }
+        let enroll = |block: &[Line]| {
+            let texts = block.iter().map(|line| line.text.clone()).collect();
+            let number = self.ledger.add(texts, block.iter().flat_map(Line::mnemonics));
+            let divides = block.iter().any(|line| line.text.starts_with("v_rcp"));
+            (
+                block[0].offset,
+                (number, !divides && block.iter().filter(|it| it.is_multiply_add()).count() >= 8),
+            )
+        };
+        lines.chunk_by(|_, next| !starts.contains(&next.offset)).map(enroll).collect()
+    }
+
     /// Translates every instruction in the code object, and runs none.
     pub(crate) fn coverage(&self) -> Result<Coverage, Error> {
-        let flavor = Flavor { halves: 2, tier: Tier::Baseline, modal: true, counting: false };
+        let flavor = Flavor {
+            halves: 2,
+            tier: Tier::Baseline,
+            modal: true,
+            counting: false,
+            racing: false,
+            skims: false,
+        };
         let mut emitter = Emitter::new(&self.chip, flavor, self.image.base);
         let mut coverage = Coverage::default();
         // Most instructions repeat, and no encoding is the start of a longer one.

@@ -20,7 +20,9 @@ impl Launch {
             halves: descriptor.wave_size() as u16 / 32,
             tier: Tier::detect(self.vector_bits),
             modal: descriptor.float_mode() != DEFAULT_MODE,
-            counting: self.statistics,
+            counting: self.statistics || self.card.is_some(),
+            racing: self.races,
+            skims: self.only_samples && self.card.is_some(),
         }
     }
 

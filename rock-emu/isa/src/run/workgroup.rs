@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::dispatch::Dispatch;
 use super::routine::Position;
 use super::startup::{self, Seat};
-use crate::machine::memory::Context;
+use crate::machine::memory::{Context, Watch};
 use crate::machine::step::Flow;
 use crate::machine::wave::{BANK, FIRST_VGPR, LANES, PooledWave, Wave};
 use crate::semantics::emitter::Flavor;
@@ -69,6 +69,8 @@ pub(super) struct Workgroup {
     members: Vec<Member>,
     lds: Vec<u64>,
     watch: CycleWatch,
+    /// It is lent to the context while the workgroup runs.
+    pub(super) observers: Watch,
     /// How many rounds have ended with a barrier released.
     releases: u64,
 }
@@ -108,6 +110,17 @@ impl Workgroup {
         dispatch: &Dispatch<'_>,
         context: &mut Context<'_>,
     ) -> Result<Progress, Error> {
+        std::mem::swap(&mut self.observers, &mut context.watch);
+        let progress = self.run_round(dispatch, context);
+        std::mem::swap(&mut self.observers, &mut context.watch);
+        progress
+    }
+
+    fn run_round(
+        &mut self,
+        dispatch: &Dispatch<'_>,
+        context: &mut Context<'_>,
+    ) -> Result<Progress, Error> {
         context.refresh();
         context.lds = self.lds.as_mut_ptr() as u64;
         let before = (context.global_accesses, context.global_changes);
@@ -115,6 +128,10 @@ impl Workgroup {
         for turn in 0..waves {
             let index = if dispatch.launch.reversed { waves - 1 - turn } else { turn };
             if self.members[index].state == State::Ready {
+                context.watch.wave = index as u8;
+                if let Some(recorder) = &mut context.watch.recorder {
+                    recorder.wave = index;
+                }
                 self.members[index].take_turn(dispatch, context)?;
                 if let Some(kind) = context.fault.take() {
                     return Err(self.fault(dispatch, index, kind));
@@ -198,7 +215,12 @@ impl Workgroup {
         self.fault(dispatch, index, FaultKind::Barrier { waiting, waves })
     }
 
-    fn fault(&self, dispatch: &Dispatch<'_>, wave: usize, kind: FaultKind) -> Error {
+    fn fault(&self, dispatch: &Dispatch<'_>, wave: usize, mut kind: FaultKind) -> Error {
+        if let FaultKind::Race { other, .. } = &mut kind {
+            other.instruction =
+                dispatch.code.line(other.offset).map(|it| it.text).unwrap_or_default();
+            other.lines = dispatch.code.image.debug_info.lines(other.offset);
+        }
         let line = self.members[wave].position.line();
         Error::Fault(Box::new(Fault {
             kernel: dispatch.name.to_owned(),
@@ -221,11 +243,7 @@ impl Member {
         self.wave.scratch = self.scratch.as_mut_ptr() as u64;
         let mut budget = SLICE;
         loop {
-            let flow = if dispatch.flavor.counting {
-                run_counting(&mut self.wave, context, &mut self.position, &mut budget)
-            } else {
-                run(&mut self.wave, context, &mut self.position, &mut budget)
-            };
+            let flow = run(&mut self.wave, context, &mut self.position, &mut budget);
             match flow {
                 Flow::Jump => {
                     let address = self.wave.target;
@@ -284,27 +302,6 @@ fn run(
         }
     };
     position.step = next;
-    flow
-}
-
-fn run_counting(
-    wave: &mut Wave,
-    context: &mut Context<'_>,
-    position: &mut Position,
-    budget: &mut u32,
-) -> Flow {
-    let flow = run(wave, context, position, budget);
-    let statistics = &mut context.statistics;
-    let lines = position.routine.lines.iter().zip(context.line_counts.drain(..));
-    for (line, count) in lines.filter(|&(_, count)| count > 0) {
-        for mnemonic in line.mnemonics() {
-            statistics.instructions += count;
-            match statistics.by_mnemonic.get_mut(mnemonic) {
-                Some(total) => *total += count,
-                None => drop(statistics.by_mnemonic.insert(mnemonic.to_owned(), count)),
-            }
-        }
-    }
     flow
 }
 

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::emitter::Emitter;
 use super::lanes::Kind;
-use super::{Outcome, Table, scalar};
+use super::{Outcome, Table, observe, scalar};
 use crate::FaultKind;
 use crate::decode::syntax::Instruction;
 use crate::machine::memory::Context;
@@ -67,17 +67,6 @@ pub(crate) fn fault(kind: FaultKind) -> Step {
     Step::with_detail(run, Detail::Fault(kind))
 }
 
-/// Counts one execution of a routine's `line`.
-pub(crate) fn count(line: usize) -> Step {
-    fn run(_: &mut Wave, context: &mut Context<'_>, step: &Step) -> Flow {
-        let (counts, line) = (&mut context.line_counts, step.imm as usize);
-        counts.resize(counts.len().max(line + 1), 0);
-        counts[line] += 1;
-        Flow::Next
-    }
-    Step { imm: line as u32, ..Step::new(run) }
-}
-
 /// Sets a pair to the time, which every counter gives at the real-time counter's 100 MHz.
 pub(super) fn clock(target: u8) -> Step {
     fn run(wave: &mut Wave, context: &mut Context<'_>, step: &Step) -> Flow {
@@ -114,7 +103,15 @@ pub(super) fn define(t: &mut Table) {
         fence(Ordering::SeqCst);
         Flow::Next
     };
-    CACHE_CONTROLS.split(' ').for_each(|mnemonic| plain(t, mnemonic, &[order]));
+    for mnemonic in CACHE_CONTROLS.split(' ') {
+        let is_nearest = mnemonic.contains("gl0") || mnemonic.contains("invl1");
+        // A workgroup's own barriers empty at most RDNA's nearest cache.
+        let acquires =
+            mnemonic.contains("inv") && !mnemonic.contains("gl0") && !mnemonic.starts_with("s_");
+        let watchers = [(is_nearest, observe::invalidate as Handler), (acquires, observe::acquire)];
+        let watchers = watchers.into_iter().filter_map(|(is_wanted, run)| is_wanted.then_some(run));
+        plain(t, mnemonic, &Vec::from_iter(watchers.chain([order])));
+    }
 
     plain(t, "s_endpgm", &[|_, _, _| Flow::End]);
     plain(t, "s_sleep", &[|_, _, _| Flow::Yield]);

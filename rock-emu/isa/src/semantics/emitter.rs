@@ -20,6 +20,10 @@ pub(crate) struct Flavor {
     pub modal: bool,
     /// Whether to gather statistics.
     pub counting: bool,
+    /// Whether to look for data races.
+    pub racing: bool,
+    /// Whether only the time is wanted, so that the bulk of the arithmetic can be left out.
+    pub skims: bool,
 }
 
 /// Where the results of a lane-wise step go.
@@ -53,6 +57,8 @@ pub(crate) struct Emitter<'a> {
     pub indexing: Option<Indexing>,
     /// Set for a scalar load that the compiler cannot have widened, since all of it is read.
     pub is_exact_load: bool,
+    /// The instruction's address in the code object.
+    pub site: u32,
     rows_lent: u16,
     scalars_lent: u8,
 }
@@ -66,6 +72,7 @@ impl<'a> Emitter<'a> {
             steps: Vec::new(),
             indexing: None,
             is_exact_load: false,
+            site: 0,
             rows_lent: 0,
             scalars_lent: 0,
         }

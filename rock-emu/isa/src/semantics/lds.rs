@@ -1,15 +1,11 @@
-//! LDS instructions, and the count of their bank conflicts.
+//! LDS instructions.
 
 use super::addressing::Local;
 use super::emitter::{Emitter, Target};
 use super::transfer::{self, Access, Address};
 use super::{Outcome, Table, atomics};
 use crate::decode::syntax::Instruction;
-use crate::machine::memory::Context;
-use crate::machine::step::{Flow, Step, tiers};
-use crate::machine::wave::{LANES, Wave, active};
-
-const BANKS: u64 = 32;
+use crate::machine::step::tiers;
 
 pub(super) fn define(table: &mut Table) {
     let mut loads = vec![
@@ -111,25 +107,4 @@ fn double(e: &mut Emitter<'_>, it: &Instruction<'_>, access: Access, stride: i64
         transfer::emit(e, access, address, result, [data, 0]);
     }
     Ok(())
-}
-
-/// LDS serves 128 bytes' worth of consecutive lanes at a time, in as many cycles as the busiest
-/// bank has different words to give.
-pub(super) fn count_conflicts(wave: &mut Wave, context: &mut Context<'_>, step: &Step) -> Flow {
-    let words = u64::from(step.size.div_ceil(4));
-    let together = LANES / words.next_power_of_two() as usize;
-    for first in (0..LANES).step_by(together) {
-        let mask = wave.scalar(step.mask) & u32::MAX >> (LANES - together) << first;
-        let offsets = active(mask).map(|lane| wave.pointers[lane].wrapping_sub(context.lds));
-        let starts = offsets.filter(|&offset| offset < context.lds_size.into()).map(|it| it / 4);
-        let mut wanted: Vec<u64> = starts.flat_map(|start| start..start + words).collect();
-        wanted.sort_unstable_by_key(|&word| (word % BANKS, word));
-        wanted.dedup();
-        if let Some(cycles) = wanted.chunk_by(|a, b| a % BANKS == b % BANKS).map(<[u64]>::len).max()
-        {
-            context.statistics.lds_accesses += 1;
-            context.statistics.lds_bank_conflicts += cycles as u64 - 1;
-        }
-    }
-    Flow::Next
 }

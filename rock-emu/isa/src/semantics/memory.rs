@@ -98,7 +98,8 @@ fn translate(
         Segment::Buffer => (0, 2),
         _ => (address_at + 1, address_at + 1 + usize::from(has_data)),
     };
-    let address = address(e, it, segment, address_at, base_at)?;
+    let is_coherent = ["glc", "sc0", "sc1", "scope"].iter().any(|policy| it.flag(policy));
+    let address = Address { is_coherent, ..address(e, it, segment, address_at, base_at)? };
     let result = returns.then(|| it.operand(0)?.row()).transpose()?;
     let data = if has_data { it.operand(data_at)?.row()? } else { 0 };
     let words = u16::from(access.size() / 4);

@@ -22,6 +22,7 @@ mod lds;
 pub(crate) mod matrix;
 mod memory;
 mod mode;
+pub(crate) mod observe;
 mod operands;
 mod packed;
 mod renames;
@@ -148,7 +149,14 @@ mod tests {
 
     fn outcome(text: &str) -> Outcome {
         let chip = Chip::new("gfx1036").unwrap();
-        let flavor = Flavor { halves: 2, tier: Tier::Baseline, modal: true, counting: false };
+        let flavor = Flavor {
+            halves: 2,
+            tier: Tier::Baseline,
+            modal: true,
+            counting: false,
+            racing: false,
+            skims: false,
+        };
         translate(&mut Emitter::new(&chip, flavor, 0), text, 0, 4)
     }
 

@@ -3,11 +3,13 @@
 use super::atomics::Atomic;
 use super::emitter::{Emitter, Target};
 use super::lanes::Kind;
+use super::observe;
 use super::operands::{self, Field, Rest};
 use crate::decode::syntax::Value;
 use crate::machine::memory::Context;
-use crate::machine::step::{Flow, Handler, Step};
+use crate::machine::step::{Flow, Handler, Step, tiers};
 use crate::machine::wave::{BANK, LANES, Wave, active, sgpr};
+use crate::race::Use;
 
 /// What an instruction does at its address.
 #[derive(Clone, Copy, Debug)]
@@ -57,11 +59,13 @@ pub(super) struct Address {
     /// Where the handler puts the lanes that take part, if they may be fewer than the active ones.
     pub narrowed: Option<u8>,
     pub lds: bool,
+    /// Whether a load bypasses the nearest cache.
+    pub is_coherent: bool,
 }
 
 impl Address {
     pub(super) fn new(run: Handler, src: [u16; 3], offset: i64) -> Self {
-        Self { run, src, offset: offset as u32, narrowed: None, lds: false }
+        Self { run, src, offset: offset as u32, narrowed: None, lds: false, is_coherent: false }
     }
 }
 
@@ -111,10 +115,20 @@ pub(super) fn emit(
             imm: address.offset,
             ..common(address.run)
         });
-        if address.lds && e.flavor.counting {
-            e.push(common(super::lds::count_conflicts));
-        }
         let src = [data[0] + bank, data[1] + bank, 0];
+        if e.flavor.counting {
+            let count = e.pick(tiers::<observe::CountConflicts>());
+            e.push(common(if address.lds { count } else { observe::record }));
+        }
+        if e.flavor.racing {
+            let what = match access {
+                Access::Load { .. } if address.is_coherent => Use::CoherentRead,
+                Access::Load { .. } => Use::Read,
+                Access::Store { .. } => Use::Write,
+                Access::Atomic(_) => Use::Atomic,
+            };
+            e.push(observe::check_races(Step { src, ..common(run) }, what, e.site));
+        }
         e.push(Step { dst: landing + bank, src, imm: (!address.lds).into(), ..common(run) });
     }
 

@@ -6,3 +6,5 @@ mod generated;
 mod instructions;
 mod launches;
 mod matrix;
+mod races;
+mod timing;
