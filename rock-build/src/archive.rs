@@ -62,7 +62,8 @@ pub(crate) fn unpack_source(archive: &Path, folder: &Path, skip: &[String]) -> R
     tree::remove(&outer)
 }
 
-fn unpack_where(archive: &Path, folder: &Path, keep: &dyn Fn(&Path) -> bool) -> Result<()> {
+/// [`unpack`], for the members of a Debian package or a tar archive that `keep` accepts.
+pub fn unpack_where(archive: &Path, folder: &Path, keep: &dyn Fn(&Path) -> bool) -> Result<()> {
     tree::create(folder)?;
     let file = File::open(archive).at("read", archive)?;
     if !is_debian_package(archive)? {

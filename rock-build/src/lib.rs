@@ -86,7 +86,7 @@ pub use script::build_recipe;
 #[cfg(feature = "compile")]
 #[doc(hidden)]
 pub use self::{
-    archive::{unpack, unpack_licenses},
+    archive::{unpack, unpack_licenses, unpack_where},
     builder::{Builder, Plan},
     cache::Stored,
     component::Component,

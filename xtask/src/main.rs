@@ -16,7 +16,7 @@ use rock_dist::workspace::Workspace;
 enum Task {
     /// Builds a small, audited ROCm stack for the given GPU targets
     Dist(make::Arguments),
-    /// Packs a dist that exists as an archive, an image or a Debian package
+    /// Packs a dist that exists as an archive, an image, a package or a wheel
     Pack(pack::Arguments),
     /// Lists or trims the build cache
     #[command(subcommand)]
@@ -29,6 +29,8 @@ enum Task {
     Conformance(conformance::Arguments),
     /// Shows that patches are needed, by cases that fail on the emulator without them
     Controls(conformance::control::Arguments),
+    /// Checks the timing model against AMD's measurements, and sets our GEMM beside Tensile on it
+    Model(conformance::model::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -39,6 +41,7 @@ fn main() -> ExitCode {
         Task::Cache(arguments) => cache::run(&workspace, &arguments),
         Task::Conformance(arguments) => conformance::run(&workspace, &arguments),
         Task::Controls(arguments) => conformance::control::run(&workspace, &arguments),
+        Task::Model(arguments) => conformance::model::run(&workspace, &arguments),
         Task::Test(arguments) => test::run(&workspace, &arguments),
         Task::Bindings(arguments) => bindings::run(&workspace, &arguments),
     });

@@ -9,6 +9,7 @@ pub mod control;
 mod driver;
 mod entry_point;
 mod gtest;
+pub mod model;
 mod netlib;
 mod own;
 mod process;
@@ -57,7 +58,7 @@ const NAMED: &[(&str, Run)] = &[
 type Run = fn(&Session<'_>, &mut Report) -> Result<()>;
 
 /// The options of `cargo xtask conformance`.
-#[derive(clap::Args, Debug)]
+#[derive(clap::Args, Debug, Default)]
 pub struct Arguments {
     /// The component or suite to run [default: every component that has a suite]
     component: Option<String>,
@@ -94,7 +95,16 @@ struct Session<'a> {
     folder: PathBuf,
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
+    fn new(workspace: &'a Workspace, arguments: &'a Arguments) -> Result<Self> {
+        let folder = workspace.target.join("conformance");
+        fs::create_dir_all(&folder)
+            .with_context(|| format!("cannot create {}", folder.display()))?;
+        let display = Display::default();
+        let builder = display.builder(workspace, Settings::from_env()?);
+        Ok(Self { workspace, arguments, display, builder, folder })
+    }
+
     fn usual_dist(&self) -> make::Arguments {
         make::Arguments::for_targets(&self.arguments.gfx, self.folder.clone())
     }
@@ -110,12 +120,7 @@ impl Session<'_> {
 
 /// Runs the chosen cases, and fails if one does.
 pub fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
-    let folder = workspace.target.join("conformance");
-    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    let display = Display::default();
-    let builder = display.builder(workspace, Settings::from_env()?);
-    let session = Session { workspace, arguments, display, builder, folder };
-
+    let session = Session::new(workspace, arguments)?;
     let asked = arguments.component.as_deref().unwrap_or_default();
     let named = NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(asked));
     let mut report = Report::default();

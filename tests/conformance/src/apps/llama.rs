@@ -73,7 +73,12 @@ impl Llama {
     }
 
     /// The model's file in `format`, which is kept for as long as the weights' pin stays.
-    fn model(&self, session: &Session<'_>, packages: &Packages, format: &str) -> Result<PathBuf> {
+    pub(super) fn model(
+        &self,
+        session: &Session<'_>,
+        packages: &Packages,
+        format: &str,
+    ) -> Result<PathBuf> {
         let model = session.folder.join(format!("{:.16}-{format}.gguf", self.weights.sha256()));
         if model.exists() {
             return Ok(model);

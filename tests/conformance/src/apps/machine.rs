@@ -17,7 +17,7 @@ pub(super) struct Machine<'a> {
     pub(super) dist: &'a Path,
     pub(super) target: TargetId,
     /// Whether the dist's real runtime runs, on the emulated driver.
-    driver: bool,
+    pub(super) driver: bool,
     /// The sibling that the override names.
     sibling: Option<&'static Target>,
     /// Whether ggml's HIP back end is the dist's, and not Debian's.
@@ -40,6 +40,10 @@ impl<'a> Machine<'a> {
             })
         };
         ways.flat_map(both).collect()
+    }
+
+    pub(super) fn with_debians_ggml(&self) -> Self {
+        Self { has_own_ggml: false, ..*self }
     }
 
     /// The first part of its cases' names.

@@ -4,6 +4,7 @@
 //! `HSA_OVERRIDE_GFX_VERSION`. Those built on ggml run on Debian's HIP back end and on the dist's.
 //! `tests/apps/apps.toml` pins the downloads.
 
+mod cost;
 mod cubecl;
 mod ggml;
 mod gguf;
@@ -71,6 +72,11 @@ pub(super) fn run(session: &Session<'_>, report: &mut Report) -> Result<()> {
             cases.extend(ggml::refuses_another_version(&machine)?);
         } else {
             cases.extend(cubecl::run(&machine)?);
+        }
+        if machine.has_own_ggml && !machine.driver && machine.target.target().name() == "gfx803" {
+            cases.extend(cost::run(&machine, &packages, || {
+                apps.llama.model(session, &packages, "Q4_K_M")
+            })?);
         }
         if machine.is_first() {
             cases.extend(apps.migraphx.run(&machine)?);

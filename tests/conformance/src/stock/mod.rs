@@ -7,7 +7,7 @@ mod interpreter;
 mod tree;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use rock_build::Pin;
@@ -66,6 +66,13 @@ fn packages(release: &str) -> Result<Vec<Pin>> {
     Ok([suite::base_packages()?, take("common")?, take(release)?].concat())
 }
 
+/// The folder that holds a release's files.
+pub(super) fn unpacked(session: &Session<'_>, release: &str) -> Result<PathBuf> {
+    let root = session.folder.join(release);
+    tree::unpack(session, &packages(release)?, &root)?;
+    Ok(root)
+}
+
 pub(super) fn run(session: &Session<'_>, report: &mut Report) -> Result<()> {
     let Session { workspace, arguments, display, folder, .. } = session;
     if arguments.set.is_some() || !arguments.entry_point.is_empty() || arguments.shim {
@@ -87,7 +94,7 @@ pub(super) fn run(session: &Session<'_>, report: &mut Report) -> Result<()> {
         if all == 0 {
             continue;
         }
-        let tree = Tree::new(session, release, &packages(release)?, &dist)?;
+        let tree = Tree::new(session, unpacked(session, release)?, &dist)?;
         if let Some(examples) = tests.first().and_then(|it| it.program.parent()?.parent()) {
             tree.adopt_examples(&examples.join("examples"))?;
         }

@@ -27,14 +27,7 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    pub(super) fn new(
-        session: &Session<'_>,
-        release: &str,
-        packages: &[Pin],
-        dist: &Path,
-    ) -> Result<Self> {
-        let root = session.folder.join(release);
-        unpack(session, packages, &root)?;
+    pub(super) fn new(session: &Session<'_>, root: PathBuf, dist: &Path) -> Result<Self> {
         // Not in the checkout, whose path may hold a space, which `LD_PRELOAD` cannot.
         let tree = Self { root, programs: tempfile::tempdir()? };
         let programs = tree.programs.path();
@@ -114,7 +107,7 @@ impl Tree {
 }
 
 /// Fills `root` with the packages' files, unless it holds just those.
-fn unpack(session: &Session<'_>, packages: &[Pin], root: &Path) -> Result<()> {
+pub(super) fn unpack(session: &Session<'_>, packages: &[Pin], root: &Path) -> Result<()> {
     let list = root.join("packages");
     let wanted: String =
         packages.iter().map(|pin| format!("{} {}\n", pin.sha256(), pin.file())).collect();
