@@ -79,9 +79,21 @@ ROCK_DEVICE bool any_lane(bool vote) { return vote; }
 // Whether a wide access to global memory must be aligned to its whole size.
 constexpr bool wide_access_needs_alignment = false;
 
-// Whether loads whose values are wanted much later belong before a barrier or after it. Here a
-// barrier would wait for them.
+// Whether loads whose values are wanted much later belong before a barrier or after it. A barrier
+// waits for them on GCN, and under a clang that cannot fence shared memory alone.
+#if __clang_major__ >= 19
+#define ROCK_SHARED_FENCE(order) __builtin_amdgcn_fence(order, "workgroup", "local")
+#else
+#define ROCK_SHARED_FENCE(order) __builtin_amdgcn_fence(order, "workgroup")
+#endif
+#if __clang_major__ >= 19 && !defined(__GFX8__) && !defined(__GFX9__)
+constexpr bool prefetch_before_barrier = true;
+#else
 constexpr bool prefetch_before_barrier = false;
+#endif
+
+// How many depths before its barrier a panel is stored, so that the barrier need not wait for that.
+constexpr int store_lead = 1;
 
 // Whether `start_copy` exists, which fills shared memory without passing through registers.
 constexpr bool copies_directly = false;
@@ -105,11 +117,12 @@ ROCK_DEVICE u32 group_x() { return __builtin_amdgcn_workgroup_id_x(); }
 ROCK_DEVICE u32 group_y() { return __builtin_amdgcn_workgroup_id_y(); }
 ROCK_DEVICE u32 group_z() { return __builtin_amdgcn_workgroup_id_z(); }
 
-// Waits for the workgroup, and orders its accesses to shared memory.
+// Waits for the workgroup, and orders its accesses to shared memory. To order those to global memory
+// too, RDNA would empty its vector cache.
 ROCK_DEVICE void barrier() {
-  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+  ROCK_SHARED_FENCE(__ATOMIC_RELEASE);
   __builtin_amdgcn_s_barrier();
-  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+  ROCK_SHARED_FENCE(__ATOMIC_ACQUIRE);
 }
 
 // Keeps the compiler from moving instructions across this point. Left alone, it gathers all the
@@ -253,6 +266,7 @@ constexpr bool wide_access_needs_alignment = true;
 
 // Here loads stay in flight across a barrier, and only a barrier keeps ptxas from delaying them.
 constexpr bool prefetch_before_barrier = true;
+constexpr int store_lead = 0;
 
 constexpr bool copies_directly = true;
 constexpr int wave_size = 32;

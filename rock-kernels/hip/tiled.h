@@ -220,13 +220,17 @@ struct Tiled {
     for (; panels_left > 0; --panels_left) {
 #pragma unroll
       for (int d = 0; d < slice_depth; ++d) {
+        if (d == slice_depth - 1 - store_lead) {
+          writing.move(to_other_stage);
+          copies.store(shared, writing, seen);
+          if (prefetch_before_barrier) copies.fetch_if(panels_left > 1);
+        }
         // Changing stages one depth early lets the last sums hide the next panel's first read.
         if (d == slice_depth - 1) {
-          writing.move(to_other_stage);
           reading.move(to_other_stage);
           to_other_stage = -to_other_stage;
-          copies.store(shared, writing, seen);
-          copies.publish_and_fetch_if(panels_left > 1);
+          barrier();
+          if (!prefetch_before_barrier) copies.fetch_if(panels_left > 1);
         }
         read(fragments[(d + 1) % 2], reading, (d + 1) % slice_depth);
         keep_order();

@@ -45,6 +45,7 @@ mod gemm;
 pub mod hook;
 mod launch;
 mod loaded;
+mod modelled;
 #[doc(hidden)]
 pub mod nn;
 mod plan;

@@ -45,6 +45,9 @@ impl Loaded {
             return loaded;
         }
         let mut table = usable_table(device, input);
+        if let Some(id) = device.arch().target_id() {
+            crate::modelled::apply(id.target(), &mut table);
+        }
         tuning::apply_stored(device, &mut table);
         let loaded = Self::new(device, table);
         all.push(loaded);

@@ -131,7 +131,11 @@ impl Problem {
 
         let [m, n, k] = self.sizes.map(|size| size as f32);
         let per_byte = self.batch as f32 / (table.bandwidth * units as f32);
-        let traffic = (m * k + n * k + m * n) * self.input.size() as f32 * per_byte;
+        // A streaming kernel reads its long input again for each tile of columns, often from the cache.
+        let is_streaming = matches!(row.method, Method::Streaming { .. });
+        let again =
+            if is_streaming { 0.4 * (plan.tiles[1] - 1) as f32 * m.max(n) * k } else { 0.0 };
+        let traffic = (m * k + n * k + m * n + again) * self.input.size() as f32 * per_byte;
         let part = m * n * self.input.sum().size() as f32 * per_byte;
         // The parts are mostly still in the cache when they are gathered.
         let gathering = table.second_launch + 0.45 * plan.parts as f32 * part;

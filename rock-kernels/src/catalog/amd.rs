@@ -1,5 +1,5 @@
 //! The tables of AMD's targets. None has been timed, so costs are counted from instructions, until
-//! `rock tune` replaces them.
+//! those in `modelled/`, or those of `rock tune`, replace them.
 
 use rock_core::{Generation, Target};
 
@@ -64,6 +64,9 @@ pub(crate) fn table(target: Option<&Target>, input: DataType) -> Table {
         );
     }
     rows.extend(direct(input).iter().map(|&shape| estimator.row(shape)));
+    if input == F16 && target.is_some_and(|target| target.generation() == Generation::Rdna3) {
+        rows.push(estimator.row((streaming([4, 2], 4, 2, 128), DEPTH, 4)));
+    }
     estimator.table(rows)
 }
 
@@ -101,11 +104,33 @@ fn tiles(input: DataType, target: Option<&Target>, pack: u32) -> impl Iterator<I
         C64 => vec![wide_small],
         _ => vec![large, small],
     };
-    all.into_iter().map(move |(mut method, resident)| {
+    // The timing model chose these, for the chips and types whose costs it has fitted. Where A lies
+    // along the depth, a deeper step uses more of each cache line, which RDNA 3 is fast enough to need.
+    let more = match (target.map(Target::generation), input) {
+        (Some(Generation::Gcn3), F32) => {
+            vec![
+                (tiled([128, 64, 16], [8, 4], 1), ANY, 2),
+                (tiled([64, 64, 16], [4, 4], 1), ANY, 3),
+            ]
+        }
+        (Some(Generation::Rdna2), F32 | F16) => vec![
+            (tiled([128, 128, 8], [16, 8], 1), if input == F32 { ANY } else { DEPTH }, 4),
+            (tiled([64, 64, 16], [8, 8], 2), if input == F32 { OUTER } else { ANY }, 8),
+            (tiled([64, 32, 16], [4, 4], 1), ANY, 8),
+        ],
+        (Some(Generation::Rdna3), F32) => vec![
+            (tiled([128, 128, 8], [16, 8], 1), OUTER, 6),
+            (tiled([128, 64, 16], [8, 8], 2), ANY, 4),
+            (tiled([64, 64, 16], [8, 8], 2), ANY, 6),
+        ],
+        _ => vec![],
+    };
+    let all = all.into_iter().map(|(method, resident)| (method, ANY, resident));
+    all.chain(more).map(move |(mut method, only, resident)| {
         if let Method::Tiled { tile, pack: in_word, .. } = &mut method {
             (tile[2], *in_word) = (tile[2] * pack, pack);
         }
-        (method, ANY, resident)
+        (method, only, resident)
     })
 }
 
@@ -146,6 +171,7 @@ struct Estimator {
     rate: f32,
     f64_slowdown: f32,
     bandwidth: f32,
+    second_launch: f32,
 }
 
 impl Estimator {
@@ -154,12 +180,21 @@ impl Estimator {
         // A compute unit of GCN and CDNA has 64 lanes. On RDNA, HIP counts pairs of them.
         let (rate, bandwidth) = if lanes == 64 { (64.0 * 1.4, 7.0) } else { (128.0 * 2.2, 16.0) };
         let is_cdna = lanes == 64 && target.is_some_and(|t| t.matrix_instructions().is_some());
-        Self { input, rate, f64_slowdown: if is_cdna { 1.0 } else { 16.0 }, bandwidth }
+        // As the timing model finds it in AMD's records.
+        let is_slow = |t: &Target| matches!(t.generation(), Generation::Gcn3 | Generation::Rdna3);
+        let second_launch = if target.is_some_and(is_slow) { 10_000.0 } else { 4000.0 };
+        Self {
+            input,
+            rate,
+            f64_slowdown: if is_cdna { 1.0 } else { 16.0 },
+            bandwidth,
+            second_launch,
+        }
     }
 
     fn table(&self, rows: Vec<Row>) -> Table {
-        let Self { input, bandwidth, .. } = *self;
-        Table { input, rows, bandwidth, second_launch: 4000.0, runs_need_alignment: false }
+        let Self { input, bandwidth, second_launch, .. } = *self;
+        Table { input, rows, bandwidth, second_launch, runs_need_alignment: false }
     }
 
     /// Counts a thread's multiply-adds, and so many more for each operand that it reads and each

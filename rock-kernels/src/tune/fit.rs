@@ -26,12 +26,13 @@ impl Sample {
     }
 }
 
-/// The costs of least squared error, by a search in ever finer factors. It moves costs singly, in
+/// The costs of least squared error, weighted by time: large tiles differ by a few percent, and
+/// the choice among them decides the longest products. They are found by a search in ever finer factors. It moves costs singly, in
 /// opposed pairs and all together. One that the samples say nothing of keeps its proportion.
 pub(crate) fn cost(table: &Table, row: &Row, samples: &[Sample]) -> Cost {
     let loss = |cost: [f32; 5]| -> f32 {
         let row = Row { cost: cost.into(), ..*row };
-        samples.iter().map(|sample| sample.error(table, &row).powi(2)).sum()
+        samples.iter().map(|sample| sample.nanoseconds * sample.error(table, &row).powi(2)).sum()
     };
     let mut moves = vec![[1, 1, 1, 1, 0], [-1, -1, -1, -1, 0]];
     for (up, down) in (0..6).flat_map(|up| (0..6).map(move |down| (up, down))) {

@@ -127,13 +127,15 @@ impl Bench {
         Ok(bench)
     }
 
-    /// Bytes a nanosecond for each compute unit, read and written by a copy.
+    /// Bytes a nanosecond for each compute unit, read and written by a copy. It is of a size that
+    /// an Infinity Cache holds, as most products are: too low a figure would hide every other cost.
     pub(crate) fn bandwidth(&mut self) -> Result<f32> {
         let [from, _, to] = &mut self.buffers;
-        let stream = from.stream();
-        let time = time(stream, || to.as_slice_mut().copy_from(&*from))?;
-        let per_unit = 2.0 * from.len() as f32 / stream.device().compute_units().max(1) as f32;
-        Ok(per_unit / time.as_nanos().max(1) as f32)
+        let (stream, len) = (from.stream(), from.len() / 4);
+        let time = time(stream, || to.slice_mut(..len)?.copy_from(from.slice(..len)?))?;
+        let per_unit = 2.0 * len as f32 / stream.device().compute_units().max(1) as f32;
+        let time = time.as_nanos().max(1) as f32;
+        Ok(per_unit / (time - self.floor).max(time / 2.0))
     }
 
     /// Timings of `row`, from the least work on, until one takes long.
@@ -190,7 +192,9 @@ fn probes(row: &Row, input: DataType, units: usize) -> Vec<Shape> {
     let [height, width, step] = row.method.tile(input).map(|size| size as usize);
     let full = units * row.resident as usize;
     let mut probes = Vec::new();
-    for (index, groups) in [units.div_ceil(4), units, full, 3 * full].into_iter().enumerate() {
+    for (index, groups) in
+        [units.div_ceil(4), units, full, 3 * full, 6 * full].into_iter().enumerate()
+    {
         for (steps, is_odd) in [(1, false), (4, false), (16, false), (16, true), (96, false)] {
             let op_a = match row.only {
                 Some(Along::Outer) => Op::None,
