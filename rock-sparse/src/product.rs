@@ -145,8 +145,8 @@ impl Sparse {
         let (first, columns, values) = (offsets.as_ptr(), columns.as_ptr(), values.as_ptr());
         let (m, k, none) = (shape.0 as i32, shape.1 as i32, std::ptr::null_mut());
 
-        // SAFETY: the indices have been checked, the shapes agree, and the dense columns have no gaps.
         let columns_from = |start: usize, x: *const T, y: *mut T| {
+            // SAFETY: the indices have been checked, the shapes agree, and the dense columns have no gaps.
             self.queue("gemm", |handle, general| unsafe {
                 let (x, y, n) = (
                     x.wrapping_add(start * depth),

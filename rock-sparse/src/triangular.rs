@@ -208,9 +208,9 @@ impl<T: Field> Triangular<T> {
         self.sparse.stream().keep_in_graph(&self.analysis);
         let work = work.lock().unwrap_or_else(PoisonError::into_inner).as_mut_ptr();
         let (m, nnz, values, offsets, columns) = arguments(&self.matrix);
-        // SAFETY: the analysis and the workspace are this matrix's, and both vectors have its order.
-        // The handle's lock keeps two solves from mixing their use of the workspace.
         let solve = |b: *const T, x: *mut T| {
+            // SAFETY: the analysis and the workspace are this matrix's, and both vectors have its order.
+            // The handle's lock keeps two solves from mixing their use of the workspace.
             self.sparse.queue("solve", |handle, _| unsafe {
                 typed!(
                     T,
