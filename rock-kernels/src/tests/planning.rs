@@ -9,10 +9,12 @@ use crate::loaded::table_for;
 use crate::plan::{MOST_LAYERS, Problem};
 use crate::{DataType, ErrorKind};
 
-/// Tables, each with the compute units of a typical device.
+/// Targets, each with the compute units of a typical device.
+const DEVICES: [(&str, u32); 5] =
+    [("gfx803", 36), ("gfx900", 64), ("gfx90a", 104), ("gfx1100", 48), ("sm_90", 132)];
+
 fn devices(input: DataType) -> [(Table, u32); 5] {
-    [("gfx803", 36), ("gfx900", 64), ("gfx90a", 104), ("gfx1100", 48), ("sm_90", 132)]
-        .map(|(name, units)| (table_for(&name.parse().unwrap(), input), units))
+    DEVICES.map(|(name, units)| (table_for(&name.parse().unwrap(), input), units))
 }
 
 fn problem(input: DataType, sizes: [u32; 3], batch: u32) -> Problem {
@@ -22,11 +24,16 @@ fn problem(input: DataType, sizes: [u32; 3], batch: u32) -> Problem {
 #[test]
 fn any_plan_covers_its_problem_within_the_grid_and_the_workspace() {
     let mut rng = Rng::with_seed(1);
-    for (table, units) in DataType::INPUTS.iter().flat_map(|&input| devices(input)) {
-        let input = table.input;
+    for ((table, units), (name, _)) in
+        DataType::INPUTS.iter().flat_map(|&input| devices(input).into_iter().zip(DEVICES))
+    {
+        let (input, mut modelled) = (table.input, table.clone());
+        if let Some(target) = rock_core::Target::named(name) {
+            crate::modelled::apply(target, &mut modelled);
+        }
         let kernels: HashSet<_> = table.kernels().collect();
         let mut chosen = HashSet::new();
-        for _ in 0..4000 {
+        for table in [&table, &modelled].repeat(4000) {
             let bits = [6, 14, 31][rng.usize(..3)];
             let mut size = || (rng.u32(..) >> (32 - rng.u32(1..=bits))).max(1);
             let ([m, n, k], batch) = ([size(), size(), size() - 1], size());
@@ -36,7 +43,7 @@ fn any_plan_covers_its_problem_within_the_grid_and_the_workspace() {
             let problem =
                 Problem { input, may_sum_in_f16, sizes: [m, n, k], batch, along, alignment };
             let room = u64::from(rng.bool()) << 22;
-            let Ok(plan) = problem.best_plan(&table, units, room) else {
+            let Ok(plan) = problem.best_plan(table, units, room) else {
                 assert!(u64::from(m.max(128)) * u64::from(n.max(128)) > 1 << 35, "{problem:?}");
                 continue;
             };

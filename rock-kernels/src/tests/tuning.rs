@@ -26,16 +26,16 @@ fn problem(sizes: [u32; 3], alignment: u32) -> Problem {
     }
 }
 
-/// A table in which the first row is slow.
+/// A table in which the largest tiles are slow.
 fn stored() -> String {
-    let line = |(index, row): (usize, &Row)| {
+    let line = |row: &Row| {
         format!(
             "f32 {} 900 80 {} 50.5 1.25\n",
             row.method.name(),
-            if index == 0 { 1e9 } else { 70.0 }
+            if row.method.tile(F32)[..2] == [128, 128] { 1e9 } else { 70.0 }
         )
     };
-    let rows: String = table().rows.iter().enumerate().map(line).collect();
+    let rows: String = table().rows.iter().map(line).collect();
     format!("rock-tune 1\nf32 bandwidth 12.5\nf32 rocblas 1.5\n{rows}end\n")
 }
 
@@ -66,8 +66,8 @@ fn a_stored_table_changes_the_choice_unless_its_rows_are_another_releases() {
         Tuning::parse(text).unwrap().apply(&mut table);
         problem([4000; 3], 16).best_plan(&table, 20, 0).unwrap().kernel.method
     };
-    let largest = table().rows[0].method;
-    assert_eq!(choice("rock-tune 1\nend"), largest);
+    let largest = choice("rock-tune 1\nend");
+    assert_eq!(largest.tile(F32)[..2], [128, 128]);
     assert_ne!(choice(&stored()), largest);
     assert_eq!(choice(&stored().replace("packed", "folded")), largest);
 }
@@ -105,6 +105,7 @@ fn a_table_survives_its_file_and_an_editor() {
 #[test]
 fn a_damaged_table_is_refused_with_its_reason() {
     let text = stored();
+    let repeated = format!("line {} follows `end`", text.lines().count() + 1);
     for (damaged, reason) in [
         (String::new(), "it does not begin with `rock-tune 1`"),
         (text.replace("tune 1", "tune 2"), "it is of version 2, and this rock reads 1"),
@@ -112,7 +113,7 @@ fn a_damaged_table_is_refused_with_its_reason() {
         (text.replace("50.5", "NaN"), "line 4 is no measurement"),
         (text.replace("900", "-900"), "line 4 is no measurement"),
         (text.replace("end", ""), "it is cut short"),
-        (text.repeat(2), "line 14 follows `end`"),
+        (text.repeat(2), &repeated),
     ] {
         assert_eq!(Tuning::parse(&damaged).unwrap_err(), reason);
     }

@@ -26,19 +26,27 @@ impl Sample {
     }
 }
 
-/// The costs of least squared error, weighted by time: large tiles differ by a few percent, and
-/// the choice among them decides the longest products. They are found by a search in ever finer factors. It moves costs singly, in
-/// opposed pairs and all together. One that the samples say nothing of keeps its proportion.
+/// The costs of least squared error, weighted by time: large tiles differ by a few percent, and the
+/// choice among them decides the longest products. The search starts from the unweighted fit too,
+/// since the weighted one barely feels the costs that only short products show.
 pub(crate) fn cost(table: &Table, row: &Row, samples: &[Sample]) -> Cost {
-    let loss = |cost: [f32; 5]| -> f32 {
+    let loss = |cost: [f32; 5], power: i32| -> f32 {
         let row = Row { cost: cost.into(), ..*row };
-        samples.iter().map(|sample| sample.nanoseconds * sample.error(table, &row).powi(2)).sum()
+        samples.iter().map(|it| it.nanoseconds.powi(power) * it.error(table, &row).powi(2)).sum()
     };
+    let (even, weighted) = (|cost| loss(cost, 0), |cost| loss(cost, 1));
+    let built_in = <[f32; 5]>::from(row.cost).map(|cost| cost.max(1.0));
+    let [first, second] = [built_in, search(built_in, even)].map(|start| search(start, weighted));
+    if weighted(second) < weighted(first) { second } else { first }.into()
+}
+
+/// A search in ever finer factors. It moves costs singly, in opposed pairs and all together. One
+/// that the samples say nothing of keeps its proportion.
+fn search(mut best: [f32; 5], loss: impl Fn([f32; 5]) -> f32) -> [f32; 5] {
     let mut moves = vec![[1, 1, 1, 1, 0], [-1, -1, -1, -1, 0]];
     for (up, down) in (0..6).flat_map(|up| (0..6).map(move |down| (up, down))) {
         moves.push(std::array::from_fn(|at| i32::from(at == up) - i32::from(at == down)));
     }
-    let mut best = <[f32; 5]>::from(row.cost).map(|cost| cost.max(1.0));
     let mut least = loss(best);
     for (factor, moves) in [(1.5, &moves[..2]), (1.5, &moves), (1.1, &moves), (1.01f32, &moves)] {
         for _ in 0..200 {
@@ -56,5 +64,5 @@ pub(crate) fn cost(table: &Table, row: &Row, samples: &[Sample]) -> Cost {
             }
         }
     }
-    best.into()
+    best
 }
