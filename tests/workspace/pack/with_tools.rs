@@ -261,17 +261,18 @@ fn rpm_installs_verifies_and_removes_the_packages() {
     fixture.pack(&["--format=rpm"]);
     let (root, tools) = (fixture.path("root"), folder("ROCK_TEST_TOOLS"));
     let (main, dev, dist) = (fixture.packed(".rpm"), fixture.packed("-dev.rpm"), root.join(NAME));
-    let rpm = || {
-        let mut rpm = tool("rpm");
+    let program = |name| {
+        let mut rpm = tool(name);
         rpm.env("RPM_CONFIGDIR", tools.join("usr/lib/rpm")).arg("--dbpath").arg(fixture.path("db"));
         rpm
     };
+    let rpm = || program("rpm");
     let needs = succeed(rpm().args(["-qp", "--requires"]).arg(&main));
     assert!(
         needs.contains("libc.so.6(GLIBC_2.28)(64bit)") && needs.contains("(GLIBCXX_3.4.30)"),
         "{needs}"
     );
-    assert!(succeed(rpm().arg("--checksig").arg(&main)).contains("digests OK"));
+    assert!(succeed(program("rpmkeys").arg("--checksig").arg(&main)).contains("digests OK"));
     assert!(refusal(rpm().args(["-i", "--test"]).arg(&dev), 1).contains("-build-"));
 
     // The database is empty, so it knows no C library. Only root could use --root.
@@ -324,5 +325,8 @@ fn pip_installs_the_wheels_with_their_commands_and_removes_them() {
     );
     assert_eq!(succeed(&mut Command::new(venv.join("bin/compile"))), "bin/compile\n");
     succeed(pip(&venv).args(["uninstall", "--yes", name, &format!("{name}_dev")]));
-    assert!(!dist.exists() && !venv.join("bin/hello").exists());
+    // pip removes only files for certain, where two packages share a folder.
+    let entries = walkdir::WalkDir::new(&dist).into_iter().flatten();
+    let left: Vec<_> = entries.filter(|entry| !entry.file_type().is_dir()).collect();
+    assert!(left.is_empty() && !venv.join("bin/compile").exists(), "{left:?}");
 }
