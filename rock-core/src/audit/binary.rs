@@ -8,7 +8,7 @@ use memmap2::{Mmap, UncheckedAdvice};
 
 use super::coverage::wanted;
 use super::memory::Memory;
-use super::roles::Role;
+use super::roles::{Role, is_second_name};
 use super::{Check, Finding, bundle, coverage, kpack, parallel, takeovers};
 use crate::elf::{self, Elf};
 use crate::{FormatError, TargetSet, fatbin};
@@ -121,7 +121,8 @@ impl<'a> Binary<'a> {
         if sections.is_empty() {
             let registers =
                 elf.imports()?.iter().any(|import| import.name == REGISTER && !import.is_weak);
-            let required = registers || role == Role::DeviceCode;
+            let required =
+                registers || (role == Role::DeviceCode && !is_second_name(self.path, elf)?);
             return if required {
                 fail("its .hip_fatbin section is missing")
             } else {

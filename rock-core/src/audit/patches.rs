@@ -55,6 +55,9 @@ pub(super) fn check_library(
     path: &Path,
     elf: &Elf<'_>,
 ) -> Result<Vec<Finding>, FormatError> {
+    if roles::is_second_name(path, elf)? {
+        return Ok(Vec::new());
+    }
     let is_this = |library: &str| roles::library_name(path) == Some(library);
     let mut findings = Vec::new();
     for patch in &component.patches {

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use crate::elf::Elf;
 use crate::stock::{self, Kernels};
-use crate::{Target, tensile};
+use crate::{FormatError, Target, tensile};
 
 /// The system's C and C++ runtimes, but for the loader, whose name differs by processor.
 const SYSTEM: &[&str] =
@@ -63,6 +64,18 @@ pub(super) fn only_chip(path: &Path) -> Option<&'static Target> {
 pub(super) fn is_named_as_binary(path: &Path) -> bool {
     library_name(path).is_some()
         || path.extension().is_some_and(|end| end == "co" || end == "hsaco")
+}
+
+/// Whether it is an ELF filter that stands for a link, as a wheel's `librocblas.so` does. The code
+/// is then in the file beside it whose name adds a version, which is audited in its own right.
+pub(super) fn is_second_name(path: &Path, elf: &Elf<'_>) -> Result<bool, FormatError> {
+    let target = elf.dynamic()?.filter.and_then(|filter| filter.strip_prefix("$ORIGIN/"));
+    let own = path.file_name().and_then(|name| name.to_str());
+    Ok(target.zip(own).is_some_and(|(target, own)| {
+        target.len() > own.len()
+            && library_name(target.as_ref()) == library_name(path)
+            && path.with_file_name(target).is_file()
+    }))
 }
 
 fn is_one_of(names: &[&str], path: &Path) -> bool {

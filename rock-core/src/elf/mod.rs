@@ -67,6 +67,8 @@ pub struct Dynamic<'a> {
     pub rpath: Option<&'a str>,
     /// `DT_RUNPATH`, which does neither, and disables `rpath`.
     pub runpath: Option<&'a str>,
+    /// `DT_FILTER`: the library in which the loader looks up this one's symbols.
+    pub filter: Option<&'a str>,
 }
 
 /// A global or weak entry of the dynamic symbol table.
@@ -151,6 +153,7 @@ impl<'a> Elf<'a> {
                 elf::DT_NEEDED => dynamic.needed.push(value()?),
                 elf::DT_RPATH => dynamic.rpath = Some(value()?),
                 elf::DT_RUNPATH => dynamic.runpath = Some(value()?),
+                elf::DT_FILTER => dynamic.filter = Some(value()?),
                 _ => {}
             }
         }

@@ -109,7 +109,9 @@ fn hip_device_makes_a_cmake_project_compile_its_cxx_as_hip() {
 fn cmake_takes_the_plain_clang_as_llama_cpp_names_it() {
     let dist = Moved::with(&[Runtime, Headers, Compiler]);
     let compiler = format!("-DCMAKE_HIP_COMPILER={}/lib/llvm/bin/clang", dist.root.display());
-    assert_eq!(dist.emulate(&dist.cmake("HIP", &[compiler])), ROOTS);
+    // The C driver links no C++ library. llama.cpp's C++ files bring it; this project has none.
+    let library = "-DCMAKE_HIP_STANDARD_LIBRARIES=-lstdc++".to_owned();
+    assert_eq!(dist.emulate(&dist.cmake("HIP", &[compiler, library])), ROOTS);
     assert!(!dist.root.join("llvm/bin/clang.cfg").exists(), "hipRTC would read it");
 }
 
@@ -148,6 +150,7 @@ fn the_headers_alone_tell_rocms_version_and_rocminfo_names_the_gpu() {
 
     dist.keep_only_runtime();
     let mut rock = dist.command(dist.root.join("bin/rock"));
+    rock.env("HOME", dist.scratch.path());
     rock.args(["run", "--emulate", "gfx1036", "--driver", "--"])
         .arg(dist.root.join("bin/rocminfo"));
     assert!(output(&mut rock).contains("amdgcn-amd-amdhsa--gfx1036"));

@@ -13,12 +13,16 @@ use rock_build::Toolchain;
 use rock_core::elf::Elf;
 
 /// Writes a filter at `to` for `library`, which lies at `target` from its folder.
+///
+/// It lists symbols only if it `is_for_linking`. A preloaded library that wraps a function of libc's
+/// would find the filter's empty entry with `RTLD_NEXT`.
 pub(super) fn write(
     toolchain: &Toolchain,
     library: &Elf<'_>,
     soname: &str,
     target: &str,
     to: &Path,
+    is_for_linking: bool,
 ) -> Result<()> {
     // The first version that a library defines is its own name.
     let defined = library.defined_versions()?.into_iter().filter(|it| *it != soname);
@@ -26,9 +30,11 @@ pub(super) fn write(
     let (mut code, mut seen) = (String::new(), BTreeSet::new());
     let is_word =
         |text: &str| text.bytes().all(|it| it.is_ascii_alphanumeric() || b"_.$".contains(&it));
-    for symbol in library.exports()? {
+    for symbol in library.exports()?.into_iter().filter(|_| is_for_linking) {
         let name = symbol.name;
-        if !is_word(name) || versions.contains_key(name) || !seen.insert(name) {
+        // The linker would make these the filter's own constructor and destructor.
+        let is_hook = ["_init", "_fini"].contains(&name);
+        if is_hook || !is_word(name) || versions.contains_key(name) || !seen.insert(name) {
             continue;
         }
         let (section, kind) =

@@ -56,7 +56,9 @@ pub(super) fn copy_without(
             let is_elsewhere = name.path.parent() != home.parent();
             match elf.as_ref().zip(soname) {
                 Some((elf, soname)) if name.path != home => {
-                    filter::write(&toolchain()?, elf, soname, &target, &to)?;
+                    // The emulator's libraries are only ever loaded.
+                    let is_for_linking = !name.path.starts_with("lib/rock");
+                    filter::write(&toolchain()?, elf, soname, &target, &to, is_for_linking)?;
                 }
                 None if is_elsewhere && is_executable(from.metadata()?) => script(&target, &to)?,
                 _ => fs::copy(&from, &to).map(drop)?,
