@@ -150,137 +150,75 @@ impl Sparse {
         let (mut factors, info, mut size) = (Csr::from_host(self.stream(), a)?, self.info()?, 0);
         let (m, nnz, _, offsets, columns) = arguments(&factors);
         let values = factors.values.as_mut_ptr();
+        // Each step of the two factorisations takes the same arguments, and all steps begin alike.
+        macro_rules! step {
+            ($cholesky:tt, $lu:tt, $($last:expr),+) => {
+                |handle, general| match is_cholesky {
+                    true => typed!(T, $cholesky, (
+                        handle, m, nnz, general, values.cast(), offsets, columns, info.pointer, $($last),+
+                    )),
+                    false => typed!(T, $lu, (
+                        handle, m, nnz, general, values.cast(), offsets, columns, info.pointer, $($last),+
+                    )),
+                }
+            };
+        }
         // SAFETY: the indices have been checked, and the workspace has the size asked for.
         unsafe {
-            self.queue(routine, |handle, general| match is_cholesky {
-                true => typed!(
-                    T,
+            self.queue(
+                routine,
+                step!(
                     [
                         rocsparse_scsric0_buffer_size,
                         rocsparse_dcsric0_buffer_size,
                         rocsparse_ccsric0_buffer_size,
                         rocsparse_zcsric0_buffer_size
                     ],
-                    (
-                        handle,
-                        m,
-                        nnz,
-                        general,
-                        values.cast(),
-                        offsets,
-                        columns,
-                        info.pointer,
-                        &mut size
-                    )
-                ),
-                false => typed!(
-                    T,
                     [
                         rocsparse_scsrilu0_buffer_size,
                         rocsparse_dcsrilu0_buffer_size,
                         rocsparse_ccsrilu0_buffer_size,
                         rocsparse_zcsrilu0_buffer_size
                     ],
-                    (
-                        handle,
-                        m,
-                        nnz,
-                        general,
-                        values.cast(),
-                        offsets,
-                        columns,
-                        info.pointer,
-                        &mut size
-                    )
+                    &mut size
                 ),
-            })?;
+            )?;
             let mut work = Buffer::<u8>::zeroed(self.stream(), size.max(1))?;
             let work = work.as_mut_ptr().cast();
-            self.block(routine, |handle, general| match is_cholesky {
-                true => typed!(
-                    T,
+            self.block(
+                routine,
+                step!(
                     [
                         rocsparse_scsric0_analysis,
                         rocsparse_dcsric0_analysis,
                         rocsparse_ccsric0_analysis,
                         rocsparse_zcsric0_analysis
                     ],
-                    (
-                        handle,
-                        m,
-                        nnz,
-                        general,
-                        values.cast(),
-                        offsets,
-                        columns,
-                        info.pointer,
-                        ANEW,
-                        POLICY,
-                        work
-                    )
-                ),
-                false => typed!(
-                    T,
                     [
                         rocsparse_scsrilu0_analysis,
                         rocsparse_dcsrilu0_analysis,
                         rocsparse_ccsrilu0_analysis,
                         rocsparse_zcsrilu0_analysis
                     ],
-                    (
-                        handle,
-                        m,
-                        nnz,
-                        general,
-                        values.cast(),
-                        offsets,
-                        columns,
-                        info.pointer,
-                        ANEW,
-                        POLICY,
-                        work
-                    )
+                    ANEW,
+                    POLICY,
+                    work
                 ),
-            })?;
-            self.block(routine, |handle, general| match is_cholesky {
-                true => typed!(
-                    T,
+            )?;
+            self.block(
+                routine,
+                step!(
                     [rocsparse_scsric0, rocsparse_dcsric0, rocsparse_ccsric0, rocsparse_zcsric0],
-                    (
-                        handle,
-                        m,
-                        nnz,
-                        general,
-                        values.cast(),
-                        offsets,
-                        columns,
-                        info.pointer,
-                        POLICY,
-                        work
-                    )
-                ),
-                false => typed!(
-                    T,
                     [
                         rocsparse_scsrilu0,
                         rocsparse_dcsrilu0,
                         rocsparse_ccsrilu0,
                         rocsparse_zcsrilu0
                     ],
-                    (
-                        handle,
-                        m,
-                        nnz,
-                        general,
-                        values.cast(),
-                        offsets,
-                        columns,
-                        info.pointer,
-                        POLICY,
-                        work
-                    )
+                    POLICY,
+                    work
                 ),
-            })?;
+            )?;
         }
         factors.to_host()
     }
