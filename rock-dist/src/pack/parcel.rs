@@ -110,8 +110,13 @@ impl Parcel<'_> {
     /// A virtual package. Two builds can have one version and other files, and `-dev` belongs to
     /// just one of them.
     pub(super) fn build_name(&self) -> String {
+        format!("{}-build-{}", word(&package_name(&self.dist.name)), self.build_id())
+    }
+
+    /// What tells this build from another of the same version.
+    pub(super) fn build_id(&self) -> String {
         let split = if self.runtime_only { "-runtime" } else { "" };
-        format!("{}-build-{}{split}", word(&package_name(&self.dist.name)), &self.dist.digest[..12])
+        format!("{}{split}", &self.dist.digest[..12])
     }
 
     /// What the manifest does not settle: which of its files are there, and which may be executed.

@@ -24,10 +24,7 @@ pub(super) fn write(parcel: &Parcel<'_>, mut out: &mut dyn Write) -> Result<()> 
     package.using_config(config).build_host("rock");
     package.description(format!("{}, in {}.", parcel.purpose(), prefix.display()));
     // rpm takes two packages of one version and release for the same.
-    package.release(format!(
-        "1.{}",
-        parcel.build_name().rsplit("-build-").next().unwrap_or_default().replace('-', ".")
-    ));
+    package.release(format!("1.{}", parcel.build_id().replace('-', ".")));
 
     if parcel.development {
         package.requires(Dependency::any(parcel.build_name()));
