@@ -136,6 +136,7 @@ impl PlacedKernel {
         grid::run(&Dispatch {
             name: &name,
             code: &self.code,
+            foreign: Default::default(),
             descriptor: &self.descriptor,
             launch,
             memory,

@@ -171,6 +171,7 @@ impl Kernel {
         grid::run(&Dispatch {
             name: self.name(),
             code: &self.code,
+            foreign: Default::default(),
             descriptor,
             launch,
             memory: &self.space,

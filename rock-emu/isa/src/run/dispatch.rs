@@ -2,6 +2,7 @@
 
 use rock_emu_timing::Resources;
 
+use super::foreign::Foreign;
 use super::routine::{Code, Position};
 use crate::descriptor::Descriptor;
 use crate::machine::banks::Banks;
@@ -29,6 +30,7 @@ pub(crate) struct Frame {
 pub(crate) struct Dispatch<'a> {
     pub name: &'a str,
     pub code: &'a Code,
+    pub foreign: Foreign,
     pub descriptor: &'a Descriptor,
     pub launch: &'a Launch,
     pub memory: &'a dyn Memory,

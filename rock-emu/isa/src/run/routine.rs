@@ -84,6 +84,11 @@ impl Code {
         Self { image, chip, disassembler, entries: Mutex::default(), ledger: Ledger::default() }
     }
 
+    /// Another code object for the same chip.
+    pub(super) fn beside(&self, image: Image) -> Self {
+        Self::new(image, self.chip.clone(), self.disassembler.clone())
+    }
+
     /// The steps for the code at `offset`, which must satisfy [`Image::is_code`].
     pub(crate) fn enter(&self, offset: u64, flavor: Flavor) -> Result<Position, Error> {
         let mut entries = self.entries.lock().unwrap_or_else(PoisonError::into_inner);

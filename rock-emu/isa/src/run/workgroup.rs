@@ -247,13 +247,12 @@ impl Member {
             match flow {
                 Flow::Jump => {
                     let address = self.wave.target;
-                    let offset = address.wrapping_sub(dispatch.code.image.base);
-                    if !dispatch.code.image.is_code(offset) {
+                    let flavor = Flavor { modal: !self.wave.has_default_mode(), ..dispatch.flavor };
+                    let Some(position) = dispatch.enter(address, flavor) else {
                         context.stop(FaultKind::Jump { address });
                         return Ok(());
-                    }
-                    let flavor = Flavor { modal: !self.wave.has_default_mode(), ..dispatch.flavor };
-                    self.position = dispatch.code.enter(offset, flavor)?;
+                    };
+                    self.position = position?;
                     budget -= 1;
                     if budget > 0 {
                         continue;

@@ -65,6 +65,7 @@ KERNEL unsignalled() { asm volatile("s_barrier_wait -1"); }
 
 KERNEL trap(i64 really) { if (really) __builtin_trap(); }
 KERNEL call(void (*function)()) { function(); }
+KERNEL apply(u32 (*function)(u32), u32 *out) { out[THREAD] = function(THREAD); }
 
 KERNEL unknown(i64 really) {
     if (really) asm volatile("v_cubeid_f32 v0, v0, v0, v0" ::: "v0");

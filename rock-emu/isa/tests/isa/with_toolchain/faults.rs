@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use rock_emu_isa::{BadAccess, Fault, FaultKind, POISON};
+use rock_emu_isa::{BadAccess, Fault, FaultKind, POISON, Program};
 
-use crate::device::{Device, launch};
-use crate::toolchain::{GFX803, GFX1036, GFX1200};
+use crate::device::{DISASSEMBLER, Device, launch};
+use crate::toolchain::{self, GFX803, GFX1036, GFX1200};
 
 /// Flat, global and buffer addressing, and both wave sizes.
 static DEVICES: LazyLock<[Device; 3]> = LazyLock::new(|| {
@@ -158,6 +158,23 @@ fn a_missing_barrier_that_one_order_of_waves_hides_shows_in_the_other() {
             device.run("unfenced", &launch);
             assert_eq!(seen.read(), [expected]);
         }
+    }
+}
+
+#[test]
+#[ignore = "needs the toolchain"]
+fn a_pointer_may_lead_into_another_code_object_but_not_into_data() {
+    const OTHER: &str = "DEVICE u32 triple(u32 x) { return 3 * x; }
+        KERNEL find(u32 (**out)(u32)) { *out = triple; }";
+    for device in &*DEVICES {
+        let code = toolchain::for_gpu(OTHER, device.gpu, &[]);
+        let other = Program::load(&code, &device.space, &DISASSEMBLER).unwrap();
+        let (found, out) = (device.buffer("found", &[0u64]), device.buffer("out", &[0u32; 4]));
+        other.kernel("find").unwrap().dispatch(&launch(1, 1, &[found.address])).unwrap();
+        device.run("apply", &launch(1, 4, &[found.read()[0], out.address]));
+        assert_eq!(out.read(), [0, 3, 6, 9]);
+        let fault = device.fault("call", &launch(1, 1, &[out.address]));
+        assert!(matches!(fault.kind, FaultKind::Jump { .. }), "{fault}");
     }
 }
 
