@@ -1,7 +1,7 @@
 //! The thin layer between the safe types and a vendor's runtime. It checks nothing.
 
 #[cfg(feature = "nvidia")]
-mod cuda;
+pub(crate) mod cuda;
 pub(crate) mod hip;
 
 use std::ffi::{CStr, c_char, c_int, c_void};

@@ -45,7 +45,7 @@ impl Bounds {
     #[inline(always)]
     pub(crate) fn check(
         &self,
-        &Grid { blocks, threads, shared_memory }: &Grid,
+        &Grid { blocks, threads, shared_memory, .. }: &Grid,
     ) -> Result<(), Misfit> {
         let count = threads[0].saturating_mul(threads[1]).saturating_mul(threads[2]);
         if count == 0 || count > self.threads || (0..3).any(|i| threads[i] > self.block[i]) {

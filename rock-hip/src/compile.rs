@@ -155,6 +155,8 @@ impl<'a> Source<'a> {
         }
         let target = match arch.platform() {
             Platform::Hip => format!("--offload-arch={arch}"),
+            // Every device that runs `sm_90` has Hopper's own instructions too.
+            Platform::Cuda if arch.sm() == Some(90) => "--gpu-architecture=sm_90a".to_owned(),
             Platform::Cuda => format!("--gpu-architecture={arch}"),
         };
         let names_standard =

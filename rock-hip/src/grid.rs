@@ -49,13 +49,16 @@ pub struct Grid {
     pub(crate) blocks: [u32; 3],
     pub(crate) threads: [u32; 3],
     pub(crate) shared_memory: u32,
+    /// See [`crate::library::overlapping`].
+    pub(crate) overlaps: bool,
 }
 
 impl Grid {
     /// A grid of `blocks`, each of `threads`. A grid with no blocks launches nothing.
     #[inline]
     pub fn new(blocks: impl Into<Dim3>, threads: impl Into<Dim3>) -> Self {
-        Self { blocks: blocks.into().0, threads: threads.into().0, shared_memory: 0 }
+        let (blocks, threads) = (blocks.into().0, threads.into().0);
+        Self { blocks, threads, shared_memory: 0, overlaps: false }
     }
 
     /// The fewest blocks of `threads` that give each of `count` elements a thread.

@@ -154,7 +154,7 @@ impl Function {
     #[cold]
     fn refusal(&self, misfit: Misfit, stream: &Stream, grid: &Grid, parts: &[Parts<'_>]) -> Error {
         let (name, device) = (self.name(), self.device());
-        let (Grid { blocks, threads, shared_memory }, most) = (grid, &self.bounds);
+        let (Grid { blocks, threads, shared_memory, .. }, most) = (grid, &self.bounds);
         let reason = match misfit {
             Misfit::Argument(index) => {
                 let owner = parts[index].memory.map_or(stream, |(_, owner)| owner);

@@ -15,6 +15,7 @@ use super::{
     Backend, Callback, Context, Direction, Handle, Properties, Route, Rows, Space, count, failure,
     pool_on, text,
 };
+use crate::library::{TensorMap, Tiling};
 use crate::{Arch, Error, ErrorKind, Grid, Limits, Priority, Resources, Result};
 
 pub(super) struct Cuda;
@@ -365,9 +366,33 @@ impl Backend for Cuda {
         stream: Handle,
         arguments: &mut [*mut c_void],
     ) -> Result<()> {
-        let Grid { blocks: [x, y, z], threads: [i, j, k], shared_memory: shared } = *grid;
+        let Grid { blocks: [x, y, z], threads: [i, j, k], shared_memory: shared, overlaps } = *grid;
         let (f, stream, arguments) = (function.0, stream.0, arguments.as_mut_ptr());
+        if overlaps {
+            let (blocks, threads, attributes) = (grid.blocks, grid.threads, &OVERLAP);
+            let config = LaunchConfig { blocks, threads, shared, stream, attributes, count: 1 };
+            return check("cuLaunchKernelEx", cuLaunchKernelEx(&config, f, arguments, null_mut()));
+        }
         let status = cuLaunchKernel(f, x, y, z, i, j, k, shared, stream, arguments, null_mut());
         check("cuLaunchKernel", status)
     }
+}
+
+/// [`Tiling::map`], on the current device.
+pub(crate) fn tensor_map(tiling: &Tiling) -> Result<TensorMap> {
+    const BYTES: c_uint = 0;
+    const SWIZZLE_128: c_uint = 3;
+    const PROMOTE_TO_128: c_uint = 2;
+    let Tiling { address, lengths, pitches, box_lines } = tiling;
+    let (mut map, sides) = (bytemuck::Zeroable::zeroed(), [128, *box_lines, 1]);
+    // SAFETY: the arrays have an entry for each of three axes, or for the last two. Nothing at the
+    // address is read.
+    #[rustfmt::skip]
+    let status = unsafe {
+        cuTensorMapEncodeTiled(
+            &mut map, BYTES, 3, *address, lengths, pitches, &sides, &[1; 3], 0, SWIZZLE_128,
+            PROMOTE_TO_128, 0,
+        )
+    };
+    check("cuTensorMapEncodeTiled", status).map(|()| map)
 }

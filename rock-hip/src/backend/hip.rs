@@ -347,7 +347,7 @@ impl Backend for Hip {
         stream: Handle,
         arguments: &mut [*mut c_void],
     ) -> Result<()> {
-        let Grid { blocks: [x, y, z], threads: [i, j, k], shared_memory: shared } = *grid;
+        let Grid { blocks: [x, y, z], threads: [i, j, k], shared_memory: shared, .. } = *grid;
         let (f, stream, arguments) = (function.0.cast(), stream.0.cast(), arguments.as_mut_ptr());
         let status =
             hipModuleLaunchKernel(f, x, y, z, i, j, k, shared, stream, arguments, null_mut());

@@ -6,6 +6,7 @@ use rock_core::loader::Library;
 use rock_hip_sys::hipMemPoolProps;
 
 use crate::backend::Callback;
+use crate::library::TensorMap;
 
 // SAFETY: the driver is made to be loaded.
 static DRIVER: Library = unsafe { Library::new("the CUDA driver", &["libcuda.so.1"]) }
@@ -88,6 +89,28 @@ impl End {
     }
 }
 
+/// `CUlaunchConfig`.
+#[repr(C)]
+pub(super) struct LaunchConfig {
+    pub(super) blocks: [u32; 3],
+    pub(super) threads: [u32; 3],
+    pub(super) shared: u32,
+    pub(super) stream: Raw,
+    pub(super) attributes: *const LaunchAttribute,
+    pub(super) count: c_uint,
+}
+
+/// `CUlaunchAttribute`.
+#[repr(C)]
+pub(super) struct LaunchAttribute {
+    id: c_uint,
+    value: [u64; 8],
+}
+
+/// `CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION`, turned on.
+pub(super) static OVERLAP: LaunchAttribute =
+    LaunchAttribute { id: 6, value: [1, 0, 0, 0, 0, 0, 0, 0] };
+
 rock_core::c_functions! {
     in DRIVER;
     pub(super) fn cuGetErrorName(status: c_uint, name: *mut *const c_char) -> c_uint;
@@ -153,5 +176,7 @@ rock_core::c_functions! {
     pub(super) fn cuFuncGetParamInfo(function: Raw, index: usize, offset: *mut usize, size: *mut usize) -> c_uint;
     pub(super) fn cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks: *mut c_int, function: Raw, threads: c_int, shared: usize) -> c_uint;
     pub(super) fn cuOccupancyMaxPotentialBlockSize(blocks: *mut c_int, threads: *mut c_int, function: Raw, shared_of: Raw, shared: usize, most: c_int) -> c_uint;
+    pub(super) fn cuTensorMapEncodeTiled(map: *mut TensorMap, element: c_uint, rank: u32, address: u64, lengths: *const [u64; 3], pitches: *const [u64; 2], sides: *const [u32; 3], steps: *const [u32; 3], interleave: c_uint, swizzle: c_uint, promotion: c_uint, fill: c_uint) -> c_uint;
+    pub(super) fn cuLaunchKernelEx(config: *const LaunchConfig, function: Raw, arguments: *mut Raw, extra: *mut Raw) -> c_uint;
     pub(super) fn cuLaunchKernel(function: Raw, x: u32, y: u32, z: u32, i: u32, j: u32, k: u32, shared: u32, stream: Raw, arguments: *mut Raw, extra: *mut Raw) -> c_uint;
 }
