@@ -133,7 +133,7 @@ fn time_candidates(stream: &Stream, layers: &[Layer]) -> Result<()> {
         losses.push(loss.with_context(|| layer.name())?);
     }
     println!(
-        "\nEvery result was checked. In the geometric mean, the chosen plan takes {:.3} times as \
+        "\nIn the geometric mean, the chosen plan takes {:.3} times as \
          long as the fastest.",
         geometric_mean(&losses)
     );

@@ -33,7 +33,7 @@ pub(crate) struct Tensors {
 pub(crate) struct Trial {
     pub(crate) layer: Layer,
     pub(crate) layout: Layout,
-    tensors: Tensors,
+    pub(crate) tensors: Tensors,
     /// Places in the output, and what belongs there.
     probes: Vec<(usize, f64)>,
     /// The first result that passed. Every later one must agree with it everywhere.

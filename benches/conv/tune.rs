@@ -1,11 +1,12 @@
-//! Timing every tile and split that the model weighs, beside what it expects of each.
+//! Timing every tile and split that the model weighs, beside what it expects of each. No result is
+//! checked, and each timing lasts only milliseconds.
 
 use anyhow::{Context, Result};
 use rock_hip::Buffer;
 use rock_kernels::DataType;
 use rock_kernels::nn::{Activation, Convolution, Operands, Operation, Plan, Problem, Window};
 
-use crate::trial::Trial;
+use crate::trial::{Tensors, Trial};
 
 /// Prints a line for each plan, and gives the time of the model's choice over that of the fastest.
 pub(crate) fn time_candidates(trial: &mut Trial) -> Result<f64> {
@@ -14,15 +15,17 @@ pub(crate) fn time_candidates(trial: &mut Trial) -> Result<f64> {
     let [size, stride, padding, dilation] =
         [layer.size, layer.stride, layer.padding(), 1].map(|both| [both; 2]);
     let window = Window { size, stride, padding, dilation };
-    let operation =
-        Operation::Convolution(Convolution { filter, window, groups: 1 }, Activation::Identity);
+    let operation = Operation::Convolution(
+        Convolution { filter, window, groups: 1, allows_winograd: true },
+        Activation::Identity,
+    );
     let problem = Problem { data: DataType::F32, input, output, operation };
     let chosen = Plan::new(&stream, &problem)?;
 
     let mut timings = Vec::new();
     for (plan, expected) in Plan::candidates(&stream, &problem)? {
         let mut workspace = Buffer::<u8>::zeroed(&stream, plan.workspace_bytes())?;
-        let seconds = trial.time(|tensors| {
+        let mut convolve = |tensors: &mut Tensors| {
             let operands = Operands {
                 input: tensors.input.as_ptr().cast_mut().cast(),
                 filter: tensors.filter.as_ptr().cast_mut().cast(),
@@ -32,9 +35,14 @@ pub(crate) fn time_candidates(trial: &mut Trial) -> Result<f64> {
             };
             // SAFETY: the layer's shapes agree and are small enough, and these buffers of the
             // plan's stream have them.
-            Ok(unsafe { plan.queue(&operands) }?)
-        });
-        timings.push((seconds.with_context(|| plan.algorithm().to_owned())?, expected, plan));
+            unsafe { plan.queue(&operands) }
+        };
+        let time = rock_kernels::tune::time(&stream, || convolve(&mut trial.tensors));
+        timings.push((
+            time.with_context(|| plan.algorithm().to_owned())?.as_secs_f64(),
+            expected,
+            plan,
+        ));
     }
     timings.sort_by(|a, b| a.0.total_cmp(&b.0));
 

@@ -1,42 +1,42 @@
 //! Times rock's GEMM on the best GPU, beside the installed rocBLAS, or cuBLAS if it is NVIDIA's.
 //!
-//! `cargo bench --bench gemm [FILTER]`, or the binary by itself. `ROCK_BENCH_SHAPES` names a CSV
-//! file of other shapes, and `ROCK_BENCH_CHART` an SVG file to draw.
+//! `cargo bench --bench gemm [FILTER]`, or the binary by itself. docs/performance.md lists the
+//! variables that it reads, which all start with `ROCK_BENCH_`.
 //! The exit status is 1 with no GPU or a wrong result, and 2 for bad input.
 
 mod chart;
 mod cublas;
 mod peer;
+mod plans;
 mod rocblas;
+mod summary;
 mod timing;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, process};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use criterion::{Criterion, SamplingMode};
+use rock_benches::random;
 use rock_benches::shapes::{self, Product};
-use rock_hip::{Buffer, Device, Platform};
-use rock_kernels::{DataType, Engine, Gemm, Matrices, Scalar, Value};
+use rock_hip::{Device, Platform};
+use rock_kernels::tune::Planner;
+use rock_kernels::{DataType, Engine};
 
 use crate::cublas::Cublas;
-use crate::peer::{Call, Peer};
+use crate::peer::Peer;
 use crate::rocblas::Rocblas;
+use crate::summary::Timing;
 use crate::timing::Operands;
 
 const SAMPLES: usize = 11;
 
-/// Seconds for one product.
-struct Timing<'a> {
-    product: &'a Product,
-    ours: f64,
-    peer: Option<f64>,
-}
-
 fn main() {
     let criterion = configure();
     let products = read_shapes().unwrap_or_else(|error| fail(2, error));
+    let without = templates_left_out().unwrap_or_else(|error| fail(2, error));
+    let times_plans = number("ROCK_BENCH_PLANS").unwrap_or_else(|error| fail(2, error)) > Some(0);
     for product in &products {
         println!("  {:<24} {}", product.name, product.describe());
     }
@@ -48,8 +48,10 @@ fn main() {
     }
     let device = Device::best().context("no GPU was found, so nothing was timed");
     let device = device.unwrap_or_else(|error| fail(1, error));
-    let (peer, timings) = run(criterion, device, &products).unwrap_or_else(|error| fail(1, error));
-    report(peer, &timings);
+    let outcome = run((!times_plans).then_some(criterion), device, &products, without);
+    let (peer, timings) = outcome.unwrap_or_else(|error| fail(1, error));
+    let Some(timings) = timings else { return };
+    summary::report(peer, &timings);
     if let Some(path) = variable("ROCK_BENCH_CHART") {
         let ratios = timings.iter().filter_map(|it| Some((&*it.product.name, it.peer? / it.ours)));
         let title = format!("{peer}'s time over rock's, on {}", device.name());
@@ -89,7 +91,36 @@ fn configure() -> Criterion {
     }
 }
 
+fn number(name: &str) -> Result<Option<u32>> {
+    let parse = |text: PathBuf| {
+        let text = text.to_string_lossy();
+        text.trim().parse().with_context(|| format!("{name} is {text:?}; write a whole number"))
+    };
+    variable(name).map(parse).transpose()
+}
+
+/// The templates that `ROCK_BENCH_WITHOUT` names. The plain ones stay, so every product has a plan.
+fn templates_left_out() -> Result<Vec<String>> {
+    const OPTIONAL: [&str; 3] = ["hopper", "wavetiled", "staged"];
+    let text = variable("ROCK_BENCH_WITHOUT").unwrap_or_default().to_string_lossy().to_lowercase();
+    let names =
+        Vec::from_iter(text.split([',', ' ']).filter(|it| !it.is_empty()).map(String::from));
+    let are_known = names.iter().all(|name| OPTIONAL.contains(&&**name));
+    ensure!(are_known, "ROCK_BENCH_WITHOUT is {text:?}; list some of {}", OPTIONAL.join(", "));
+    Ok(names)
+}
+
 fn read_shapes() -> Result<Vec<Product>> {
+    if let Some(count) = number("ROCK_BENCH_RANDOM")? {
+        ensure!((1..=10_000).contains(&count), "ROCK_BENCH_RANDOM is {count}; write 1 to 10000");
+        ensure!(
+            variable("ROCK_BENCH_SHAPES").is_none(),
+            "set ROCK_BENCH_RANDOM or ROCK_BENCH_SHAPES, not both"
+        );
+        let seed = number("ROCK_BENCH_SEED")?.unwrap_or(1);
+        println!("Random shapes, from ROCK_BENCH_SEED={seed}:");
+        return Ok(random::draw(count as usize, seed.into()));
+    }
     let Some(path) = variable("ROCK_BENCH_SHAPES") else {
         println!("The built-in shapes; ROCK_BENCH_SHAPES names a CSV file of others:");
         return Ok([shapes::parse(shapes::DEFAULT)?, shapes::parse(shapes::OTHER_TYPES)?].concat());
@@ -104,21 +135,31 @@ fn read_shapes() -> Result<Vec<Product>> {
     Ok(products)
 }
 
-/// The peer's name, and the timings.
+/// The peer's name, and the timings. With no `criterion`, it times every plan instead.
 fn run(
-    mut criterion: Criterion,
+    criterion: Option<Criterion>,
     device: Device,
     products: &[Product],
-) -> Result<(&'static str, Vec<Timing<'_>>)> {
+    without: Vec<String>,
+) -> Result<(&'static str, Option<Vec<Timing<'_>>>)> {
     println!("\nOn {device}, with {} compute units\n", device.compute_units());
     let _current = device.make_current()?;
     let stream = device.stream()?;
-    let mut engine = Engine::new(&stream)?;
+    let engine = (without.is_empty()).then(|| Engine::new(&stream)).transpose()?;
+    let mut planner = Planner::new(&stream, without)?;
     let peer: Option<Box<dyn Peer>> = match device.platform() {
         Platform::Cuda => Some(Box::new(Cublas::new(&stream)?)),
         _ => Rocblas::new(&stream)
             .inspect_err(|error| println!("rock is timed alone: {error:#}\n"))
             .map_or(None, |rocblas| Some(Box::new(rocblas))),
+    };
+
+    let name = peer.as_ref().map_or("", |peer| peer.name());
+    let Some(mut criterion) = criterion else {
+        let is_used = |input: &DataType| products.iter().any(|it| it.types.input() == *input);
+        planner.load(&Vec::from_iter(DataType::INPUTS.iter().copied().filter(is_used)))?;
+        plans::time_all(&stream, &mut planner, peer.as_deref(), products)?;
+        return Ok((name, None));
     };
 
     let mut timings = Vec::new();
@@ -127,69 +168,31 @@ fn run(
         let mut operands = operands.with_context(|| format!("cannot time {}", product.name))?;
         let mut group = criterion.benchmark_group(&product.name);
         group.sampling_mode(SamplingMode::Flat);
-        let ours =
-            operands.time(&mut group, "rock", |a, b, c| multiply(&mut engine, product, a, b, c));
-        let peer = peer.as_ref().and_then(|peer| {
+        let ours = operands.time(&mut group, "rock", |a, b, c| {
+            let gemm = peer::as_gemm(product, &stream, a, b, c)?;
+            // SAFETY: the buffers hold the product's matrices, and belong to the stream.
+            Ok(unsafe {
+                match &engine {
+                    Some(engine) => engine.queue(&gemm),
+                    None => planner.queue(&planner.candidates(&gemm)?[0]),
+                }
+            }?)
+        });
+        // cuBLAS lacks some products of bytes.
+        let serves = |peer: &&dyn Peer| {
+            let tried = operands.try_once(|a, b, c| peer.multiply(product, a, b, c));
+            tried
+                .inspect_err(|error| {
+                    println!("{} refuses {}: {error:#}", peer.name(), product.name)
+                })
+                .is_ok()
+        };
+        let peer = peer.as_deref().filter(serves);
+        let peer = peer.and_then(|peer| {
             let name = peer.name().to_lowercase();
             operands.time(&mut group, &name, |a, b, c| peer.multiply(product, a, b, c))
         });
         timings.extend(ours.map(|ours| Timing { product, ours, peer }));
     }
-    Ok((peer.map_or("", |peer| peer.name()), timings))
-}
-
-fn multiply(
-    engine: &mut Engine,
-    product: &Product,
-    a: &Buffer<u8>,
-    b: &Buffer<u8>,
-    c: &mut Buffer<u8>,
-) -> Result<()> {
-    let call = Call::new(product, engine.stream(), [a, b, c])?;
-    let [a, b, c] = [a.as_ptr(), b.as_ptr(), c.as_mut_ptr()].map(|at| Matrices::Strided(at.cast()));
-    // SAFETY: the scalars are of the compute type. The buffers hold the product's matrices, and
-    // belong to the engine's stream.
-    unsafe {
-        let scalar = |at| Scalar::Host(Value::read(product.types.compute(), at));
-        let (alpha, beta) = (scalar(call.one()), scalar(call.zero()));
-        Ok(engine.queue(&Gemm::new(product.types, product.shape(), alpha, a, b, beta, c))?)
-    }
-}
-
-fn report(peer: &str, timings: &[Timing<'_>]) {
-    if timings.is_empty() {
-        return println!("No shape matches the filter.");
-    }
-    let has_peer = timings.iter().any(|timing| timing.peer.is_some());
-    let peer_titles =
-        if has_peer { format!(" {peer:>7} us  TFLOP/s   ratio") } else { String::new() };
-    println!(
-        "\n{:<24} {:<28} {:>10} {:>8}{peer_titles}",
-        "shape", "ops m x n x k", "rock us", "TFLOP/s"
-    );
-    for Timing { product, ours, peer } in timings {
-        let cells = |seconds: f64| {
-            format!("{:>10.2} {:>8.2}", seconds * 1e6, product.operations() / seconds / 1e12)
-        };
-        let beside =
-            peer.map_or(String::new(), |peer| format!(" {} {:>7.3}", cells(peer), peer / ours));
-        println!("{:<24} {:<28} {}{beside}", product.name, product.describe(), cells(*ours));
-    }
-    if !has_peer {
-        return println!("\nEvery result was checked. No peer was timed, so there are no ratios.");
-    }
-    println!(
-        "\nEvery result was checked. A ratio is {peer}'s time over rock's: above 1, rock is faster."
-    );
-    // Single precision comes last, and is not named.
-    let others = DataType::INPUTS.iter().filter(|&&input| input != DataType::F32);
-    for &input in others.chain([&DataType::F32]) {
-        let of_type = timings.iter().filter(|timing| timing.product.types.input() == input);
-        let logs: Vec<_> = of_type.filter_map(|t| Some((t.peer? / t.ours).ln())).collect();
-        let name = if input == DataType::F32 { String::new() } else { format!("in {input}, ") };
-        if !logs.is_empty() {
-            let mean = (logs.iter().sum::<f64>() / logs.len() as f64).exp();
-            println!("{name}geometric mean of {} ratios: {mean:.3}", logs.len());
-        }
-    }
+    Ok((name, Some(timings)))
 }

@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use anyhow::{Result, ensure};
 use rock_benches::shapes::Product;
 use rock_hip::{Buffer, Stream};
-use rock_kernels::{DataType, Op};
+use rock_kernels::{DataType, Gemm, Matrices, Op, Scalar, Value};
 
 pub(crate) trait Peer {
     fn name(&self) -> &'static str;
@@ -18,6 +18,22 @@ pub(crate) trait Peer {
         b: &Buffer<u8>,
         c: &mut Buffer<u8>,
     ) -> Result<()>;
+}
+
+/// The product as rock takes it. Fails unless the buffers are its own, on `stream`.
+pub(crate) fn as_gemm(
+    product: &Product,
+    stream: &Stream,
+    a: &Buffer<u8>,
+    b: &Buffer<u8>,
+    c: &mut Buffer<u8>,
+) -> Result<Gemm> {
+    let call = Call::new(product, stream, [a, b, c])?;
+    let [a, b, c] = [a.as_ptr(), b.as_ptr(), c.as_mut_ptr()].map(|at| Matrices::Strided(at.cast()));
+    // SAFETY: the scalars are of the compute type.
+    let scalar = |at| Scalar::Host(unsafe { Value::read(product.types.compute(), at) });
+    let (alpha, beta) = (scalar(call.one()), scalar(call.zero()));
+    Ok(Gemm::new(product.types, product.shape(), alpha, a, b, beta, c))
 }
 
 pub(crate) struct Call {

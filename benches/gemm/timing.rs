@@ -33,6 +33,14 @@ impl<'a> Operands<'a> {
         Ok(Self { product, host, device: [a, b, Buffer::zeroed(stream, in_c)?] })
     }
 
+    pub(crate) fn try_once(
+        &mut self,
+        multiply: impl FnOnce(&Buffer<u8>, &Buffer<u8>, &mut Buffer<u8>) -> Result<()>,
+    ) -> Result<()> {
+        let [a, b, c] = &mut self.device;
+        multiply(a, b, c)
+    }
+
     /// The median seconds that `multiply` takes, or `None` if criterion's filter leaves it out.
     pub(crate) fn time(
         &mut self,

@@ -1,4 +1,5 @@
-//! The parts of the benchmarks that need no GPU: reading shapes, and checking results.
+//! The parts of the benchmarks that need no GPU: reading and drawing shapes, and checking results.
 
+pub mod random;
 pub mod shapes;
 pub mod verify;

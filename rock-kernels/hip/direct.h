@@ -84,18 +84,19 @@ ROCK_DEVICE void add_share(Sums<T, 1, TM, TN>& sums, const Input<T, A>& a, const
 // many whole products as it has threads for. A long, narrow product spreads over the grid's x.
 template <class T, Along A, Along B, int Ahead, int Threads>
 struct Packed {
-  ROCK_DEVICE static void run(const Problem& problem) {
+  template <class P>
+  ROCK_DEVICE static void run(const P& problem) {
     const u32 team = problem.tiles_m * problem.tiles_n, teams = team < Threads ? Threads / team : 1;
     const u32 thread = group_x() * Threads + thread_id();
     const u32 own_team = thread / team, tile = thread % team;
     const u32 index = problem.layer() * teams + own_team;
-    if (own_team >= teams || index >= problem.batch || problem.changes_nothing<T>()) return;
+    if (own_team >= teams || index >= problem.batch || problem.template changes_nothing<T>()) return;
     const Corner corner = {int(tile % problem.tiles_m * 4), int(tile / problem.tiles_m * 4)};
     const Inputs<T, A, B> p(problem, index, corner);
 
     Sums<T, 1, 4, 4> sums;
     add_share<4, 1, Ahead>(sums, p.a, p.b, 0);
-    problem.with_output<T>(index, 0, [&](auto whole) {
+    problem.template with_output<T>(index, 0, [&](auto whole) {
       const auto c = whole.from(corner.row, corner.column);
       if (c.holds(3, 3) && c.allows_quads()) return sums.template update_quads<0>(c, 0);
 #pragma unroll
@@ -119,10 +120,11 @@ struct Streaming {
   static constexpr int adders = elements >= Threads ? 1 : Threads / elements;
   static_assert(shares % adders == 0 && elements * adders % Threads == 0, "threads must divide it");
 
-  ROCK_DEVICE static void run(const Problem& problem) {
+  template <class P>
+  ROCK_DEVICE static void run(const P& problem) {
     ROCK_SHARED S exchange[shares][elements + 1];
-    if (problem.layer() >= problem.batch || problem.changes_nothing<T>()) return;
-    const Corner corner = problem.corner<M, N>();
+    if (problem.layer() >= problem.batch || problem.template changes_nothing<T>()) return;
+    const Corner corner = problem.template corner<M, N>();
     const Inputs<T, A, B> p(problem, problem.layer(), corner);
 
     const int top = thread_id() % lanes_m * TM, share = thread_id() / lanes_m;
@@ -148,7 +150,7 @@ struct Streaming {
       for (int s = 1; s < (adders > 1 ? adders : shares); ++s) sum += exchange[s][element];
       const int i = corner.row + element % M, j = corner.column + element / M;
       if (i >= problem.m || j >= problem.n) continue;
-      problem.with_output<T>(problem.layer(), problem.part(), [&](auto c) {
+      problem.template with_output<T>(problem.layer(), problem.part(), [&](auto c) {
         c.update(problem.mirrored ? j : i, problem.mirrored ? i : j, &sum);
       });
     }

@@ -10,18 +10,26 @@ namespace rock {
 template <class T, int Adders, int Threads>
 struct Gather {
   using S = Sum<T>;
-  static constexpr int quads = Threads / Adders, in_flight = 32 / sizeof(S);
+  static constexpr int quads = Threads / Adders, in_flight = lesser<int>(8, 64 / sizeof(S));
 
-  ROCK_DEVICE static void run(const Problem& p) {
+  template <class P>
+  ROCK_DEVICE static void run(const P& p) {
     const u32 lane = thread_id() % quads, adder = thread_id() / quads;
     const u32 first = (group_x() * quads + lane) * 4, elements = u32(p.m) * p.n;
     const S* parts = (const S*)p.a.address + group_z() * p.a.stride + first;
 
     Quad<S> sum = {};
     if (first < elements) {
-#pragma unroll in_flight
-      for (u32 part = adder; part < p.parts; part += Adders)
-        add(sum, *(const Quad<S>*)(parts + part * p.stride_part));
+#pragma unroll 1
+      for (u32 part = adder; part < p.parts; part += in_flight * Adders) {
+        Quad<S> held[in_flight] = {};
+#pragma unroll
+        for (int i = 0; i < in_flight; ++i)
+          if (part + i * Adders < p.parts)
+            held[i] = *(const Quad<S>*)(parts + (part + i * Adders) * p.stride_part);
+#pragma unroll
+        for (int i = 0; i < in_flight; ++i) add(sum, held[i]);
+      }
     }
     if constexpr (Adders > 1) {
       ROCK_SHARED Quad<S> exchange[Adders][quads];
@@ -32,8 +40,8 @@ struct Gather {
       for (int other = 1; other < Adders; ++other) add(sum, exchange[other][lane]);
     }
 
-    if (first >= elements || p.changes_nothing<T>()) return;
-    p.with_output<T>(group_z(), 0, [&](auto c) {
+    if (first >= elements || p.template changes_nothing<T>()) return;
+    p.template with_output<T>(group_z(), 0, [&](auto c) {
       c.alpha = one<S>();
       int row = first % p.m, column = first / p.m;
       if (p.m % 4 == 0 && c.allows_quads()) return c.template update<4>(row, column, sum.at);

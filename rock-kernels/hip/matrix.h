@@ -56,9 +56,19 @@ struct Input {
   }
 };
 
-// What remains of C and D from some element on, and the rule for D = alpha sum + beta C.
-template <class T>
+// The epilogue that leaves a result as it is. fused.h has the others.
+struct Unchanged {
+  ROCK_DEVICE Unchanged from(int) const { return {}; }
+
+  template <class Values>
+  ROCK_DEVICE void apply(Values&, int, int) const {}
+};
+
+// What remains of C and D from some element on, and the rule for D = alpha sum + beta C, which the
+// epilogue may change before it is rounded.
+template <class T, class Epilogue = Unchanged>
 struct Output {
+  using Stored = T;
   using S = Sum<T>;
 
   const T* c;
@@ -68,10 +78,12 @@ struct Output {
   int columns;
   S alpha;
   S beta;
+  Epilogue epilogue = {};
 
   ROCK_DEVICE Output from(int row, int column) const {
     const i64 in_c = row + column * ldc, in_d = row + column * ldd;
-    return {c + in_c, d + in_d, ldc, ldd, rows - row, columns - column, alpha, beta};
+    return {c + in_c, d + in_d, ldc, ldd, rows - row, columns - column, alpha, beta,
+            epilogue.from(row)};
   }
 
   ROCK_DEVICE bool holds(int row, int column) const { return row < rows && column < columns; }
@@ -100,7 +112,8 @@ struct Output {
   }
 
   template <int Length>
-  ROCK_DEVICE void write(const Run<S, Length>& result, int row, int column) const {
+  ROCK_DEVICE void write(Run<S, Length> result, int row, int column) const {
+    epilogue.apply(result.at, row, rows);
     Run<T, Length> rounded = {};
 #pragma unroll
     for (int i = 0; i < Length; ++i) rounded.set(i, round_to<T>(result.at[i]));
@@ -112,6 +125,22 @@ struct Output {
     Run<S, Length> result = scaled<Length>(sums);
     if (reads()) add_old(result, row, column);
     write(result, row, column);
+  }
+
+  // Updates the first rows of several columns, but for those past the last. `column` gives each one's
+  // number. All of C's are read before the first is written.
+  template <int Length, int Count, class Column>
+  ROCK_DEVICE void update_columns(Run<S, Length> (&sums)[Count], Column column) const {
+#pragma unroll
+    for (int i = 0; i < Count; ++i) sums[i] = scaled<Length>(sums[i].at);
+    if (reads()) {
+#pragma unroll
+      for (int i = 0; i < Count; ++i)
+        if (int(column(i)) < columns) add_old(sums[i], 0, column(i));
+    }
+#pragma unroll
+    for (int i = 0; i < Count; ++i)
+      if (int(column(i)) < columns) write(sums[i], 0, column(i));
   }
 };
 

@@ -29,8 +29,7 @@ ROCK_DEVICE T round_to(Sum<T> x) {
   if constexpr (same<T, F16>) {
     return to_f16(x);
   } else if constexpr (same<T, Bf16>) {
-    const u32 bits = bit_cast<u32>(x), quiet = 1 << 22;
-    return {(unsigned short)((x != x ? bits | quiet : bits + 0x7fff + (bits >> 16 & 1)) >> 16)};
+    return to_bf16(x);
   } else {
     return x;
   }
@@ -54,7 +53,7 @@ ROCK_DEVICE Complex<R> operator*(Complex<R> a, Complex<R> b) {
 template <class T>
 ROCK_DEVICE T one() {
   T x = {};
-  if constexpr (same<T, Complex<float>> || same<T, Complex<double>>) x.re = 1;
+  if constexpr (is_complex<T>) x.re = 1;
   else x = 1;
   return x;
 }

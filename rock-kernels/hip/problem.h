@@ -25,7 +25,12 @@ struct Scalar {
     using S = Sum<T>;
     if constexpr (same<T, F16>)
       if (Indirect && address && is_f16) return widen(*(const F16*)address);
-    if (Indirect && address) return *(const S*)address;
+    if (Indirect && address) {
+      const S stored = *(const S*)address;
+      // Otherwise clang may choose between two addresses, and put the value in scratch to give it one.
+      keep_order();
+      return stored;
+    }
     if constexpr (same<S, u32>) return integer;
     else if constexpr (same<S, float>) return f32;
     else if constexpr (same<S, double>) return f64;
@@ -56,7 +61,7 @@ struct Corner {
   int row, column;
 };
 
-// D = alpha A B + beta C for a batch. Mirrored field for field by `Arguments` in launch.rs.
+// D = alpha A B + beta C for a batch. Mirrored field for field by `Arguments` in arguments.rs.
 struct Problem {
   Matrices a, b, c, d;
   // With split-K, each part writes a D of its own, this far from the one before.
@@ -77,6 +82,9 @@ struct Problem {
   // Whether any scalar or address must be read from memory. Small products would feel the tests for
   // each, so they all hide behind this one. The host has dealt with an alpha of 0 that it can see.
   u32 indirect;
+  // Only fused.h reads these.
+  const void* bias;
+  float parameter;
 
   ROCK_DEVICE u32 layer() const { return parts > 1 ? group_z() : group_y() + group_z() * grid_y; }
   ROCK_DEVICE u32 part() const { return parts > 1 ? group_y() : 0; }
@@ -111,12 +119,12 @@ struct Problem {
             alpha.get<T, Indirect>(f16_scalars), on_c};
   }
 
-  // Where this workgroup's tile starts. Tiles are walked in bands a few tiles high, so that the
+  // Where a tile starts. Tiles are walked in bands a few tiles high, so that the
   // workgroups that run together share both rows of A and columns of B in the cache.
   template <int Rows, int Columns>
-  ROCK_DEVICE Corner corner() const {
+  ROCK_DEVICE Corner corner(u32 tile = group_x()) const {
     constexpr u32 band = 16;
-    u32 top = 0, tile = group_x();
+    u32 top = 0;
     if (tiles_n == 1) return {int(tile * Rows), 0};
     if (tiles_m > band) {
       top = tile / (band * tiles_n) * band;

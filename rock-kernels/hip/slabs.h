@@ -2,6 +2,7 @@
 // them.
 #pragma once
 #include "matrix.h"
+#include "mma.h"
 
 namespace rock {
 
@@ -14,7 +15,7 @@ template <class T, Along Contiguous, int Outer, int Depth>
 struct Slab {
   static constexpr bool by_outer = Contiguous == Along::outer;
   static constexpr bool across = by_outer && Mma<T>::reads_across, turned = by_outer && !across;
-  static constexpr u32 bytes = Outer * Depth * sizeof(T), unit = Mma<T>::swizzle;
+  static constexpr u32 bytes = Outer * Depth * sizeof(T), unit = Mma<T>::template swizzle<across>;
 
   ROCK_DEVICE static constexpr u32 place(u32 outer, u32 depth) {
     constexpr u32 line = (across ? Outer : Depth) * sizeof(T), units = 128 / unit;
@@ -35,7 +36,8 @@ struct Slab {
 
 // Carries successive slabs from global to shared memory. A thread takes `pieces` of `height` lines
 // and `width` neighbours. What lies past the outer edge is left out; those sums are never stored.
-template <class T, Along Contiguous, int Outer, int Depth, int Threads>
+// Unless `MayBeNarrow`, the input suits runs.
+template <class T, Along Contiguous, int Outer, int Depth, int Threads, bool MayBeNarrow>
 struct SlabCopy {
   using To = Slab<T, Contiguous, Outer, Depth>;
   static constexpr bool by_outer = To::by_outer, direct = copies_directly && !To::turned;
@@ -75,8 +77,7 @@ struct SlabCopy {
   // A `slab` is its distance in bytes from the start of the launch's memory, a multiple of 128.
   //
   // Starts on the next slab, if it is `wanted`. Called for each of `turns`, so that the work can be
-  // spread among the multiplications. Unless `MayBeNarrow`, the input suits runs.
-  template <bool MayBeNarrow>
+  // spread among the multiplications.
   ROCK_DEVICE void fetch(u32 slab, int turn, int turns, bool wanted) {
     if (turn == 0) next = own.origin, forget(step);
     if (MayBeNarrow && !is_wide) {
@@ -101,7 +102,6 @@ struct SlabCopy {
   }
 
   // Stores what `fetch` left in registers, and moves on.
-  template <bool MayBeNarrow>
   ROCK_DEVICE void finish(u32 slab, bool wanted) {
     if (!direct && wanted && (!MayBeNarrow || is_wide)) {
 #pragma unroll
@@ -112,35 +112,26 @@ struct SlabCopy {
   }
 
   // Copies a slab that the matrix's depth cuts short, with zeros after that.
+  static constexpr bool ends_at_once = true;
   ROCK_DEVICE void copy_shallow(u32 slab) const { copy_elements<true>(slab, 0, pieces); }
 
   template <bool Shallow>
   ROCK_DEVICE void copy_elements(u32 slab, int first, int end) const {
-    if constexpr (direct && sizeof(T) == 8 && !Shallow) {
-#pragma unroll 2
-      for (int p = first; p < end; ++p) {
-        const T* from = own.origin + p * spacing * own.ld;
-        char* to = To::beyond(slab + own_place, outer(p), depth(p));
-        start_copy<8>(to, from, has(p));
-        start_copy<8>(to + 8, from + 1, by_outer ? own.outer > 1 : has(p));
-      }
-    } else {
-      // So many pieces are read before the first is stored, to wait for memory only once.
-      constexpr int together = lesser(pieces, width * height > 16 ? 1 : 32 / (width * height));
+    // So many pieces are read before the first is stored, to wait for memory only once.
+    constexpr int together = lesser(pieces, width * height > 16 ? 1 : 32 / (width * height));
 #pragma unroll 1
-      for (; first < end; first += together) {
-        T elements[together][height][width] = {};
+    for (; first < end; first += together) {
+      T elements[together][height][width] = {};
 #pragma unroll
-        for (int i = 0; i < together; ++i)
-          if (first + i < end && has(first + i)) read_elements<Shallow>(elements[i], first + i);
+      for (int i = 0; i < together; ++i)
+        if (first + i < end && has(first + i)) read_elements<Shallow>(elements[i], first + i);
 #pragma unroll
-        for (int i = 0; i < together; ++i) {
-          Piece piece = {};
+      for (int i = 0; i < together; ++i) {
+        Piece piece = {};
 #pragma unroll
-          for (int e = 0; e < height * width; ++e)
-            piece[e / width].set(e % width, elements[i][e / width][e % width]);
-          if (first + i < end && has(first + i)) put(slab, first + i, piece);
-        }
+        for (int e = 0; e < height * width; ++e)
+          piece[e / width].set(e % width, elements[i][e / width][e % width]);
+        if (first + i < end && has(first + i)) put(slab, first + i, piece);
       }
     }
   }
@@ -176,6 +167,61 @@ struct SlabCopy {
         for (int i = 0; i < length / Unit::packed; ++i) unit.at[i] = run.at[w / Unit::packed + i];
         *(Unit*)(To::beyond(slab + own_place, outer(p) + h, depth(p) + w)) = unit;
       }
+    }
+  }
+};
+
+// Whether `SlabElements` serves T on this target.
+template <class T>
+constexpr bool copies_elements_directly = copies_directly && alignof(T) >= 4;
+
+// The same as `SlabCopy`, for any alignment and any edge, straight into shared memory. Neighbouring
+// lanes take neighbouring elements.
+template <class T, Along Contiguous, int Outer, int Depth, int Threads>
+struct SlabElements {
+  using To = Slab<T, Contiguous, Outer, Depth>;
+  static constexpr bool by_outer = To::by_outer, ends_at_once = false;
+  static constexpr int along = by_outer ? Outer : Depth, spacing = Threads / along;
+  static constexpr int pieces = Outer * Depth / Threads;
+  static_assert(spacing * along == Threads && pieces > 0, "threads must cover a line");
+
+  Input<T, Contiguous> own;
+  u32 own_place;
+  const T* next;
+  i64 step;
+
+  ROCK_DEVICE explicit SlabElements(const Input<T, Contiguous>& input) {
+    const u32 start = thread_id() % along, line = thread_id() / along;
+    const u32 outer = by_outer ? start : line, depth = by_outer ? line : start;
+    own = input.from(outer, depth);
+    step = spacing * own.ld * sizeof(T);
+    own_place = To::place(outer, depth);
+  }
+
+  ROCK_DEVICE void fetch(u32 slab, int turn, int turns, bool wanted) {
+    if (wanted) copy<false>(slab, turn, turns);
+  }
+
+  ROCK_DEVICE void finish(u32, bool) { own.origin = own.address(0, Depth); }
+  ROCK_DEVICE void copy_shallow(u32 slab) { copy<true>(slab, 0, 1); }
+
+  template <bool Shallow>
+  ROCK_DEVICE void copy(u32 slab, int turn, int turns) {
+    if (turn == 0) next = own.origin, forget(step);
+#pragma unroll
+    for (int p = 0; p < pieces; ++p) {
+      if (p * turns / pieces != turn) continue;
+      const int outer = by_outer ? 0 : p * spacing, depth = by_outer ? p * spacing : 0;
+      char* to = To::beyond(slab + own_place, outer, depth);
+#pragma unroll
+      for (u32 at = 0; at < sizeof(T); at += alignof(T)) {
+        const char* from = (const char*)next + at;
+        if constexpr (Shallow)
+          start_copy_or_zeros<alignof(T)>(to + at, from, outer < own.outer && depth < own.depth);
+        else
+          start_copy<alignof(T)>(to + at, from, outer < own.outer);
+      }
+      next = (const T*)((const char*)next + step);
     }
   }
 };

@@ -1,4 +1,4 @@
-// Everything that differs between GPUs and between compilers. No other file tests a macro.
+// What differs between GPUs and between compilers, but for the matrix instructions of mma.h.
 //
 // Nothing here needs a HIP or CUDA header: clang, hipRTC and NVRTC all compile it bare.
 #pragma once
@@ -50,16 +50,17 @@ ROCK_DEVICE T* global(u64 address, [[maybe_unused]] const void* argument) {
 template <class T, int Pack>
 struct Dot;
 
-// `Mma<T>`, below, is a wave's multiply-add of a 16 by `depth` block of A and one of B:
-//
-// - `origin` is the element of a block at which a lane starts to read, and `read` takes its
-//   fragment, given a function from offsets beyond that element to addresses in shared memory.
-//   `IsB` names the operand, and `Across` says that lines in memory follow the outer axis, which
-//   is only asked if `reads_across`. Lines are swizzled in units of `swizzle` bytes.
-// - `add` updates a lane's `count` sums, and `place` says where in the 16 by 16 result each lies.
-struct Place {
-  u32 outer, other;
-};
+// The nearest number, or the even one of two.
+ROCK_DEVICE Bf16 to_bf16(float x) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  Bf16 narrow;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(narrow.bits) : "f"(x));
+  return narrow;
+#else
+  const u32 bits = bit_cast<u32>(x), quiet = 1 << 22;
+  return {(unsigned short)((x != x ? bits | quiet : bits + 0x7fff + (bits >> 16 & 1)) >> 16)};
+#endif
+}
 
 // gfx8's only multiply-add that runs at full rate flushes subnormal numbers, whatever the mode.
 #if defined(__GFX8__)
@@ -100,9 +101,15 @@ constexpr bool copies_directly = false;
 
 template <int Bytes>
 ROCK_DEVICE void start_copy(void* to, const void* from, bool wanted);
+template <int Bytes>
+ROCK_DEVICE void start_copy_or_zeros(void* to, const void* from, bool is_inside);
 ROCK_DEVICE void close_copies() {}
 template <int Pending>
 ROCK_DEVICE void await_copies() {}
+
+// Where a kernel may start while the one before it on the stream still runs, this waits for that
+// one. Every thread of such a kernel calls it before it touches global memory or returns.
+ROCK_DEVICE void await_previous_kernel() {}
 
 // Each call looks like a new value, so what is derived from it is computed again where it is needed
 // and holds no register meanwhile. GCN has none to spare at two waves for each SIMD.
@@ -184,82 +191,6 @@ constexpr int wave_size = 64;
 constexpr int wave_size = 32;
 #endif
 
-// A lane takes `bytes` of one line, and each 16 lanes the next so many, except on gfx11, where
-// they all take the same. Where an instruction takes fewer, it runs on each part in turn: any
-// order of the depth will do that A and B share.
-template <class T>
-struct Mma {
-#if defined(__GFX11__)
-  static constexpr int bytes = 16 * sizeof(T), groups = 1;
-#else
-  static constexpr int bytes = wave_size == 64 ? 8 : 16, groups = wave_size / 16;
-#endif
-  static constexpr int run = bytes / sizeof(T), depth = groups * run, count = 256 / wave_size;
-  static constexpr int swizzle = bytes < 16 ? bytes : 16;
-  static constexpr bool reads_across = false;
-  using Sums = Vector<Either<same<T, I8>, int, Sum<T>>, count>;
-  using Fragment = Run<Vector<u32, swizzle / 4>, bytes / swizzle>;
-
-  template <bool IsB, bool Across>
-  ROCK_DEVICE static Place origin(u32 lane) {
-    return {lane % 16, lane / 16 % groups * run};
-  }
-
-  template <bool IsB, bool Across, class At>
-  ROCK_DEVICE static void read(Fragment& into, At at) {
-#pragma unroll
-    for (int i = 0; i < bytes / swizzle; ++i)
-      into.at[i] = *(const Vector<u32, swizzle / 4>*)at(0, i * swizzle / sizeof(T));
-  }
-
-  ROCK_DEVICE static Place place(u32 lane, int i) {
-    const bool interleaved = groups == 1 || sizeof(T) == 8;
-    return {interleaved ? i * (wave_size / 16) + lane / 16 : lane / 16 * count + i, lane % 16};
-  }
-
-  ROCK_DEVICE static void add(Sums& s, const Fragment& a, const Fragment& b) {
-#define ROCK_BY(Type, Part, instruction)                                                  \
-  if constexpr (same<T, Type>) {                                                          \
-    struct Parts { Part at[bytes / sizeof(Part)]; };                                      \
-    _Pragma("unroll") for (u32 i = 0; i < bytes / sizeof(Part); ++i) {                    \
-      const Part x = bit_cast<Parts>(a).at[i], y = bit_cast<Parts>(b).at[i];              \
-      s = __builtin_amdgcn_##instruction;                                                 \
-    }                                                                                     \
-  }
-    using Halves [[maybe_unused]] = Vector<_Float16, bytes / 2>;
-    using Shorts [[maybe_unused]] = Vector<short, bytes / 2>;
-#if defined(__GFX12__)
-    using Ints = Vector<int, 2>;
-    ROCK_BY(F16, Halves, wmma_f32_16x16x16_f16_w32_gfx12(x, y, s))
-    ROCK_BY(Bf16, Shorts, wmma_f32_16x16x16_bf16_w32_gfx12(x, y, s))
-    ROCK_BY(I8, Ints, wmma_i32_16x16x16_iu8_w32_gfx12(true, x, true, y, s, false))
-#elif defined(__GFX11__)
-    using Ints = Vector<int, 4>;
-    ROCK_BY(F16, Halves, wmma_f32_16x16x16_f16_w32(x, y, s))
-    ROCK_BY(Bf16, Shorts, wmma_f32_16x16x16_bf16_w32(x, y, s))
-    ROCK_BY(I8, Ints, wmma_i32_16x16x16_iu8_w32(true, x, true, y, s, false))
-#elif __has_builtin(__builtin_amdgcn_mfma_f32_16x16x16f16)
-    ROCK_BY(float, float, mfma_f32_16x16x4f32(x, y, s, 0, 0, 0))
-    ROCK_BY(F16, Halves, mfma_f32_16x16x16f16(x, y, s, 0, 0, 0))
-#if defined(__gfx908__)
-    using Pair = Vector<short, 2>;
-    ROCK_BY(Bf16, Pair, mfma_f32_16x16x8bf16(x, y, s, 0, 0, 0))
-#else
-    ROCK_BY(Bf16, Shorts, mfma_f32_16x16x16bf16_1k(x, y, s, 0, 0, 0))
-    ROCK_BY(double, double, mfma_f64_16x16x4f64(x, y, s, 0, 0, 0))
-#endif
-#if defined(__gfx908__) || defined(__gfx90a__)
-    ROCK_BY(I8, int, mfma_i32_16x16x16i8(x, y, s, 0, 0, 0))
-#else
-    ROCK_BY(I8, long, mfma_i32_16x16x32_i8(x, y, s, 0, 0, 0))
-#endif
-#else
-    static_assert(sizeof(s) + sizeof(a) + sizeof(b) == 0, "this target has no matrix instructions");
-#endif
-#undef ROCK_BY
-  }
-};
-
 #else
 
 constexpr bool wide_access_needs_alignment = true;
@@ -287,6 +218,15 @@ ROCK_DEVICE u32 group_z() { return blockIdx.z; }
 ROCK_DEVICE u32 shared_address(const void* p) { return __cvta_generic_to_shared(p); }
 #endif
 
+// Known to the compiler to be the same in every lane.
+ROCK_DEVICE u32 wave_id() {
+#if defined(__clang__)
+  return __nvvm_shfl_sync_idx_i32(~0u, thread_id() / 32, 0, 31);
+#else
+  return __shfl_sync(~0u, thread_id() / 32, 0);
+#endif
+}
+
 ROCK_DEVICE void barrier() { __syncthreads(); }
 ROCK_DEVICE void keep_order() {}
 
@@ -295,7 +235,13 @@ ROCK_DEVICE void compute_now(T&) {}
 
 ROCK_DEVICE void forget(i64& value) { asm volatile("" : "+l"(value)); }
 
-// Starts copying 8 or 16 aligned bytes from global to shared memory.
+ROCK_DEVICE void await_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+// Starts copying 4, 8 or 16 aligned bytes from global to shared memory.
 template <int Bytes>
 ROCK_DEVICE void start_copy(void* to, const void* from, bool wanted) {
 #define ROCK_COPY(cache, bytes)                                                             \
@@ -303,7 +249,21 @@ ROCK_DEVICE void start_copy(void* to, const void* from, bool wanted) {
                "@p cp.async." cache ".shared.global.L2::128B [%0], [%1], " bytes "; }" ::   \
                    "r"(shared_address(to)), "l"(from), "r"(u32(wanted)) : "memory")
   if constexpr (Bytes == 16) ROCK_COPY("cg", "16");
-  else ROCK_COPY("ca", "8");
+  else if constexpr (Bytes == 8) ROCK_COPY("ca", "8");
+  else ROCK_COPY("ca", "4");
+#undef ROCK_COPY
+}
+
+// The same, but unless `from` is inside its tensor, it is not read and `to` becomes zeros.
+template <int Bytes>
+ROCK_DEVICE void start_copy_or_zeros(void* to, const void* from, bool is_inside) {
+#define ROCK_COPY(cache, bytes)                                                             \
+  asm volatile("{ .reg .pred p; setp.eq.b32 p, %2, 0;"                                      \
+               "cp.async." cache ".shared.global [%0], [%1], " bytes ", p; }" ::            \
+                   "r"(shared_address(to)), "l"(from), "r"(u32(is_inside)) : "memory")
+  if constexpr (Bytes == 16) ROCK_COPY("cg", "16");
+  else if constexpr (Bytes == 8) ROCK_COPY("ca", "8");
+  else ROCK_COPY("ca", "4");
 #undef ROCK_COPY
 }
 
@@ -329,68 +289,6 @@ ROCK_DEVICE F16 to_f16(float x) {
 }
 
 ROCK_DEVICE u32 small_product(u32 a, u32 b) { return a * b; }
-
-// Two instructions of 16 by 8 results. A block is read as four quarters, 8 lines by half the depth.
-template <class T>
-struct Mma {
-  static constexpr bool is_f64 = sizeof(T) == 8;
-  static constexpr int depth = is_f64 ? 8 : 32 / sizeof(T), count = 8, swizzle = is_f64 ? 32 : 16;
-  static constexpr bool reads_across = sizeof(T) > 1;
-  using Sums = Sum<T>[count];
-  using Fragment = Either<is_f64, double, u32>[4];
-
-  template <bool IsB>
-  ROCK_DEVICE static constexpr Place quarter(u32 q) {
-    return {(IsB ? q / 2 : q % 2) * 8, (IsB ? q % 2 : q / 2) * (depth / 2)};
-  }
-
-  template <bool IsB, bool Across>
-  ROCK_DEVICE static Place origin(u32 lane) {
-    if (is_f64) return {lane / 4, lane % 4};
-    const Place start = quarter<IsB>(lane / 8);
-    return {start.outer + (Across ? 0 : lane % 8), start.other + (Across ? lane % 8 : 0)};
-  }
-
-  template <bool IsB, bool Across, class At>
-  ROCK_DEVICE static void read(Fragment& into, At at) {
-#define ROCK_READ(how)                                                                    \
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4" how ".shared.b16 {%0, %1, %2, %3}, [%4];"  \
-               : "=r"(into[0]), "=r"(into[1]), "=r"(into[2]), "=r"(into[3])               \
-               : "r"(shared_address(at(0, 0))) : "memory")
-    if constexpr (is_f64) {
-#pragma unroll
-      for (int q = 0; q < 4; ++q)
-        into[q] = *(const double*)at(quarter<IsB>(q).outer, quarter<IsB>(q).other);
-    } else if constexpr (Across) {
-      ROCK_READ(".trans");
-    } else {
-      ROCK_READ("");
-    }
-#undef ROCK_READ
-  }
-
-  ROCK_DEVICE static Place place(u32 lane, int i) {
-    return {lane / 4 + i / 2 % 2 * 8, lane % 4 * 2 + i % 2 + i / 4 * 8};
-  }
-
-  ROCK_DEVICE static void add(Sums& s, const Fragment& a, const Fragment& b) {
-#define ROCK_BY(Type, shape, types, sum, part)                                                 \
-  if constexpr (same<T, Type>)                                                                 \
-    asm volatile("mma.sync.aligned." shape ".row.col." types " {%0, %1, %2, %3},"              \
-                 "{%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                               \
-                 : sum(s[4 * h]), sum(s[4 * h + 1]), sum(s[4 * h + 2]), sum(s[4 * h + 3])      \
-                 : part(a[0]), part(a[1]), part(a[2]), part(a[3]), part(b[2 * h]),             \
-                   part(b[2 * h + 1]));
-#pragma unroll
-    for (int h = 0; h < 2; ++h) {
-      ROCK_BY(F16, "m16n8k16", "f32.f16.f16.f32", "+f", "r")
-      ROCK_BY(Bf16, "m16n8k16", "f32.bf16.bf16.f32", "+f", "r")
-      ROCK_BY(I8, "m16n8k32", "s32.s8.s8.s32", "+r", "r")
-      ROCK_BY(double, "m16n8k8", "f64.f64.f64.f64", "+d", "d")
-    }
-#undef ROCK_BY
-  }
-};
 
 #endif
 

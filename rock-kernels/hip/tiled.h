@@ -66,10 +66,11 @@ struct Tiled {
   Shared& shared;
   Sums<T, Pack, TM, TN> sums;
 
-  ROCK_DEVICE static void run(const Problem& problem) {
+  template <class P>
+  ROCK_DEVICE static void run(const P& problem) {
     ROCK_SHARED Shared memory;
-    if (problem.layer() >= problem.batch || problem.changes_nothing<T>()) return;
-    const Corner corner = problem.corner<M, N>();
+    if (problem.layer() >= problem.batch || problem.template changes_nothing<T>()) return;
+    const Corner corner = problem.template corner<M, N>();
     const Inputs<T, A, B> p(problem, problem.layer(), corner);
 
     Tiled tile = {memory, {}};
@@ -79,7 +80,7 @@ struct Tiled {
       else
         tile.template multiply<ElementsA, ElementsB>(p.a, p.b);
     }
-    problem.with_output<T>(problem.layer(), problem.part(), [&](auto whole) {
+    problem.template with_output<T>(problem.layer(), problem.part(), [&](auto whole) {
       const auto c = whole.from(corner.row, corner.column);
       if (Slices == 1 && c.holds(M - 1, N - 1) && c.allows_quads()) tile.update_from_registers(c);
       else tile.update_through_exchange(c);
@@ -249,8 +250,8 @@ struct Tiled {
     return seen.value;
   }
 
-  template <class Stored>
-  ROCK_DEVICE void update_from_registers(const Output<Stored>& c) const {
+  template <class Out>
+  ROCK_DEVICE void update_from_registers(const Out& c) const {
     const Lane lane;
 #pragma unroll
     for (int j = 0; j < TN; j += 4)
@@ -259,8 +260,8 @@ struct Tiled {
 
   // Adds up the slices, and hands neighbouring rows to neighbouring lanes, so that an edge or an
   // odd leading dimension is still written in whole cache lines.
-  template <class Stored>
-  ROCK_DEVICE void update_through_exchange(const Output<Stored>& c) const {
+  template <class Out>
+  ROCK_DEVICE void update_through_exchange(const Out& c) const {
     const Lane lane;
 #pragma unroll
     for (int first = 0; first < TN; first += batch) {
@@ -278,15 +279,15 @@ struct Tiled {
   }
 
   // Line `j * lanes_n + lane` of the exchange holds column `4 * lane + j` of `c`.
-  template <class Stored>
-  ROCK_DEVICE void drain_exchange(const Output<Stored>& c) const {
+  template <class Out>
+  ROCK_DEVICE void drain_exchange(const Out& c) const {
     constexpr int each = batch * TM / Slices, at_once = each < 4 ? each : 4;
     static_assert(each * Slices == batch * TM && each % at_once == 0, "threads must divide it");
     const u32 thread = thread_id();
 #pragma unroll 1
     for (int first = 0; first < each; first += at_once) {
       S result[at_once];
-      Output<Stored> own[at_once];
+      Out own[at_once];
 #pragma unroll
       for (int e = 0; e < at_once; ++e) {
         const u32 index = thread + (first + e) * threads, row = index % M, line = index / M;
@@ -299,11 +300,11 @@ struct Tiled {
       if (c.reads()) {
 #pragma unroll
         for (int e = 0; e < at_once; ++e)
-          result[e] += c.beta * widen(own[e].holds(0, 0) ? *own[e].c : Stored{});
+          result[e] += c.beta * widen(own[e].holds(0, 0) ? *own[e].c : typename Out::Stored{});
       }
 #pragma unroll
       for (int e = 0; e < at_once; ++e)
-        if (own[e].holds(0, 0)) *own[e].d = round_to<Stored>(result[e]);
+        if (own[e].holds(0, 0)) own[e].write(Run<S, 1>{{result[e]}}, 0, 0);
     }
   }
 };

@@ -237,8 +237,8 @@ struct Sums {
 
   // Updates four columns of `c`, which must hold them and allow quads. The thread's quads of rows
   // lie `Spacing` apart. Reads come first: none could be moved above a write.
-  template <int Spacing, class Stored>
-  ROCK_DEVICE void update_quads(const Output<Stored>& c, int first_column) const {
+  template <int Spacing, class Out>
+  ROCK_DEVICE void update_quads(const Out& c, int first_column) const {
     constexpr int at_once = 16 / sizeof(Sum<T>);
 #pragma unroll
     for (int left = 0; left < 4; left += at_once) {

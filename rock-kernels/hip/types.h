@@ -30,6 +30,9 @@ constexpr bool same = false;
 template <class T>
 constexpr bool same<T, T> = true;
 
+template <class T>
+constexpr bool is_complex = same<T, Complex<float>> || same<T, Complex<double>>;
+
 template <bool First, class T, class U>
 struct Choice {
   using Type = T;

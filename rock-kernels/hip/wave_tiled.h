@@ -18,15 +18,20 @@ struct WaveTiled {
   static constexpr int threads = waves_m * waves_n * Slices * wave_size;
   static constexpr int turns = K / Slices / I::depth;
   static_assert(turns % 2 == 0 && turns > 0, "two sets of fragments take turns");
+  // The narrow types multiply a slab so soon that its successor cannot be asked for too early.
+  static constexpr int fetching_turns = copies_directly && sizeof(T) < 4 ? 1 : turns - 1;
 
-  using CopyA = SlabCopy<T, A, M, K, threads>;
-  using CopyB = SlabCopy<T, B, N, K, threads>;
-  using SlabA = typename CopyA::To;
-  using SlabB = typename CopyB::To;
+  template <Along Contiguous, int Outer>
+  using ByRuns = SlabCopy<T, Contiguous, Outer, K, threads, false>;
+  template <Along Contiguous, int Outer>
+  using ByAny = Either<copies_elements_directly<T>, SlabElements<T, Contiguous, Outer, K, threads>,
+                       SlabCopy<T, Contiguous, Outer, K, threads, true>>;
+  using SlabA = Slab<T, A, M, K>;
+  using SlabB = Slab<T, B, N, K>;
   static constexpr u32 stage_bytes = SlabA::bytes + SlabB::bytes;
 
   // The ring's memory is reused to exchange sums, `batch` of each wave's columns of blocks at a
-  // time. `Kernel::shared_memory` asks for the ring, or for one such column if that is more.
+  // time. `Method::shared_memory` asks for the ring, or for one such column if that is more.
   static constexpr int pitch = M + 4;
   static constexpr int room = Stages * stage_bytes / (Slices * waves_n * 16 * pitch * sizeof(S));
   static constexpr int batch = lesser(blocks_n, room >= 4 ? 4 : room >= 2 ? 2 : 1);
@@ -48,24 +53,37 @@ struct WaveTiled {
 
   typename I::Sums sums[blocks_n][blocks_m];
 
-  ROCK_DEVICE static void run(const Problem& problem) {
-    if (problem.layer() >= problem.batch || problem.changes_nothing<T>()) return;
-    const Corner corner = problem.corner<M, N>();
+  template <class P>
+  ROCK_DEVICE static void run(const P& problem) {
+    if (problem.layer() >= problem.batch || problem.template changes_nothing<T>()) return;
+    const Corner corner = problem.template corner<M, N>();
     const Inputs<T, A, B> p(problem, problem.layer(), corner);
 
     WaveTiled tile = {};
     if (p.a.depth > 0) {
-      if (CopyA::suits_runs(p.a) && CopyB::suits_runs(p.b)) tile.template multiply<false>(p.a, p.b);
-      else tile.template multiply<true>(p.a, p.b);
+      const bool is_plain = !is_complex<T> || !(p.a.conjugate || p.b.conjugate);
+      if (is_plain && ByRuns<A, M>::suits_runs(p.a) && ByRuns<B, N>::suits_runs(p.b))
+        tile.template multiply<ByRuns<A, M>, ByRuns<B, N>>(p.a, p.b);
+      else
+        tile.template multiply<ByAny<A, M>, ByAny<B, N>>(p.a, p.b, {p.a.conjugate, p.b.conjugate});
     }
+    tile.exchange_sums([&](int left) {
+      problem.template with_output<T>(problem.layer(), problem.part(), [&](auto c) {
+        drain_exchange(c, {corner.row, corner.column + left}, problem.mirrored);
+      });
+    });
+  }
+
+  // Puts the sums in the exchange, a round at a time, and calls `drain` with each round's first
+  // column.
+  template <class Drain>
+  ROCK_DEVICE void exchange_sums(Drain drain) const {
 #pragma unroll 1
     for (int first = 0; first < blocks_n; first += batch) {
       barrier();
-      tile.fill_exchange(first);
+      fill_exchange(first);
       barrier();
-      problem.with_output<T>(problem.layer(), problem.part(), [&](auto c) {
-        drain_exchange(c, {corner.row, corner.column + 16 * first}, problem.mirrored);
-      });
+      drain(16 * first);
     }
   }
 
@@ -85,19 +103,22 @@ struct WaveTiled {
       });
   }
 
-  template <bool MayBeNarrow>
-  ROCK_DEVICE void multiply(const Input<T, A>& a, const Input<T, B>& b) {
+  // An input need not be a stored matrix, if it has copies of its own. `EndA` and `EndB` are those
+  // that can fetch a shallow slab.
+  template <class CopyA, class CopyB, class EndA = ByAny<A, M>, class EndB = ByAny<B, N>,
+            class InputA, class InputB>
+  ROCK_DEVICE void multiply(const InputA& a, const InputB& b, Conjugates are = {}) {
     CopyA copy_a(a);
     CopyB copy_b(b);
     int to_fetch = a.depth / K, steps = to_fetch;
     u32 reading = 0, writing = 0;
     const auto fetch = [&](int turn, int of) {
-      copy_a.template fetch<MayBeNarrow>(writing, turn, of, to_fetch > 0);
-      copy_b.template fetch<MayBeNarrow>(writing + SlabA::bytes, turn, of, to_fetch > 0);
+      copy_a.fetch(writing, turn, of, to_fetch > 0);
+      copy_b.fetch(writing + SlabA::bytes, turn, of, to_fetch > 0);
     };
     const auto finish = [&] {
-      copy_a.template finish<MayBeNarrow>(writing, to_fetch > 0);
-      copy_b.template finish<MayBeNarrow>(writing + SlabA::bytes, to_fetch > 0);
+      copy_a.finish(writing, to_fetch > 0);
+      copy_b.finish(writing + SlabA::bytes, to_fetch > 0);
       close_copies();
       --to_fetch;
     };
@@ -105,14 +126,16 @@ struct WaveTiled {
     // The odd end of the depth goes first, so that the loop meets whole slabs only. The whole
     // slabs that follow it are already on their way while it is copied.
     const bool has_end = a.depth % K != 0;
+    const auto copy_end = [&] {
+      EndA(a.from(0, steps * K)).copy_shallow(0);
+      EndB(b.from(0, steps * K)).copy_shallow(SlabA::bytes);
+    };
+    if (has_end && !EndA::ends_at_once) copy_end();
     if (has_end) close_copies(), writing = stage_bytes;
 #pragma unroll 1
     for (; writing < (Stages - 1) * stage_bytes; writing += stage_bytes) fetch(0, 1), finish();
-    if (has_end) {
-      CopyA(a.from(0, steps * K)).copy_shallow(0);
-      CopyB(b.from(0, steps * K)).copy_shallow(SlabA::bytes);
-      ++steps;
-    }
+    if (has_end && EndA::ends_at_once) copy_end();
+    steps += has_end;
     await_copies<Stages - 2>();
     barrier();
 
@@ -137,21 +160,21 @@ struct WaveTiled {
           reading = reading == (Stages - 1) * stage_bytes ? 0 : reading + stage_bytes;
         }
         read_turn((turn + 1) % turns);
-        if (turn < turns - 1) fetch(turn, turns - 1);
+        if (turn < fetching_turns) fetch(turn, fetching_turns);
         keep_order();
-        add(fragments[turn % 2]);
+        add(fragments[turn % 2], are);
         keep_order();
       }
     }
   }
 
-  ROCK_DEVICE void add(const Fragments& from) {
+  ROCK_DEVICE void add(const Fragments& from, Conjugates are) {
 #pragma unroll
     for (int i = 0; i < blocks_m; ++i)
 #pragma unroll
       for (int step = 0; step < blocks_n; ++step) {
         const int j = i % 2 ? blocks_n - 1 - step : step;
-        I::add(sums[j][i], from.a[i], from.b[j]);
+        add_block<T>(sums[j][i], from.a[i], from.b[j], are);
       }
   }
 
@@ -175,31 +198,53 @@ struct WaveTiled {
     }
   }
 
-  // Adds up the slices, and hands neighbouring rows to neighbouring lanes.
-  template <class Stored>
-  ROCK_DEVICE static void drain_exchange(const Output<Stored>& c, Corner corner, bool mirrored) {
-    if (!mirrored && c.allows_quads() && (c.rows % 4 == 0 || c.rows - corner.row >= M))
-      drain_by<4>(c, corner, false);
-    else
-      drain_by<1>(c, corner, mirrored);
+  // The column of the tile that a line of the exchange holds, counted from the round's first.
+  ROCK_DEVICE static constexpr u32 column_of(u32 line) { return line / (batch * 16) * WN + line % (batch * 16); }
+
+  // Neighbouring rows of a line, with the slices added up.
+  template <int Length>
+  ROCK_DEVICE static Run<S, Length> total(u32 line, u32 row) {
+    Run<S, Length> sum = *(const Run<S, Length>*)exchange(0, line, row);
+#pragma unroll
+    for (int slice = 1; slice < Slices; ++slice) {
+      const Run<S, Length> part = *(const Run<S, Length>*)exchange(slice, line, row);
+#pragma unroll
+      for (int i = 0; i < Length; ++i) sum.at[i] += part.at[i];
+    }
+    return sum;
   }
 
-  template <int Length, class Stored>
-  ROCK_DEVICE static void drain_by(const Output<Stored>& c, Corner corner, bool mirrored) {
-#pragma unroll 2
-    for (u32 index = thread_id() * Length; index < lines * M; index += threads * Length) {
-      const u32 line = index / M, row = index % M;
-      Run<S, Length> sum = *(const Run<S, Length>*)exchange(0, line, row);
-#pragma unroll
-      for (int slice = 1; slice < Slices; ++slice) {
-        const Run<S, Length> part = *(const Run<S, Length>*)exchange(slice, line, row);
-#pragma unroll
-        for (int i = 0; i < Length; ++i) sum.at[i] += part.at[i];
+  // Hands neighbouring rows to neighbouring lanes.
+  template <class Out>
+  ROCK_DEVICE static void drain_exchange(const Out& c, Corner corner, bool mirrored) {
+    constexpr int run = 16 / sizeof(S);
+    if (N == 16 && mirrored) {
+#pragma unroll 1
+      for (u32 index = thread_id(); index < lines * M; index += threads) {
+        const int i = corner.row + index % M, j = corner.column + column_of(index / M);
+        if (c.holds(j, i)) c.update(j, i, total<1>(index / M, index % M).at);
       }
-      const int i = corner.row + row;
-      const int j = corner.column + line / (batch * 16) * WN + line % (batch * 16);
-      if (c.holds(mirrored ? j : i, mirrored ? i : j))
-        c.template update<Length>(mirrored ? j : i, mirrored ? i : j, sum.at);
+    } else if (run > 1 && c.allows_quads() && (c.rows % run == 0 || c.rows - corner.row >= M)) {
+      drain_by<run>(c.from(corner.row, corner.column));
+    } else {
+      drain_by<1>(c.from(corner.row, corner.column));
+    }
+  }
+
+  // A thread keeps to its rows, and takes several columns together.
+  template <int Length, class Out>
+  ROCK_DEVICE static void drain_by(const Out& tile) {
+    constexpr int along = M / Length, spacing = threads / along;
+    constexpr int each = (lines + spacing - 1) / spacing, at_once = lesser(each, Length * sizeof(S) > 4 ? 4 : 8);
+    static_assert(spacing * along == threads, "threads must cover a line");
+    const u32 row = thread_id() % along * Length;
+#pragma unroll 1
+    for (u32 line = thread_id() / along; line < lines && tile.holds(row, column_of(line));
+         line += at_once * spacing) {
+      Run<S, Length> sums[at_once];
+#pragma unroll
+      for (int i = 0; i < at_once; ++i) sums[i] = total<Length>(line + i * spacing, row);
+      tile.from(row, column_of(line)).update_columns(sums, [](int i) { return column_of(i * spacing); });
     }
   }
 };

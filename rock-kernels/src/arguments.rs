@@ -27,6 +27,10 @@ pub(crate) struct Arguments {
     pub(crate) f16_scalars: u32,
     pub(crate) c_is_d: u32,
     pub(crate) indirect: u32,
+    pub(crate) bias: u64,
+    pub(crate) parameter: f32,
+    /// Fills the size up to a multiple of the pointers'.
+    pub(crate) unused: u32,
 }
 
 /// `Matrices`.
@@ -35,7 +39,7 @@ pub(crate) struct Arguments {
 pub(crate) struct Operand {
     pub(crate) address: u64,
     pub(crate) ld: i64,
-    stride: i64,
+    pub(crate) stride: i64,
     listed: u32,
     pub(crate) conjugate: u32,
 }
@@ -51,9 +55,13 @@ pub(crate) struct Factor {
 impl Arguments {
     /// The same, with `indirect` set by what they hold.
     pub(crate) fn sealed(self) -> Self {
+        Self { indirect: self.is_indirect().into(), ..self }
+    }
+
+    /// Whether any scalar or address is in device memory.
+    pub(crate) fn is_indirect(&self) -> bool {
         let is_listed = [self.a, self.b, self.c, self.d].iter().any(|operand| operand.listed != 0);
-        let indirect = is_listed || self.alpha.address != 0 || self.beta.address != 0;
-        Self { indirect: indirect.into(), ..self }
+        is_listed || self.alpha.address != 0 || self.beta.address != 0
     }
 }
 
@@ -79,12 +87,30 @@ impl Operand {
         Self { address, ..self }
     }
 
-    /// The power of two, up to 16, that each line's address is a multiple of. The pointers in an
+    /// Whether each column of so many `rows` is a whole number of aligned runs of 16 bytes.
+    pub(crate) fn has_aligned_columns(&self, elements: DataType, rows: u32) -> bool {
+        self.alignment(elements) >= 16 && (rows as usize * elements.size()).is_multiple_of(16)
+    }
+
+    /// Whether a tensor map can hold its distances, be they aligned or not.
+    pub(crate) fn suits_maps(&self, elements: DataType) -> bool {
+        let most = (1 << 40) / elements.size() as i64;
+        [self.ld, self.stride].iter().all(|distance| (0..most).contains(distance))
+    }
+
+    /// The power of two, up to 128, that each line's address is a multiple of. The pointers in an
     /// array cannot be seen from here and are taken to be aligned; kernels check for themselves.
     pub(crate) fn alignment(&self, elements: DataType) -> u32 {
         let steps = ((self.ld | self.stride) as u64).wrapping_mul(elements.size() as u64);
         let start = if self.listed != 0 { 0 } else { self.address };
-        1 << (start | steps | 16).trailing_zeros()
+        1 << (start | steps | 128).trailing_zeros()
+    }
+}
+
+impl Factor {
+    /// Whether the host knows it to be 0.
+    pub(crate) fn is_zero(&self) -> bool {
+        self.address == 0 && self.value == [0; 16]
     }
 }
 

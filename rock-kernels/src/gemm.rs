@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use crate::{Shape, Types, Value};
+use crate::{Activation, Shape, Types, Value};
 
 /// Where alpha or beta is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,6 +67,8 @@ pub struct Gemm {
     pub c: Matrices,
     /// D, with its leading dimension and stride.
     pub(crate) d: Option<(Matrices, usize, i64)>,
+    /// The bias, which may be null, and the activation.
+    pub(crate) fused: Option<(*const c_void, Activation)>,
 }
 
 impl Gemm {
@@ -80,12 +82,23 @@ impl Gemm {
         beta: Scalar<Value>,
         c: Matrices,
     ) -> Self {
-        Self { types, shape, alpha, a, b, beta, c, d: None }
+        Self { types, shape, alpha, a, b, beta, c, d: None, fused: None }
     }
 
     /// Sends the result to `d`, which has its own leading dimension and stride. C is only read.
     #[must_use]
     pub fn output(self, d: Matrices, ld: usize, stride: i64) -> Self {
         Self { d: Some((d, ld, stride)), ..self }
+    }
+
+    /// Makes it `D = activation(alpha op(A) op(B) + beta C + bias)`, which is rounded only
+    /// once if k is at most 2³⁰. This is for inputs of `f16`, `bf16` and `f32`.
+    ///
+    /// `bias` has an element of D's type for each row of D, and serves the whole batch; or it is
+    /// null. Each activation has kernels of its own, which are compiled when first needed, even
+    /// with the feature `source`.
+    #[must_use]
+    pub fn fused(self, bias: *const c_void, activation: Activation) -> Self {
+        Self { fused: Some((bias, activation)), ..self }
     }
 }

@@ -23,24 +23,28 @@
 //! - With alpha or k equal to 0, A and B are not read. With beta equal to 0, C is not read.
 //! - Nothing outside the matrices is read or written, whatever their alignment.
 //! - The same call on the same device gives the same bits, in a graph too: no kernel uses atomics.
-//!   Only if memory for a workspace is short does [`Gemm::queue`] add in another order.
+//!   A call is the same if its matrices are aligned alike, up to 128 bytes, and its scalars are in
+//!   the same kind of memory. Only if memory for a workspace is short does [`Gemm::queue`] add in another order.
 //! - Sums are kept in the compute type or a wider one, and integers wrap. A target's dot and matrix
 //!   instructions round as that target has them.
 //!
 //! # Where the kernels come from
 //!
 //! A kernel is compiled when a device first needs it, which takes about a second, and is then kept
-//! in rock's cache on disk. With the feature `source`, all are compiled into the crate, for the
-//! targets in `ROCK_GFX`. The feature `nvidia` adds NVIDIA's GPUs.
+//! in rock's cache on disk. With the feature `source`, all but the fused ones are compiled into the
+//! crate, for the targets in `ROCK_GFX`.
+//! The feature `nvidia` adds NVIDIA's GPUs.
 //!
 //! Each product gets the kernel that a model of the device expects to be fastest. `rock tune`
 //! replaces the model's costs with measured ones.
 //!
 //! What this documentation does not show serves rock's other crates, and may change in any release.
 
+mod activation;
 mod arguments;
 mod catalog;
 mod engine;
+mod estimate;
 mod gemm;
 pub mod hook;
 mod launch;
@@ -49,6 +53,7 @@ mod modelled;
 #[doc(hidden)]
 pub mod nn;
 mod plan;
+mod schedule;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -58,6 +63,7 @@ mod tuning;
 mod types;
 mod workspace;
 
+pub use activation::Activation;
 pub use engine::Engine;
 pub use gemm::{Gemm, Matrices, Scalar};
 pub use rock_hip::{DataType, Element, Error, ErrorKind, Result};

@@ -10,6 +10,7 @@ use rock_hip::{Arch, Code, Device, Function, Module, Source, library};
 
 use crate::catalog::{self, DataType, Kernel, Table};
 use crate::plan::{Plan, Problem};
+use crate::schedule::Schedule;
 use crate::{Result, tuning};
 
 /// The kernels of one device for one type of input.
@@ -26,11 +27,13 @@ pub(crate) struct Prepared {
     pub(crate) plan: Plan,
     pub(crate) multiply: &'static Function,
     /// For a plan of several parts.
-    pub(crate) gather: Option<(Kernel, &'static Function)>,
+    pub(crate) gather: Option<&'static Function>,
+    /// For a plan that reads copies.
+    pub(crate) realign: Option<&'static Function>,
 }
 
 /// What [`Loaded::prepare`] was asked, and what it answered.
-type Remembered = ((*const Loaded, Problem, usize), Prepared);
+type Remembered = ((*const Loaded, Problem, usize), Schedule<Prepared>);
 
 thread_local! {
     /// Programs repeat a few shapes, and planning one takes longer than launching it.
@@ -57,14 +60,17 @@ impl Loaded {
     pub(crate) fn new(device: Device, table: Table) -> &'static Self {
         Box::leak(Box::new(Self {
             device,
-
             functions: table.kernels().map(|kernel| (kernel, OnceCell::new())).collect(),
             table,
         }))
     }
 
-    /// The best plan for `problem`, given so many `bytes` of workspace.
-    pub(crate) fn prepare(&'static self, problem: &Problem, bytes: usize) -> Result<Prepared> {
+    /// The best schedule for `problem`, given so many `bytes` of workspace.
+    pub(crate) fn prepare(
+        &'static self,
+        problem: &Problem,
+        bytes: usize,
+    ) -> Result<Schedule<Prepared>> {
         let question = (ptr::from_ref(self), *problem, bytes);
         let mix = |hash: u32, size: u32| (hash ^ size).wrapping_mul(0x9e37_79b1);
         let slot = (problem.sizes.into_iter().fold(problem.batch, mix) >> 27) as usize;
@@ -74,35 +80,37 @@ impl Loaded {
             return Ok(prepared);
         }
 
-        let room = (bytes / problem.input.sum().size()) as u64;
-        let prepared =
-            self.load(problem.best_plan(&self.table, self.device.compute_units(), room)?)?;
+        let schedule =
+            problem.best_schedule(&self.table, self.device.compute_units(), bytes as u64)?;
+        let prepared = schedule.try_map(|plan| self.load(plan))?;
         RECENT.with(|recent| recent[slot].set(Some((question, prepared))));
         Ok(prepared)
     }
 
     /// Loads the kernels of a plan that was made from this table.
     pub(crate) fn load(&'static self, plan: Plan) -> Result<Prepared> {
-        let gather = (plan.parts > 1).then(|| Kernel::gather(plan.kernel.input, plan.parts));
-        let gather = gather.map(|kernel| self.function(kernel).map(|add| (kernel, add)));
-        Ok(Prepared { plan, multiply: self.function(plan.kernel)?, gather: gather.transpose()? })
+        let (multiply, gather) = plan.kernels();
+        let realign = plan.realigned.contains(&true).then(|| Kernel::realign(multiply.input));
+        let load = |kernel: Option<Kernel>| kernel.map(|kernel| self.function(kernel)).transpose();
+        let multiply = self.function(multiply)?;
+        Ok(Prepared { plan, multiply, gather: load(gather)?, realign: load(realign)? })
     }
 
-    /// One of the table's kernels. A failure is not remembered, so a later call tries again.
+    /// One of the table's kernels, or a fused form of one, which is never built in. A failure is not remembered, so a later call tries again.
     pub(crate) fn function(&self, kernel: Kernel) -> Result<&'static Function> {
         let find = || {
             let (device, name) = (self.device, kernel.name());
             // SAFETY: the code is a compiler's whole output for our source, which has no device
             // variables.
             let load = |code: &[u8]| unsafe { Module::load(device, code) };
-            match built_in(device.arch()) {
+            match kernel.fused.is_none().then(|| built_in(device.arch())).flatten() {
                 Some(code) => library::function(device, ["gemm", ""], &name, || load(code)),
                 None => library::function(device, ["gemm", &name], &name, || {
                     load(compile(device.arch(), [kernel])?.bytes())
                 }),
             }
         };
-        self.functions[&kernel].get_or_try_init(find).copied()
+        self.functions.get(&kernel).map_or_else(find, |cell| cell.get_or_try_init(find).copied())
     }
 }
 

@@ -1,8 +1,6 @@
-//! Choosing a kernel, and how far to split the depth, from a model of the time each would take.
-//!
-//! Workgroups are dealt evenly to the compute units. A unit's time is the latency of each round of
-//! resident workgroups, which they share, plus the arithmetic of each workgroup, which they do
-//! not. That overlaps, though never wholly, with the time it takes to move the matrices once.
+//! The ways to compute a product: a kernel, whether it reads copies, and how far the depth is split.
+
+use std::fmt;
 
 use crate::catalog::{Along, DataType, Kernel, Method, Row, Table};
 use crate::{ErrorKind, Result, cannot_multiply};
@@ -23,8 +21,16 @@ pub(crate) struct Problem {
     pub(crate) sizes: [u32; 3],
     pub(crate) batch: u32,
     pub(crate) along: [Along; 2],
-    /// The power of two, up to 16, that the address of every line of A and B is a multiple of.
-    pub(crate) alignment: u32,
+    /// For A and for B, the power of two, up to 128, that every line's address is a multiple of.
+    pub(crate) alignment: [u32; 2],
+    /// Whether the whole batch has one A, and whether it has one B.
+    pub(crate) is_shared: [bool; 2],
+    /// Whether each column of D is a whole number of aligned runs of 16 bytes.
+    pub(crate) has_aligned_output: bool,
+    /// Whether the host knows every address and scalar, and tensor maps can describe the inputs.
+    pub(crate) is_direct: bool,
+    /// That of [`Kernel::fused`].
+    pub(crate) fused: Option<u8>,
 }
 
 /// One way to compute a problem.
@@ -33,6 +39,8 @@ pub(crate) struct Plan {
     pub(crate) kernel: Kernel,
     /// Whether the kernel computes the transposed product, so that few rows become few columns.
     pub(crate) mirrored: bool,
+    /// Whether the kernel reads aligned copies of A and of B, which start the workspace.
+    pub(crate) realigned: [bool; 2],
     /// Tiles along the kernel's m and n.
     pub(crate) tiles: [u32; 2],
     /// The grid is `layers` of `groups_per_layer` workgroups, for each part.
@@ -42,46 +50,84 @@ pub(crate) struct Plan {
     pub(crate) part_depth: u32,
 }
 
-impl Problem {
-    /// The plan of least estimated time on a device of `units`, with `room` sums of workspace.
-    pub(crate) fn best_plan(&self, table: &Table, units: u32, room: u64) -> Result<Plan> {
-        let [m, n, k] = self.sizes;
-        let units = units.max(1);
-        let part_size = (u64::from(m) * u64::from(n)).next_multiple_of(4);
-        let most_parts = match self.batch {
-            batch @ ..=MOST_LAYERS => (room / part_size / u64::from(batch)).min(MOST_LAYERS.into()),
-            _ => 0,
-        };
-        let most_parts = (most_parts as u32).min(k / LEAST_PART_DEPTH);
+/// A batch of inputs in the workspace: `lines` of `length` elements each, `pitch` apart.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Realigned {
+    pub(crate) along: Along,
+    pub(crate) length: u32,
+    pub(crate) lines: u32,
+    pub(crate) pitch: u32,
+    pub(crate) matrices: u32,
+    pub(crate) bytes: u64,
+}
 
-        let mut best: Option<(f32, Plan)> = None;
-        for row in &table.rows {
-            let may_mirror = m < n && row.method.mirrors();
-            let Some(whole) = self.plan(row, may_mirror) else { continue };
-            let mut consider = |plan: Plan| {
-                let time = self.nanoseconds(table, units, row, &plan);
-                if best.is_none_or(|(least, _)| time < least) {
-                    best = Some((time, plan));
-                }
-            };
-            consider(whole);
-            if most_parts < 2 || matches!(row.method, Method::Packed { .. }) {
-                continue;
+impl Problem {
+    /// A product that is aligned, has nothing fused, and whose addresses the host knows.
+    pub(crate) fn new(input: DataType, sizes: [u32; 3], batch: u32, along: [Along; 2]) -> Self {
+        let (alignment, is_direct) = ([128; 2], true);
+        Self {
+            input,
+            may_sum_in_f16: false,
+            sizes,
+            batch,
+            along,
+            alignment,
+            is_shared: [false; 2],
+            has_aligned_output: true,
+            is_direct,
+            fused: None,
+        }
+    }
+
+    /// The plan of least estimated time on a device of `units`, with `room` bytes of workspace.
+    pub(crate) fn best_plan(&self, table: &Table, units: u32, room: u64) -> Result<(Plan, f32)> {
+        let mut best: Option<(Plan, f32)> = None;
+        self.for_each_plan(table, units, room, |plan, time| {
+            if best.is_none_or(|(_, least)| time < least) {
+                best = Some((plan, time));
             }
-            // Enough parts to fill the units once or twice, or a few to even out the last round.
-            let filling = [1, 2, row.resident, 2 * row.resident]
-                .map(|each| (u64::from(each * units) / whole.groups()) as u32);
-            for parts in filling.into_iter().chain(2..=4).filter(|&parts| parts > 1) {
-                consider(whole.split(parts.min(most_parts)));
+        });
+        best.ok_or_else(|| {
+            let [m, n, _] = self.sizes;
+            let reason = format!("C, at {m} by {n}, is too large for one launch");
+            cannot_multiply(ErrorKind::TooLarge, reason)
+        })
+    }
+
+    /// Calls `weigh` with each plan that is worth a thought, and its estimated nanoseconds.
+    pub(crate) fn for_each_plan(
+        &self,
+        table: &Table,
+        units: u32,
+        room: u64,
+        mut weigh: impl FnMut(Plan, f32),
+    ) {
+        let ([m, n, k], units) = (self.sizes, units.max(1));
+        for row in &table.rows {
+            // A tile that is written transposed touches many lines, which only few rows make up for.
+            let has_few_rows = m < n && (m <= 32 || !row.method.is_tiled());
+            let as_it_is = self.plan(row, has_few_rows && row.method.mirrors());
+            let realigned = table.runs_need_alignment.then(|| self.realigned_plan(row)).flatten();
+            for whole in as_it_is.into_iter().chain(realigned) {
+                let Some(room) = room.checked_sub(self.workspace_bytes(&whole)) else { continue };
+                weigh(whole, self.nanoseconds(table, units, row, &whole));
+                if row.method.packs() || self.batch > MOST_LAYERS || k < 2 * LEAST_PART_DEPTH {
+                    continue;
+                }
+                let most =
+                    (room / self.part_bytes()).min((k / LEAST_PART_DEPTH).min(MOST_LAYERS).into());
+                // Enough parts to fill the units once or twice, or a few to even out the last round.
+                let [a, b, c, d] = [1, 2, row.resident, 2 * row.resident]
+                    .map(|each| u64::from(each * units) / whole.groups());
+                let counts = [a, b, c, d, 2, 3, 4].map(|parts| parts.min(most) as u32);
+                for (at, &parts) in counts.iter().enumerate() {
+                    if parts > 1 && !counts[..at].contains(&parts) {
+                        let plan = whole.split(parts);
+                        weigh(plan, self.nanoseconds(table, units, row, &plan));
+                    }
+                }
             }
         }
-        let too_large = || {
-            cannot_multiply(
-                ErrorKind::TooLarge,
-                format!("C, at {m} by {n}, is too large for one launch"),
-            )
-        };
-        best.map(|(_, plan)| plan).ok_or_else(too_large)
     }
 
     /// The plan that uses `row` on the whole depth, if it can serve.
@@ -90,7 +136,7 @@ impl Problem {
         if mirrored {
             (m, n, along) = (n, m, [along[1], along[0]]);
         }
-        if !row.serves(along) || (row.sums_in_f16 && !self.may_sum_in_f16) {
+        if !row.serves(self.input, along) || (row.sums_in_f16 && !self.may_sum_in_f16) {
             return None;
         }
         let [height, width, _] = row.method.tile(self.input);
@@ -98,15 +144,86 @@ impl Problem {
         let count = tiles[0].checked_mul(tiles[1])?;
         let threads = row.method.threads();
         let (groups_per_layer, layers) = match row.method {
-            Method::Packed { .. } if count <= threads => (1, self.batch.div_ceil(threads / count)),
+            method if method.packs() && count <= threads => {
+                (1, self.batch.div_ceil(threads / count))
+            }
             Method::Packed { .. } if self.is_narrow() => (count.div_ceil(threads), self.batch),
-            Method::Packed { .. } => return None,
-            _ => (count, self.batch),
+            method if method.packs() => return None,
+            Method::Hopper { .. } if !self.suits_maps(count) => return None,
+            method => (count.checked_mul(method.cluster())?, self.batch),
         };
         // HIP counts a grid's threads along x in 32 bits.
         groups_per_layer.checked_mul(threads)?;
-        let kernel = row.kernel(self.input, along);
-        Some(Plan { kernel, mirrored, tiles, groups_per_layer, layers, parts: 1, part_depth: k })
+        Some(Plan {
+            kernel: Kernel { fused: self.fused, ..row.kernel(self.input, along) },
+            mirrored,
+            realigned: [false; 2],
+            tiles,
+            groups_per_layer,
+            layers,
+            parts: 1,
+            part_depth: k,
+        })
+    }
+
+    /// The plan that uses `row` on copies of the inputs that it cannot read by runs, if there are any.
+    pub(crate) fn realigned_plan(&self, row: &Row) -> Option<Plan> {
+        let along = if row.serves(self.input, self.along) { self.along } else { [Along::Depth; 2] };
+        let realigned =
+            [0, 1].map(|side| self.alignment[side] < 16 || along[side] != self.along[side]);
+        let is_wanted = realigned != [false; 2] && row.method.uses_matrix_instructions();
+        if !(is_wanted && self.is_direct && self.sizes[2] > 0) {
+            return None;
+        }
+        let plan = Self { along, alignment: [128; 2], ..*self }.plan(row, false)?;
+        Some(Plan { realigned, ..plan })
+    }
+
+    /// Hopper's kernel counts a line's bytes, and the parts of all of so many `tiles`, in 31 bits.
+    fn suits_maps(&self, tiles: u32) -> bool {
+        let most_parts = self.sizes[2].div_ceil(LEAST_PART_DEPTH);
+        let tasks = u128::from(tiles) * u128::from(self.batch) * u128::from(most_parts);
+        let fits = self.sizes.iter().all(|size| (1..1 << 26).contains(size)) && tasks < 1 << 31;
+        self.is_direct && self.alignment.iter().all(|&it| it >= 16) && fits
+    }
+
+    /// The copy of A or B that `plan` reads, if it reads one.
+    pub(crate) fn copy(&self, plan: &Plan, side: usize) -> Option<Realigned> {
+        let along = plan.kernel.along.filter(|_| plan.realigned[side])?[side];
+        let (outer, depth) = (self.sizes[side], self.sizes[2]);
+        let (length, lines) = if along == Along::Outer { (outer, depth) } else { (depth, outer) };
+        // Long lines start on a line of the cache.
+        let run = 16 / self.input.size() as u32;
+        let pitch = length.next_multiple_of(if length > 32 * run { 8 * run } else { run });
+        let line_bytes = u64::from(pitch) * self.input.size() as u64;
+        let matrices = if self.is_shared[side] { 1 } else { self.batch };
+        let bytes = line_bytes.saturating_mul(u64::from(lines) * u64::from(matrices));
+        Some(Realigned {
+            along,
+            length,
+            lines,
+            pitch,
+            matrices,
+            bytes: bytes.saturating_add(255) & !255,
+        })
+    }
+
+    pub(crate) fn copied_bytes(&self, plan: &Plan) -> u64 {
+        (0..2)
+            .filter_map(|side| self.copy(plan, side))
+            .fold(0, |sum, it| it.bytes.saturating_add(sum))
+    }
+
+    /// The sums of one part of the depth, for the whole batch.
+    fn part_bytes(&self) -> u64 {
+        let sums = (u64::from(self.sizes[0]) * u64::from(self.sizes[1])).next_multiple_of(4);
+        sums.saturating_mul(u64::from(self.batch) * self.input.sum().size() as u64)
+    }
+
+    /// The workspace that `plan` needs.
+    pub(crate) fn workspace_bytes(&self, plan: &Plan) -> u64 {
+        let parts = if plan.parts > 1 { u64::from(plan.parts) * self.part_bytes() } else { 0 };
+        self.copied_bytes(plan) + parts
     }
 
     /// Whether threads that each take four lines of the long input, whole, would read it once and
@@ -114,46 +231,6 @@ impl Problem {
     fn is_narrow(&self) -> bool {
         let [m, n, k] = self.sizes;
         m.min(n) <= 4 && (self.along[usize::from(m < n)] == Along::Outer || k <= 32)
-    }
-
-    pub(crate) fn nanoseconds(&self, table: &Table, units: u32, row: &Row, plan: &Plan) -> f32 {
-        let cost = &row.cost;
-        let groups = plan.groups().div_ceil(units.into());
-        let rounds = groups.div_ceil(row.resident.into()) as f32;
-        let step_depth = row.method.tile(self.input)[2];
-        let steps = plan.part_depth.div_ceil(step_depth) as f32;
-        // Only a tiled kernel multiplies the padding of its last step.
-        let busy_steps =
-            if row.method.is_tiled() { steps } else { plan.part_depth as f32 / step_depth as f32 };
-        let penalty = if self.reads_runs(table, plan) { 1.0 } else { cost.by_elements };
-        let latency = rounds * (cost.start + steps * cost.wait);
-        let arithmetic = groups as f32 * (cost.finish + busy_steps * cost.work * penalty);
-
-        let [m, n, k] = self.sizes.map(|size| size as f32);
-        let per_byte = self.batch as f32 / (table.bandwidth * units as f32);
-        // A streaming kernel reads its long input again for each tile of columns, often from the cache.
-        let is_streaming = matches!(row.method, Method::Streaming { .. });
-        let again =
-            if is_streaming { 0.4 * (plan.tiles[1] - 1) as f32 * m.max(n) * k } else { 0.0 };
-        let traffic = (m * k + n * k + m * n + again) * self.input.size() as f32 * per_byte;
-        let part = m * n * self.input.sum().size() as f32 * per_byte;
-        // The parts are mostly still in the cache when they are gathered.
-        let gathering = table.second_launch + 0.45 * plan.parts as f32 * part;
-        let computing = latency + arithmetic;
-        let overlapped = computing.max(traffic) + 0.1 * computing.min(traffic);
-        overlapped + if plan.parts > 1 { gathering } else { 0.0 }
-    }
-
-    fn reads_runs(&self, table: &Table, plan: &Plan) -> bool {
-        let run = plan.kernel.method.run(self.input);
-        let cut =
-            |side: usize| self.along[side] == Along::Outer && !self.sizes[side].is_multiple_of(run);
-        // An edge that cuts a run slows only the tiles along it.
-        let tiles = |side: usize| plan.tiles[side ^ usize::from(plan.mirrored)];
-        let is_tiled = plan.kernel.method.is_tiled();
-        let slows = |side: usize| cut(side) && !(is_tiled && tiles(side) > 2);
-        let aligned = self.alignment >= (run * self.input.size() as u32).min(16);
-        (aligned || !table.runs_need_alignment) && !slows(0) && !slows(1)
     }
 }
 
@@ -168,7 +245,31 @@ impl Plan {
         Self { parts: depth.div_ceil(part_depth), part_depth, ..self }
     }
 
-    fn groups(&self) -> u64 {
+    /// The kernel that multiplies, and the one that adds up the parts. The last has the epilogue.
+    pub(crate) fn kernels(&self) -> (Kernel, Option<Kernel>) {
+        if self.parts == 1 {
+            return (self.kernel, None);
+        }
+        let gather =
+            Kernel { fused: self.kernel.fused, ..Kernel::gather(self.kernel.input, self.parts) };
+        (Kernel { fused: None, ..self.kernel }, Some(gather))
+    }
+
+    pub(crate) fn groups(&self) -> u64 {
         u64::from(self.groups_per_layer) * u64::from(self.layers) * u64::from(self.parts)
+    }
+}
+
+/// Such as `tiled_64x32x16x4x4x1 in 3 parts`.
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.kernel.method.name())?;
+        if self.mirrored {
+            f.write_str(" mirrored")?;
+        }
+        if self.realigned != [false; 2] {
+            f.write_str(" realigned")?;
+        }
+        if self.parts > 1 { write!(f, " in {} parts", self.parts) } else { Ok(()) }
     }
 }

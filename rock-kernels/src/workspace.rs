@@ -1,4 +1,5 @@
-//! The memory in which the parts of a split-K product wait to be added.
+//! The memory in which the parts of a split-K product wait to be added, and in which aligned copies
+//! of its inputs lie.
 //!
 //! A caller's stream may be destroyed at any time, and HIP 6.4 reads an event's stream whenever the
 //! event is queried. So no event guards this memory: each use ends by writing a serial number to

@@ -39,7 +39,7 @@ impl Convolution {
         let [_, _, height, width] = filter.dims();
         let window =
             Window { size: [height, width], stride: [1; 2], padding: [0; 2], dilation: [1; 2] };
-        let inner = nn::Convolution { filter, window, groups: 1 };
+        let inner = nn::Convolution { filter, window, groups: 1, allows_winograd: true };
         Self { inner, activation: Activation::Identity }
     }
 
@@ -74,6 +74,13 @@ impl Convolution {
         self
     }
 
+    /// Rules out Winograd's method in the forward pass, so that an output's rounding error depends
+    /// only on its own window. Sums of small whole numbers are then exact.
+    pub fn without_winograd(mut self) -> Self {
+        self.inner.allows_winograd = false;
+        self
+    }
+
     /// The backward pass to the input. Its plan is made with the shape of the forward input.
     pub fn input_gradient(self) -> InputGradient {
         InputGradient(self)
@@ -85,7 +92,7 @@ impl Convolution {
     }
 
     fn output(&self, input: Shape) -> Result<Shape> {
-        let nn::Convolution { filter, window, groups } = self.inner;
+        let nn::Convolution { filter, window, groups, .. } = self.inner;
         check_shape("filter", filter)?;
         let (inputs, [outputs, seen, ..]) = (input.dims()[1], filter.dims());
         require!(groups > 0, InvalidInput, "a convolution needs at least one group");

@@ -1,5 +1,6 @@
 // Attention in 16 bits by matrix instructions. Weights pass from the first product to the second in registers.
 #pragma once
+#include "mma.h"
 #include "attention.h"
 
 namespace rock {

@@ -1,30 +1,10 @@
-// The input of a convolution as a matrix that is never stored, and the copies that carry its panels
-// to shared memory. They do for it what those of tiles.h do for a stored one.
+// The copies that carry panels of a convolution's windows to shared memory. They do for those what
+// the copies of tiles.h do for a stored matrix.
 #pragma once
-#include "conv_problem.h"
+#include "conv_tile.h"
 #include "tiles.h"
 
 namespace rock::conv {
-
-// Its outer axis is the output's pixels and its depth a filter's taps, so each line is a window.
-// This is what remains of it from some pixel and tap on.
-struct Patches {
-  const Problem& problem;
-  u32 group, first_pixel, first_tap;
-  int depth;
-
-  ROCK_DEVICE Patches from(int o, int d) const {
-    return {problem, group, first_pixel + o, first_tap + d, depth - d};
-  }
-
-  // Past the last pixel, the last `Run` is repeated; those sums are never stored.
-  template <int Run = 1>
-  ROCK_DEVICE Point window(u32 outer) const {
-    Point first = problem.window(group, lesser(first_pixel + outer, problem.pixels - Run));
-    forget(first.y), forget(first.x), forget(first.offset);
-    return first;
-  }
-};
 
 // For NHWC whose channels fill whole panels. A panel then lies within one pixel of each window, so
 // between one pixel and the next this is a `QuadCopy`, and padding is a line that is not read.

@@ -31,6 +31,14 @@ struct Axis {
   u32 length, pitch, stride, padding, dilation;
 };
 
+// Neighbouring sums, where in the output they start, and the channel of the first.
+template <int Length>
+struct Unfinished {
+  Run<float, Length> sums;
+  u32 at, channel;
+  bool is_wanted;
+};
+
 // Where sums go. Either they are finished, or they are one part of several and stay `f32`.
 struct Results {
   // Null if they are not to be added.
@@ -46,20 +54,38 @@ struct Results {
   // Finishes the neighbours from `at` on, whose channels are `channel_step` apart.
   template <class T, int Length>
   ROCK_DEVICE void finish(Run<float, Length> sums, u32 at, u32 channel, u32 channel_step) const {
-    // Both are read before either is used, to wait for memory only once.
-    Run<T, 1> biases[Length] = {};
-    Run<T, Length> residuals = {};
+    finish<T, Length, 1>({{sums, at, channel, true}}, channel_step);
+  }
+
+  template <class T, int Length, int Count>
+  ROCK_DEVICE void finish(const Unfinished<Length> (&runs)[Count], u32 channel_step) const {
+    // All are read before any is used, to wait for memory only once.
+    Run<T, 1> biases[Count][Length] = {};
+    Run<T, Length> residuals[Count] = {};
     if (bias) {
 #pragma unroll
-      for (int i = 0; i < Length; ++i)
-        biases[i] = load<1>((const T*)bias + (channel + i * channel_step));
+      for (int e = 0; e < Count * Length; ++e) {
+        const u32 channel = runs[e / Length].channel + e % Length * channel_step;
+        if (runs[e / Length].is_wanted) biases[e / Length][e % Length] = load<1>((const T*)bias + channel);
+      }
     }
-    if (residual) residuals = load<Length>((const T*)residual + at);
+    if (residual) {
 #pragma unroll
-    for (int i = 0; i < Length; ++i)
-      sums.at[i] = sums.at[i] + widen(biases[i].get(0)) + widen(residuals.get(i));
-    activation.apply(sums.at);
-    with_output<T>([&](auto* to) { write<Length>(to + at, sums.at); });
+      for (int r = 0; r < Count; ++r)
+        if (runs[r].is_wanted) residuals[r] = load<Length>((const T*)residual + runs[r].at);
+    }
+    float values[Count * Length];
+#pragma unroll
+    for (int e = 0; e < Count * Length; ++e) {
+      const int r = e / Length, i = e % Length;
+      values[e] = runs[r].sums.at[i] + widen(biases[r][i].get(0)) + widen(residuals[r].get(i));
+    }
+    activation.apply(values);
+    with_output<T>([&](auto* to) {
+#pragma unroll
+      for (int r = 0; r < Count; ++r)
+        if (runs[r].is_wanted) write<Length>(to + runs[r].at, values + r * Length);
+    });
   }
 
   // Calls `use` with the start of this workgroup's part, in whichever type that is stored.
@@ -142,9 +168,14 @@ struct Problem {
     }
   }
 
-  // Adds `step`, as one adds numbers of three digits.
   template <Layout L>
   ROCK_DEVICE void advance(Tap& tap) const {
+    advance<L>(tap, step);
+  }
+
+  // Adds `step`, as one adds numbers of three digits.
+  template <Layout L>
+  ROCK_DEVICE void advance(Tap& tap, Tap step) const {
     const auto carry = [](u32& digit, u32 base, u32& next) {
       if (digit >= base) digit -= base, ++next;
     };

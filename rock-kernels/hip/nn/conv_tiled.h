@@ -1,9 +1,7 @@
 // Convolution as a product of the filters and the input's windows, by the main loop of tiled.h.
-//
-// The product's rows are the output's fastest axis: the channels of a group in NHWC, and the pixels
-// of the whole batch in NCHW. The grid's x counts tiles, y the parts of the depth and z the groups.
 #pragma once
 #include "conv_patches.h"
+#include "conv_tile.h"
 #include "tiled.h"
 
 namespace rock::conv {
@@ -11,7 +9,7 @@ namespace rock::conv {
 // The sizes are those of `rock::Tiled`. With `Quads`, the host has found that both inputs are
 // aligned and suit the copies by quads.
 template <class T, Layout L, bool Quads, int M, int N, int Depth, int TM, int TN, int Slices>
-struct Tiled {
+struct Tiled : Tile<T, L, M, N> {
   static constexpr bool nhwc = L == Layout::nhwc;
   using Product =
       rock::Tiled<T, nhwc ? Along::depth : Along::outer, Along::depth, M, N, Depth, TM, TN, Slices>;
@@ -28,17 +26,14 @@ struct Tiled {
                             PixelQuads<T, pixels, Depth, threads>>;
   using PatchCopy = Either<Quads, PatchQuads, PatchEnd>;
 
-  const Problem& p;
-  // Where the tile starts. The channel is counted within its group.
-  u32 first_channel, first_pixel;
+  using Tile<T, L, M, N>::p, Tile<T, L, M, N>::holds, Tile<T, L, M, N>::channel,
+      Tile<T, L, M, N>::offset;
+
   Product product;
 
   ROCK_DEVICE static void run(const Problem& p) {
     ROCK_SHARED typename Product::Shared memory;
-    // Workgroups that run together share their windows, and the filters stay in the cache anyway.
-    u32 tile_of_pixels = group_x();
-    const u32 tile_of_channels = p.pieces.take(tile_of_pixels);
-    Tiled tile = {p, tile_of_channels * channels, tile_of_pixels * pixels, {memory, {}}};
+    Tiled tile = {Tile<T, L, M, N>(p), {memory, {}}};
     tile.multiply();
 
     const bool is_whole = tile.holds(M - 1, N - 1) && p.results.allows_quads;
@@ -50,34 +45,12 @@ struct Tiled {
   }
 
   ROCK_DEVICE void multiply() {
-    const u32 start = group_y() * p.part_depth, left = lesser(p.part_depth, p.depth - start);
-    // The compiler then knows that a depth which suits quads has no odd end.
-    const int depth = Quads ? left / Depth * Depth : left;
-    const Input<T, Along::depth> filters = {(const T*)p.filter + (channel(0, 0) * p.depth + start),
-                                            p.depth, int(p.group_outputs.value - first_channel),
-                                            depth, false};
-    const Patches patches = {p, group_z(), first_pixel, start, depth};
+    const Patches patches = this->template patches<Quads ? Depth : 1>();
+    const Input<T, Along::depth> filters = this->filters(patches);
     if constexpr (nhwc)
       product.template multiply<FilterCopy, PatchCopy, FilterEnd, PatchEnd>(filters, patches);
     else
       product.template multiply<PatchCopy, FilterCopy, PatchEnd, FilterEnd>(patches, filters);
-  }
-
-  ROCK_DEVICE bool holds(u32 row, u32 column) const {
-    return first_channel + (nhwc ? row : column) < p.group_outputs.value &&
-           first_pixel + (nhwc ? column : row) < p.pixels;
-  }
-
-  ROCK_DEVICE u32 channel(u32 row, u32 column) const {
-    return group_z() * p.group_outputs.value + first_channel + (nhwc ? row : column);
-  }
-
-  // Where an element of the tile lies in the output.
-  ROCK_DEVICE u32 offset(u32 row, u32 column) const {
-    if (nhwc) return (first_pixel + column) * p.outputs.value + channel(row, column);
-    u32 sample = first_pixel + row;
-    const u32 pixel = p.plane.take(sample);
-    return (sample * p.outputs.value + channel(row, column)) * p.plane.value + pixel;
   }
 
   // How far a thread's sums lie from its first.
@@ -160,7 +133,7 @@ struct Tiled {
 #pragma unroll
         for (int i = 0; i < Length; ++i) sums.at[i] += part.at[i];
       }
-      p.results.finish<T>(sums, offset(row, column), channel(row, column), nhwc);
+      p.results.template finish<T>(sums, offset(row, column), channel(row, column), nhwc);
     }
   }
 };

@@ -4,7 +4,7 @@
 use rock_core::{Generation, Target};
 
 use super::DataType::{self, *};
-use super::table::{ANY, DEPTH, OUTER, packed, streaming, tiled};
+use super::table::{ANY, DEPTH, OUTER, packed, staged, streaming, tiled};
 use super::{Along, Method, Row, Table};
 
 /// The fastest way that a target has to multiply a type.
@@ -24,7 +24,7 @@ fn unit(target: &Target, input: DataType) -> Unit {
     use Generation::*;
     let has_dot = matches!(target.name(), "gfx906" | "gfx1011" | "gfx1012");
     match (target.generation(), input) {
-        (Cdna2 | Cdna3 | Cdna4, F32 | F64) | (Cdna1, F32) => Unit::Matrix(2.0),
+        (Cdna2 | Cdna3 | Cdna4, F32 | F64 | C32 | C64) | (Cdna1, F32 | C32) => Unit::Matrix(2.0),
         (Cdna1 | Cdna2 | Cdna3 | Cdna4, F16 | Bf16 | I8) => Unit::Matrix(8.0),
         (Rdna3 | Rdna3_5 | Rdna4, F16 | Bf16 | I8) => Unit::Matrix(4.0),
         (Rdna2, F16 | I8) => Unit::Dot,
@@ -48,6 +48,10 @@ pub(crate) fn table(target: Option<&Target>, input: DataType) -> Table {
 
     let mut rows = Vec::new();
     match unit {
+        Unit::Matrix(speed) if input.is_complex() => {
+            rows.push(estimator.wave_row(complex_tile(input), speed / 4.0));
+            rows.extend(tiles(input, target, 1).map(|s| estimator.row(s)));
+        }
         Unit::Matrix(speed) => {
             rows.extend(wave_tiles(input, lanes).map(|shape| estimator.wave_row(shape, speed)));
         }
@@ -149,6 +153,12 @@ fn wave_tiles(input: DataType, lanes: u32) -> impl Iterator<Item = Shape> {
     })
 }
 
+/// For CDNA. A step is 128 bytes deep, which is two instructions' worth.
+fn complex_tile(input: DataType) -> Shape {
+    let tile = [64, 64, 128 / input.size() as u32];
+    (Method::WaveTiled { tile, each: [32, 32], slices: 1, stages: 2, lanes: 64 }, ANY, 2)
+}
+
 fn direct(input: DataType) -> Vec<Shape> {
     let (ahead, resident) = match input.size() {
         1 | 2 => (2, 4),
@@ -157,6 +167,7 @@ fn direct(input: DataType) -> Vec<Shape> {
     };
     let mut shapes = vec![(packed(if input.size() > 4 { 1 } else { 2 }), ANY, resident)];
     if matches!(input, F32 | F16 | Bf16) {
+        shapes.push((staged(28, 8, 256), ANY, 2));
         shapes.push((streaming([8, 8], 4, 1, 128), DEPTH, 3));
         shapes.push((streaming([16, 8], 4, 1, 128), OUTER, 3));
     }
@@ -194,7 +205,18 @@ impl Estimator {
 
     fn table(&self, rows: Vec<Row>) -> Table {
         let Self { input, bandwidth, second_launch, .. } = *self;
-        Table { input, rows, bandwidth, second_launch, runs_need_alignment: false }
+        // The parts are mostly still in the cache when they are gathered.
+        let (gathering, ragged_finish, cache, runs_need_alignment) = (0.45, 1.0, None, false);
+        Table {
+            input,
+            rows,
+            bandwidth,
+            second_launch,
+            gathering,
+            ragged_finish,
+            cache,
+            runs_need_alignment,
+        }
     }
 
     /// Counts a thread's multiply-adds, and so many more for each operand that it reads and each
@@ -208,6 +230,7 @@ impl Estimator {
             Method::Streaming { tile, each, ahead, .. } => {
                 (each, tile[1], run * ahead, 6, 400., 1.7)
             }
+            Method::Staged { .. } => (4, 4, method.tile(self.input)[2], 1, 200., 8.0),
             _ => (4, 4, method.tile(self.input)[2], 6, 400., 3.0),
         };
         let per_product = match self.input {

@@ -10,7 +10,7 @@ pub(crate) use rock_core::DataType;
 pub(crate) use table::{Cost, Row, Table, tiled};
 
 /// The HIP templates, by the names that they are included under.
-pub(crate) const HEADERS: [(&str, &str); 11] = [
+pub(crate) const HEADERS: [(&str, &str); 21] = [
     ("target.h", include_str!("../../hip/target.h")),
     ("types.h", include_str!("../../hip/types.h")),
     ("numbers.h", include_str!("../../hip/numbers.h")),
@@ -18,10 +18,20 @@ pub(crate) const HEADERS: [(&str, &str); 11] = [
     ("problem.h", include_str!("../../hip/problem.h")),
     ("tiles.h", include_str!("../../hip/tiles.h")),
     ("tiled.h", include_str!("../../hip/tiled.h")),
+    ("mma.h", include_str!("../../hip/mma.h")),
     ("slabs.h", include_str!("../../hip/slabs.h")),
     ("wave_tiled.h", include_str!("../../hip/wave_tiled.h")),
     ("direct.h", include_str!("../../hip/direct.h")),
     ("gather.h", include_str!("../../hip/gather.h")),
+    ("staged.h", include_str!("../../hip/staged.h")),
+    ("realign.h", include_str!("../../hip/realign.h")),
+    ("intrinsics.h", include_str!("../../hip/intrinsics.h")),
+    ("activation.h", include_str!("../../hip/activation.h")),
+    ("fused.h", include_str!("../../hip/fused.h")),
+    ("instructions.h", include_str!("../../hip/hopper/instructions.h")),
+    ("products.h", include_str!("../../hip/hopper/products.h")),
+    ("results.h", include_str!("../../hip/hopper/results.h")),
+    ("hopper.h", include_str!("../../hip/hopper/hopper.h")),
 ];
 
 /// A type's letter in a kernel's symbol, and its name in types.h.
@@ -41,8 +51,10 @@ pub(crate) fn spelling(data: DataType) -> (char, &'static str) {
 
 /// A source file that defines `kernels`, given [`HEADERS`].
 pub(crate) fn translation_unit(kernels: impl IntoIterator<Item = Kernel>) -> String {
-    let includes = HEADERS.iter().map(|(name, _)| format!("#include \"{name}\"\n"));
-    includes.chain(kernels.into_iter().map(|kernel| kernel.definition())).collect()
+    let kernels = Vec::from_iter(kernels);
+    let headers: std::collections::BTreeSet<_> = kernels.iter().flat_map(Kernel::headers).collect();
+    let includes = headers.iter().map(|name| format!("#include \"{name}\"\n"));
+    includes.chain(kernels.iter().map(Kernel::definition)).collect()
 }
 
 /// What the compiler must be told. For gfx803 it would flush subnormal `f32` to zero.

@@ -5,12 +5,18 @@ use super::{Along, DataType, Kernel, Method};
 #[derive(Clone, Debug)]
 pub(crate) struct Table {
     pub(crate) input: DataType,
-    /// The first is the largest tile.
+    /// The first is the largest tile of the fastest template.
     pub(crate) rows: Vec<Row>,
     /// Bytes a nanosecond from memory, for each compute unit.
     pub(crate) bandwidth: f32,
     /// Nanoseconds that a second, dependent launch adds.
     pub(crate) second_launch: f32,
+    /// The time to write the parts of a split depth and to gather them, over that to read them from memory.
+    pub(crate) gathering: f32,
+    /// The factor on `finish` where C's columns are not aligned, or are written as rows.
+    pub(crate) ragged_finish: f32,
+    /// The bytes of inputs beyond which a slab comes from memory, and the nanoseconds that it then takes.
+    pub(crate) cache: Option<(f32, f32)>,
     /// `wide_access_needs_alignment` of target.h.
     pub(crate) runs_need_alignment: bool,
 }
@@ -28,7 +34,7 @@ pub(crate) struct Row {
     pub(crate) cost: Cost,
 }
 
-/// Nanoseconds of one compute unit. plan.rs says how they add up.
+/// Nanoseconds of one compute unit. estimate.rs says how they add up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Cost {
     /// The latency of starting a round of workgroups.
@@ -39,7 +45,8 @@ pub(crate) struct Cost {
     pub(crate) work: f32,
     /// What each workgroup takes to write its tile.
     pub(crate) finish: f32,
-    /// The factor on `work` when the inputs cannot be read by runs.
+    /// The factor on `work` when the inputs cannot be read by runs. estimate.rs has its meaning for
+    /// the templates that always or never can.
     pub(crate) by_elements: f32,
 }
 
@@ -67,6 +74,10 @@ pub(super) const fn packed(ahead: u32) -> Method {
     Method::Packed { ahead, threads: 128 }
 }
 
+pub(super) const fn staged(room: u32, ahead: u32, threads: u32) -> Method {
+    Method::Staged { room, ahead, threads }
+}
+
 pub(super) const fn streaming(tile: [u32; 2], each: u32, ahead: u32, threads: u32) -> Method {
     Method::Streaming { tile, each, ahead, threads }
 }
@@ -75,7 +86,8 @@ impl Table {
     /// Every kernel that a plan made from this table can launch.
     pub(crate) fn kernels(&self) -> impl Iterator<Item = Kernel> {
         let gathers = [2, u32::MAX].map(|parts| Kernel::gather(self.input, parts));
-        self.rows.iter().flat_map(|row| row.kernels(self.input)).chain(gathers)
+        let realign = self.runs_need_alignment.then(|| Kernel::realign(self.input));
+        self.rows.iter().flat_map(|row| row.kernels(self.input)).chain(gathers).chain(realign)
     }
 }
 
@@ -84,18 +96,21 @@ impl Row {
         Self { method, only, resident, sums_in_f16: false, cost: cost.into() }
     }
 
-    pub(crate) fn serves(&self, along: [Along; 2]) -> bool {
-        self.only.is_none_or(|only| only == along[0])
+    pub(crate) fn serves(&self, input: DataType, along: [Along; 2]) -> bool {
+        // Hopper's instructions cannot transpose bytes.
+        let is_fixed = input == DataType::I8 && matches!(self.method, Method::Hopper { .. });
+        self.only.is_none_or(|only| only == along[0]) && (!is_fixed || along == [Along::Depth; 2])
     }
 
     pub(crate) fn kernel(&self, input: DataType, along: [Along; 2]) -> Kernel {
-        Kernel { input, method: self.method, along: Some(along), resident: self.resident }
+        let Self { method, resident, .. } = *self;
+        Kernel { input, method, along: Some(along), resident, fused: None }
     }
 
     pub(crate) fn kernels(&self, input: DataType) -> impl Iterator<Item = Kernel> {
         use Along::{Depth, Outer};
         let layouts = [[Outer, Depth], [Outer, Outer], [Depth, Depth], [Depth, Outer]];
-        let served = layouts.into_iter().filter(|&along| self.serves(along));
+        let served = layouts.into_iter().filter(move |&along| self.serves(input, along));
         served.map(move |along| self.kernel(input, along))
     }
 }

@@ -72,7 +72,7 @@ impl Plan {
     pub(super) fn new(
         stream: &Stream,
         problem: &Problem,
-        Convolution { filter, window, groups }: Convolution,
+        Convolution { filter, window, groups, .. }: Convolution,
         of_filter: bool,
     ) -> Result<Self> {
         let (device, Problem { data, input, output, .. }) = (stream.device(), *problem);

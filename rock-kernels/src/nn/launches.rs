@@ -2,11 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::activation::Encoded;
 use super::kernel::{Kernel, THREADS};
 use super::pooling::Pooling;
 use super::sets::{OverSets, Phase, Walk};
 use super::{Operation, Over, Pool, Problem, Reduction};
+use crate::activation::Encoded;
 
 /// `Elementwise` of elementwise.h.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]

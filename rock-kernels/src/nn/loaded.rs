@@ -9,11 +9,7 @@ use crate::catalog;
 pub(super) type Header = (&'static str, &'static str);
 
 /// What every unit may include, besides the matrix product's headers.
-const COMMON: [Header; 3] = [
-    ("intrinsics.h", include_str!("../../hip/nn/intrinsics.h")),
-    ("activation.h", include_str!("../../hip/nn/activation.h")),
-    ("divisor.h", include_str!("../../hip/nn/divisor.h")),
-];
+const COMMON: [Header; 1] = [("divisor.h", include_str!("../../hip/nn/divisor.h"))];
 
 /// What is compiled at once: one or several kernels, with no device variables.
 #[derive(Clone, Debug)]

@@ -1,11 +1,10 @@
 //! The operations of neural networks.
 //!
 //! This module serves rock-miopen, which checks every shape and buffer, and is no public API.
-//! But rock-miopen exports `Activation`, `Layout`, `Over`, `Reduction` and `Shape` as its own.
+//! But rock-miopen exports `Layout`, `Over`, `Reduction` and `Shape` as its own.
 
 #![allow(missing_docs, reason = "fields and variants that their names explain")]
 
-mod activation;
 pub mod attention;
 mod convolution;
 mod divisor;
@@ -20,8 +19,8 @@ mod sets;
 #[cfg(test)]
 mod with_toolchain;
 
+pub use crate::Activation;
 pub use plan::Plan;
 pub use problem::{
-    Activation, Convolution, Layout, Operands, Operation, Over, Pool, Problem, Reduction, Shape,
-    Window,
+    Convolution, Layout, Operands, Operation, Over, Pool, Problem, Reduction, Shape, Window,
 };

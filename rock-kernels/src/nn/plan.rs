@@ -16,7 +16,7 @@ pub struct Plan(Way);
 #[derive(Debug)]
 enum Way {
     Launches { stream: Stream, function: Function, launches: Launches },
-    Convolution(Box<convolution::Plan>),
+    Convolution(convolution::Plan),
     Gradient(Box<gradient::Plan>),
 }
 
@@ -26,7 +26,7 @@ impl Plan {
         let gradient = |it, of_filter| gradient::Plan::new(stream, problem, it, of_filter);
         Ok(Self(match problem.operation {
             Operation::Convolution(it, activation) => {
-                Way::Convolution(convolution::Plan::new(stream, problem, it, activation)?.into())
+                Way::Convolution(convolution::Plan::new(stream, problem, it, activation)?)
             }
             Operation::InputGradient(it) => Way::Gradient(gradient(it, false)?.into()),
             Operation::FilterGradient(it) => Way::Gradient(gradient(it, true)?.into()),
@@ -47,10 +47,7 @@ impl Plan {
             return Ok(Vec::new());
         };
         let all = convolution::Plan::candidates(stream, problem, convolution, activation)?;
-        Ok(all
-            .into_iter()
-            .map(|(plan, time)| (Self(Way::Convolution(plan.into())), time))
-            .collect())
+        Ok(all.into_iter().map(|(plan, time)| (Self(Way::Convolution(plan)), time)).collect())
     }
 
     /// The size of [`Operands::workspace`].

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::{fmt, ptr};
 
-use crate::DataType;
+use crate::{Activation, DataType};
 
 /// The order of a tensor's axes in memory, slowest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,32 +67,6 @@ impl fmt::Display for Shape {
     }
 }
 
-/// A function of each element.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Activation {
-    /// `x`.
-    Identity,
-    /// `max(x, 0)`.
-    Relu,
-    /// `x` above zero, and otherwise `x` times this slope.
-    LeakyRelu(f32),
-    /// `x`, kept between zero and this ceiling.
-    ClippedRelu(f32),
-    /// `x` above zero, and otherwise `exp(x) - 1` times this scale.
-    Elu(f32),
-    /// `1 / (1 + exp(-x))`.
-    Sigmoid,
-    /// The hyperbolic tangent.
-    Tanh,
-    /// `x` times its sigmoid.
-    Silu,
-    /// `x` times the standard normal distribution function at `x`.
-    Gelu,
-    /// GPT-2's approximation of that, `x (1 + tanh(√(2/π) (x + 0.044715 x³))) / 2`.
-    GeluTanh,
-}
-
 /// The elements that a softmax, or a layer or RMS normalisation, reduces over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -152,6 +126,8 @@ pub struct Convolution {
     pub filter: Shape,
     pub window: Window,
     pub groups: usize,
+    /// Whether Winograd's method may compute it.
+    pub allows_winograd: bool,
 }
 
 /// An operation, and the [`Operands`] that it uses besides `input` and `output`.

@@ -8,7 +8,7 @@ use rock_hip::{Buffer, Stream};
 
 use crate::DataType::{self, *};
 use crate::types::{decode, encode};
-use crate::{Gemm, Matrices, Op, Scalar, Shape, Types, Value};
+use crate::{Activation, Gemm, Matrices, Op, Scalar, Shape, Types, Value};
 
 pub(super) const OPS: [[Op; 2]; 4] = [
     [Op::None, Op::None],
@@ -22,6 +22,8 @@ const GUARD: u8 = 0xc5;
 
 /// Each byte that must not be read. It makes a NaN in every floating-point type.
 const POISON: u8 = 0xff;
+
+const SLOPE: f32 = 0.25;
 
 /// Every combination that has `input`.
 pub(super) fn combinations(input: DataType) -> Vec<Types> {
@@ -53,6 +55,8 @@ pub(super) struct Case {
     alpha: Complex64,
     beta: Complex64,
     scalars_on_device: bool,
+    /// Whether it has a bias and a leaky ReLU of [`SLOPE`].
+    is_fused: bool,
 }
 
 /// How a case's matrices are laid out.
@@ -115,7 +119,18 @@ impl Case {
         };
         let alpha = [1.0.into(), (-1.0).into(), odd(0.375, -1.25)][rng.usize(..3)];
         let beta = [0.0.into(), 0.0.into(), 1.0.into(), odd(-2.5, 0.75)][rng.usize(..4)];
-        Self { types, ops, sizes, batch, placed, alpha, beta, scalars_on_device: rng.bool() }
+        let scalars_on_device = rng.bool();
+        Self { types, ops, sizes, batch, placed, alpha, beta, scalars_on_device, is_fused: false }
+    }
+
+    /// With no address or scalar in device memory.
+    pub(super) fn direct(mut self) -> Self {
+        self.placed.iter_mut().for_each(|placed| placed.offset = None);
+        Self { scalars_on_device: false, ..self }
+    }
+
+    pub(super) fn fused(self) -> Self {
+        Self { is_fused: true, ..self }
     }
 
     pub(super) fn scaled(self, alpha: f64, beta: f64) -> Self {
@@ -168,7 +183,7 @@ impl Case {
         multiply: impl FnOnce(&Gemm) -> bool,
     ) {
         let last = self.placed.len() - 1;
-        let (bytes, host): (Vec<_>, Vec<_>) = (0..=last).map(|i| self.contents(rng, i)).unzip();
+        let (bytes, mut host): (Vec<_>, Vec<_>) = (0..=last).map(|i| self.contents(rng, i)).unzip();
         let buffers: Vec<_> = bytes.iter().map(|b| Buffer::upload(stream, b).unwrap()).collect();
         let mut arrays = Vec::new();
         let mut find = |index: usize| {
@@ -208,6 +223,17 @@ impl Case {
         if let Some(d) = self.placed.get(3) {
             gemm = gemm.output(find(3), d.ld, d.stride as i64);
         }
+        let output = self.types.output();
+        let mut bias = vec![0; m * output.size()];
+        if self.is_fused {
+            bias.chunks_mut(output.size())
+                .for_each(|at| encode(output, (rng.f64() - 0.5).into(), at));
+        }
+        let on_device = self.is_fused.then(|| Buffer::upload(stream, &bias).unwrap());
+        if let Some(bias) = &on_device {
+            gemm = gemm.fused(bias.as_ptr().cast(), Activation::LeakyRelu(SLOPE));
+        }
+        host.push(bias.chunks(output.size()).map(|at| decode(output, at)).collect());
         let sums = if multiply(&gemm) { F16 } else { self.types.input().sum() };
 
         self.compare(what, &host, sums, buffers[last].download().unwrap());
@@ -216,6 +242,7 @@ impl Case {
         }
     }
 
+    /// `host` has each matrix, and then the bias.
     fn compare(&self, what: &str, host: &[Vec<Complex64>], sums: DataType, mut result: Vec<u8>) {
         let depth = if self.is_read(0) { self.sizes[2] } else { 0 };
         // Each row of op(A), or column of op(B), as its real parts, imaginary parts and sizes.
@@ -245,8 +272,12 @@ impl Case {
             }
             let alpha = if depth == 0 { Complex64::ZERO } else { self.alpha };
             let old = self.beta * host[2][self.placed[2].at(matrix, i, j)];
-            let exact = alpha * Complex64::new(re, im) + old;
-            let magnitude = alpha.l1_norm() * size + old.l1_norm();
+            let bias = host[host.len() - 1][i];
+            let mut exact = alpha * Complex64::new(re, im) + old + bias;
+            if self.is_fused && exact.re < 0.0 {
+                exact *= f64::from(SLOPE);
+            }
+            let magnitude = alpha.l1_norm() * size + old.l1_norm() + bias.l1_norm();
             // Rounding errors add up like a random walk. One term too many or too few is far more.
             let mut tolerance = magnitude * epsilon(sums) * (2.0 + (depth as f64).sqrt() / 2.0);
             if output.size() == 2 {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use fastrand::Rng;
-use rock_hip::{Buffer, Module, Stream};
+use rock_hip::{Buffer, Device, Module, Stream};
 
 use super::case::{Case, Layout, OPS, combinations};
 use crate::catalog::{Along, Kernel, Method, Row};
@@ -28,15 +28,22 @@ pub(super) fn check_row(
     let (mut ran, mut workspace) = (Vec::new(), None);
     let (arch, name) = (stream.device().arch(), row.method.name());
     let what = format!("{name} on {arch}, mirrored: {mirrored}, in {parts} parts");
+    let keeps_inputs = rng.bool();
+    let case =
+        if matches!(row.method, Method::Hopper { .. }) { &case.clone().direct() } else { case };
     case.check(rng, stream, &what, |gemm| {
         let call = Call::new(gemm).unwrap().unwrap();
-        let plan = call.problem().plan(row, mirrored).expect(&what).split(parts);
-        let sums = gemm.shape.batch * (gemm.shape.m * gemm.shape.n).next_multiple_of(4);
-        let poison = vec![0xffu8; parts as usize * sums * plan.kernel.input.sum().size()];
+        let problem = call.problem();
+        // Where the case allows it, both ways are taken in turn.
+        let may_realign = loaded.table.runs_need_alignment && !mirrored;
+        let realigned = problem.realigned_plan(row).filter(|_| may_realign);
+        let plan = problem.plan(row, mirrored).filter(|_| realigned.is_none() || keeps_inputs);
+        let plan = plan.or(realigned).expect(&what).split(parts);
+        let poison = vec![0xffu8; problem.workspace_bytes(&plan) as usize];
         let workspace = workspace.insert(Buffer::upload(stream, &poison).unwrap()).as_mut_ptr();
         let prepared = loaded.load(plan).unwrap();
-        ran.extend([Some(plan.kernel), prepared.gather.map(|(kernel, _)| kernel)]);
-        // SAFETY: the case lies in its buffers, and the workspace has room for every part.
+        ran.extend([Some(plan.kernels().0), plan.kernels().1]);
+        // SAFETY: the case lies in its buffers, and the workspace has room for the plan.
         unsafe { call.launch(stream, &prepared, workspace as u64) }.unwrap();
         row.sums_in_f16
     });
@@ -50,7 +57,7 @@ fn trials(rng: &mut Rng, kernel: Kernel) -> Vec<([usize; 3], usize, Layout, u32)
     let (n, run) = (n.max(2), kernel.method.run(kernel.input) as usize);
     let mut upto = |most: usize| rng.usize(2..=most);
     let steps = match kernel.method {
-        Method::WaveTiled { stages, .. } => stages as usize + 1,
+        Method::WaveTiled { stages, .. } | Method::Hopper { stages, .. } => stages as usize + 1,
         _ => 3,
     };
     if let Method::Packed { .. } = kernel.method {
@@ -65,7 +72,18 @@ fn trials(rng: &mut Rng, kernel: Kernel) -> Vec<([usize; 3], usize, Layout, u32)
             (long[1], 2, Layout::Awkward, 1),
         ];
     }
-    vec![
+    if let Method::Staged { threads, .. } = kernel.method {
+        let side = 4 * threads.isqrt() as usize;
+        return vec![
+            ([8, 8, 8], 70, Layout::Dense, 1),
+            ([side, side - 1, 70], 2, Layout::Aligned, 1),
+            ([upto(side), upto(side), upto(90)], 5, Layout::Awkward, 1),
+            ([upto(20), upto(20), upto(30)], upto(50), Layout::Awkward, 1),
+            ([upto(4), upto(4), upto(20)], 300, Layout::Awkward, 1),
+            ([4 * threads as usize - 1, 3, upto(9)], 2, Layout::Awkward, 1),
+        ];
+    }
+    let mut trials = vec![
         // Whole tiles and whole steps; then edges between runs; then edges through them.
         ([m, n, steps * k], 1, Layout::Dense, 1),
         ([m + run, n + 2 * run, 2 * k + upto(k - 1)], 1, Layout::Aligned, 1),
@@ -73,13 +91,33 @@ fn trials(rng: &mut Rng, kernel: Kernel) -> Vec<([usize; 3], usize, Layout, u32)
         ([upto(m + 9), n + upto(7), (steps - 1) * k + upto(k)], 2, Layout::Awkward, 1),
         ([upto(m), upto(n), upto(k)], 3, Layout::Awkward, 1),
         ([2 + upto(20), 2 + upto(6), 3 * k + upto(k)], 2, Layout::Awkward, 3),
-    ]
+    ];
+    // Several tiles for each persistent workgroup, whole and in parts.
+    if let Method::Hopper { .. } = kernel.method {
+        trials.push(([upto(20), upto(20), k + upto(k)], 1200, Layout::Aligned, 1));
+        trials.push(([4 * upto(6), upto(20), 2 * k + upto(k)], 400, Layout::Aligned, 2));
+    }
+    trials
 }
 
 /// The transposes that reach a kernel of this layout.
-fn ops_for([a, b]: [Along; 2], mirrored: bool) -> [Op; 2] {
+pub(super) fn ops_for([a, b]: [Along; 2], mirrored: bool) -> [Op; 2] {
     let (a, b) = if mirrored { (b, a) } else { (a, b) };
     OPS[2 * usize::from(a == Along::Depth) + usize::from(b == Along::Outer)]
+}
+
+/// One compilation for them all costs far less than one for each.
+fn load_without_scratch(device: Device, loaded: &Loaded, kernels: &[Kernel]) {
+    let code = compile(device.arch(), kernels.iter().copied()).unwrap();
+    // SAFETY: the code is a compiler's whole output for our source.
+    let module = unsafe { Module::load(device, code.bytes()) }.unwrap();
+    let mut with_scratch = Vec::new();
+    for kernel in kernels {
+        let function = module.function(&kernel.name()).unwrap();
+        with_scratch.extend((function.resources().unwrap().scratch > 0).then(|| kernel.name()));
+        let _ = loaded.functions[kernel].set(Box::leak(Box::new(function)));
+    }
+    assert!(with_scratch.is_empty(), "on {}, these use scratch: {with_scratch:?}", device.arch());
 }
 
 /// Checks the rows of `loaded` that are `wanted`, and that none of their kernels uses scratch.
@@ -101,19 +139,10 @@ pub(super) fn sweep(stream: &Stream, loaded: &'static Loaded, wanted: impl Fn(&R
     let kernels: Vec<_> =
         chosen.iter().map(|&(_, kernel)| kernel).chain(gathers.to_vec()).collect();
 
-    // One compilation for them all costs far less than one for each.
-    let code = compile(device.arch(), kernels.iter().copied()).unwrap();
-    // SAFETY: the code is a compiler's whole output for our source.
-    let module = unsafe { Module::load(device, code.bytes()) }.unwrap();
-    let mut with_scratch = Vec::new();
-    for kernel in &kernels {
-        let function = module.function(&kernel.name()).unwrap();
-        with_scratch.extend((function.resources().unwrap().scratch > 0).then(|| kernel.name()));
-        let _ = loaded.functions[kernel].set(Box::leak(Box::new(function)));
-    }
     // A few of NVIDIA's tiles are fastest with a word or two spilt.
-    let is_fine = with_scratch.is_empty() || device.arch().sm().is_some();
-    assert!(is_fine, "on {}, these use scratch: {with_scratch:?}", device.arch());
+    if device.arch().sm().is_none() {
+        load_without_scratch(device, loaded, &kernels);
+    }
 
     let all_types = combinations(input);
     let mut ran = HashSet::new();
@@ -140,10 +169,12 @@ pub(super) fn sweep(stream: &Stream, loaded: &'static Loaded, wanted: impl Fn(&R
     let missed: Vec<_> = kernels.iter().filter(|kernel| !ran.contains(kernel)).collect();
     assert!(missed.is_empty(), "{missed:?}");
 
-    // With alpha or k equal to 0, no kernel reads its inputs.
-    for &(row, kernel) in &chosen {
+    // With alpha or k equal to 0, no kernel reads its inputs. Hopper's is never asked.
+    for &(row, kernel) in
+        chosen.iter().filter(|(row, _)| !matches!(row.method, Method::Hopper { .. }))
+    {
         let (ops, deep) = (ops_for(kernel.along.unwrap(), false), 2 * kernel.tile()[2] as usize);
-        let parts = if matches!(row.method, Method::Packed { .. }) { 1 } else { 2 };
+        let parts = if row.method.packs() { 1 } else { 2 };
         for (alpha, k, parts) in [(0.0, 9, 1), (0.0, deep, parts), (f64::INFINITY, 0, 1)] {
             for beta in [0.0, 1.0, -2.0] {
                 let case = Case::new(rng, all_types[0], ops, [13, 7, k], 2, Layout::Awkward);

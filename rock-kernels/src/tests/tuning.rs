@@ -16,14 +16,7 @@ fn table() -> Table {
 }
 
 fn problem(sizes: [u32; 3], alignment: u32) -> Problem {
-    Problem {
-        input: F32,
-        may_sum_in_f16: false,
-        sizes,
-        batch: 1,
-        along: [Along::Depth; 2],
-        alignment,
-    }
+    Problem { alignment: [alignment; 2], ..Problem::new(F32, sizes, 1, [Along::Depth; 2]) }
 }
 
 /// A table in which the largest tiles are slow.
@@ -64,7 +57,7 @@ fn a_stored_table_changes_the_choice_unless_its_rows_are_another_releases() {
     let choice = |text: &str| {
         let mut table = table();
         Tuning::parse(text).unwrap().apply(&mut table);
-        problem([4000; 3], 16).best_plan(&table, 20, 0).unwrap().kernel.method
+        problem([4000; 3], 16).best_plan(&table, 20, 0).unwrap().0.kernel.method
     };
     let largest = choice("rock-tune 1\nend");
     assert_eq!(largest.tile(F32)[..2], [128, 128]);

@@ -1,5 +1,6 @@
 //! The kernels, and every entry point, against double precision on a device.
 
+use std::collections::HashSet;
 use std::ptr::null;
 use std::thread;
 
@@ -8,11 +9,13 @@ use half::{bf16, f16};
 use rock_hip::{Buffer, Device, Stream};
 
 use super::case::{Case, Layout, OPS, combinations};
-use super::sweep::{check_row, is_exhaustive, sweep};
+use super::sweep::{check_row, is_exhaustive, ops_for, sweep};
 use crate::DataType::{self, *};
+use crate::catalog::Method;
 use crate::launch::Call;
 use crate::loaded::Loaded;
-use crate::{Engine, ErrorKind, Gemm, Matrices, Op, Scalar, Shape, Types};
+use crate::schedule::{Cut, Schedule};
+use crate::{Activation, Engine, ErrorKind, Gemm, Matrices, Op, Scalar, Shape, Types};
 
 fn stream() -> Stream {
     Device::best().unwrap().stream().unwrap()
@@ -102,7 +105,8 @@ fn tall_and_wide_products_keep_m_and_n_apart() {
 fn a_batch_may_pass_the_limit_of_a_grids_side() {
     let (stream, rng) = (stream(), &mut Rng::with_seed(5));
     let loaded = Loaded::of(stream.device(), F32);
-    let row = loaded.table.rows.iter().min_by_key(|row| row.method.threads()).unwrap();
+    let tiled = loaded.table.rows.iter().filter(|row| matches!(row.method, Method::Tiled { .. }));
+    let row = tiled.min_by_key(|row| row.method.threads()).unwrap();
     let case = in_f32(rng, OPS[2], [2, 2, 0], 65_539, Layout::Dense).scaled(1.0, -2.5);
     check_row(rng, (&stream, loaded), &case, row, false, 1);
     let case = in_f32(rng, OPS[2], [2, 3, 2], 70_001, Layout::Dense);
@@ -125,6 +129,88 @@ fn a_product_with_sides_too_long_for_a_kernel_is_cut_in_pieces() {
 
 #[test]
 #[ignore = "needs a GPU"]
+fn a_product_is_right_when_its_tail_has_another_plan() {
+    let (stream, rng) = (stream(), &mut Rng::with_seed(8));
+    let loaded = Loaded::of(stream.device(), F32);
+    let row =
+        loaded.table.rows.iter().rfind(|row| matches!(row.method, Method::Tiled { .. })).unwrap();
+    let mut workspace = Buffer::<u8>::zeroed(&stream, 1 << 20).unwrap();
+    for (axis, at) in [(0, 32), (1, 16), (3, 2)].repeat(3) {
+        let case = in_f32(rng, OPS[2], [37, 21, 150], 3, Layout::Awkward);
+        case.check(rng, &stream, "a head and a tail", |gemm| {
+            let (call, cut) = (Call::new(gemm).unwrap().unwrap(), Cut { axis, at });
+            let [head, tail] =
+                call.problem().halves(cut).map(|half| half.plan(row, false).unwrap());
+            let schedule =
+                Schedule { head, tail: Some((cut, tail.split(2))), bytes: 0, nanoseconds: 0.0 };
+            let schedule = schedule.try_map(|plan| loaded.load(plan)).unwrap();
+            // SAFETY: the case lies in its buffers, and the workspace has room for two parts.
+            unsafe { call.follow(&stream, &schedule, workspace.as_mut_ptr() as u64) }.unwrap();
+            false
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn each_template_adds_a_bias_and_applies_an_activation() {
+    let check = |input| {
+        let (stream, rng) = (stream(), &mut Rng::with_seed(9));
+        let loaded = Loaded::of(stream.device(), input);
+        let mut seen = HashSet::new();
+        for row in loaded.table.rows.iter().filter(|row| seen.insert(row.method.template().0)) {
+            let kernel = row.kernels(input).next().unwrap();
+            let ([m, n, k], ops) =
+                (kernel.tile().map(|size| size as usize), ops_for(kernel.along.unwrap(), false));
+            let parts = if row.method.packs() { 1 } else { 2 };
+            for types in combinations(input) {
+                for (sizes, layout, parts, beta) in [
+                    ([m + 8, n + 2, k], Layout::Aligned, 1, 0.0),
+                    ([13, 7, 9], Layout::Awkward, 1, -2.0),
+                    ([13, 7, 2 * k], Layout::Aligned, parts, 1.0),
+                ] {
+                    let case =
+                        Case::new(rng, types, ops, sizes, 2, layout).scaled(0.5, beta).fused();
+                    check_row(rng, (&stream, loaded), &case, row, false, parts);
+                }
+            }
+        }
+    };
+    let inputs = if is_exhaustive() { &[F16, Bf16, F32][..] } else { &[F16] };
+    thread::scope(|scope| inputs.iter().for_each(|&input| _ = scope.spawn(move || check(input))));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_epilogue_runs_once_whatever_the_pieces_and_the_scalars() {
+    let (stream, rng) = (stream(), &mut Rng::with_seed(10));
+    for (alpha, beta) in [(1.0, 0.0), (-1.0, 0.5), (0.0, 1.0), (0.0, 1.0), (0.0, 1.0)] {
+        let case = in_f32(rng, OPS[2], [12, 7, 13], 2, Layout::Awkward).scaled(alpha, beta).fused();
+        case.check(rng, &stream, "fused pieces", |gemm| {
+            // SAFETY: the case lies in its buffers.
+            unsafe { Call::new(gemm).unwrap().unwrap().queue_in_pieces(&stream, 5) }.unwrap();
+            false
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_linear_layer_refuses_a_short_or_foreign_bias() {
+    let (stream, other) = (stream(), stream());
+    let engine = Engine::new(&stream).unwrap();
+    let [a, mut c] = [(); 2].map(|()| Buffer::upload(&stream, &[1.0f32; 4]).unwrap());
+    let shape = Shape::new(Op::None, Op::None, 2, 2, 2);
+    for (on, len, kind) in [(&stream, 1, ErrorKind::Shape), (&other, 2, ErrorKind::WrongStream)] {
+        let bias = Buffer::<f32>::zeroed(on, len).unwrap();
+        let refusal =
+            engine.linear(&shape, &a, &a, Some(bias.as_slice()), Activation::Relu, &mut c);
+        assert_eq!(refusal.unwrap_err().kind(), kind);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
 fn streams_without_an_engine_do_not_share_a_workspace_that_is_in_use() {
     const DEPTH: usize = 20_000;
     let shape = Shape::new(Op::Transpose, Op::None, 20, 20, DEPTH);
@@ -139,7 +225,7 @@ fn streams_without_an_engine_do_not_share_a_workspace_that_is_in_use() {
         let gemm = Gemm::new(Types::of::<f32>(), shape, one, at_a, at_a, zero, at_c);
         let (device, problem) = (a.stream().device(), Call::new(&gemm).unwrap().unwrap().problem());
         let prepared = Loaded::of(device, F32).prepare(&problem, crate::workspace::bytes(device));
-        assert!(prepared.unwrap().plan.parts > 1);
+        assert!(prepared.unwrap().head.plan.parts > 1);
         // SAFETY: the buffers hold the matrices, and belong to the stream.
         unsafe { gemm.queue(a.stream()) }.unwrap();
     }
@@ -245,6 +331,28 @@ fn a_deep_product_repeats_bit_for_bit() {
     };
     let first = gram();
     assert!(first[0] > 0.0 && (0..4).all(|_| gram() == first));
+}
+
+/// Stores then crowd the reads of shared memory, and a ring's stages are refilled at their fastest.
+#[test]
+#[ignore = "needs a GPU"]
+fn a_shallow_product_of_many_tiles_for_each_unit_repeats_bit_for_bit() {
+    let (stream, rng) = (stream(), &mut Rng::with_seed(11));
+    let units = stream.device().compute_units() as usize;
+    // An emulated device has few units, and no such timing.
+    let (side, repeats) = if units > 8 { (32 * units, 40) } else { (96, 2) };
+    let values = Vec::from_iter((0..64 * side).map(|_| rng.f64() - 0.5));
+    let (a, engine) = (Buffer::upload(&stream, &values).unwrap(), Engine::new(&stream).unwrap());
+    let mut c = Buffer::<f64>::zeroed(&stream, side * side).unwrap();
+    let mut product = || {
+        engine
+            .gemm(&Shape::new(Op::None, Op::None, side, side, 64), 1.0, &a, &a, 0.0, &mut c)
+            .unwrap();
+        c.download().unwrap()
+    };
+    let first = product();
+    let different = (0..repeats).filter(|_| product() != first).count();
+    assert!(first[0] != 0.0 && different == 0, "{different} of {repeats} differ");
 }
 
 #[test]

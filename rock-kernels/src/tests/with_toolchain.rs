@@ -132,6 +132,8 @@ fn each_generation_multiplies_with_its_own_instructions() {
         ("gfx1036", F16, "v_dot2"),
         ("gfx908", Bf16, "v_mfma_f32_16x16x8bf16"),
         ("gfx90a", F64, "v_mfma_f64"),
+        ("gfx908", C32, "v_mfma_f32_16x16x4f32"),
+        ("gfx942", C64, "v_mfma_f64"),
         ("gfx1100", F16, "v_wmma_f32_16x16x16_f16"),
         ("gfx1201", I8, "v_wmma_i32_16x16x16_iu8"),
     ] {
@@ -147,7 +149,11 @@ fn each_generation_multiplies_with_its_own_instructions() {
 #[test]
 #[ignore = "needs the toolchain"]
 fn the_same_source_compiles_to_ptx() {
-    let first = |&input| nvidia::table(90, input).kernels().next().unwrap();
+    let is_shared = |kernel: &Kernel| !matches!(kernel.method, catalog::Method::Hopper { .. });
+    let first = |&input| {
+        let sm = if input == DataType::F32 { 89 } else { 90 };
+        nvidia::table(sm, input).kernels().find(is_shared).unwrap()
+    };
     let kernels: Vec<_> = [DataType::F32, DataType::F16, DataType::F64].iter().map(first).collect();
     // To clang, inline PTX is convergent, which keeps it from unrolling some loops in part.
     let options =

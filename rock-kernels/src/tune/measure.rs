@@ -197,6 +197,7 @@ fn probes(row: &Row, input: DataType, units: usize) -> Vec<Shape> {
     {
         for (steps, is_odd) in [(1, false), (4, false), (16, false), (16, true), (96, false)] {
             let op_a = match row.only {
+                _ if !row.serves(input, [Along::Outer, Along::Depth]) => Op::Transpose,
                 Some(Along::Outer) => Op::None,
                 None if (index + steps / 4) % 2 == 0 => Op::None,
                 _ => Op::Transpose,
@@ -204,6 +205,10 @@ fn probes(row: &Row, input: DataType, units: usize) -> Vec<Shape> {
             let ([m, n], batch) = match row.method {
                 // Products of this size have four threads each.
                 Method::Packed { threads, .. } => ([8, 8], groups * threads as usize / 4),
+                Method::Staged { threads, .. } => {
+                    let side: usize = [8, 20, 32][index % 3];
+                    ([side, side], groups * (threads as usize / (side / 4).pow(2)))
+                }
                 method if method.mirrors() => ([groups * height, width], 1),
                 _ => {
                     let tiles_m = (groups * width / height).isqrt().clamp(1, groups);

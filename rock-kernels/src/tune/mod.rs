@@ -15,6 +15,7 @@
 //!
 //! A process reads a device's table once, at its first product there.
 
+mod candidates;
 pub(crate) mod fit;
 pub(crate) mod measure;
 
@@ -24,6 +25,7 @@ use crate::DataType;
 use crate::tuning::stored;
 
 pub use crate::tuning::{StoreError, Tuning};
+pub use candidates::{Candidate, Planner};
 pub use measure::{Fit, time};
 
 /// Whether `rock tune` timed this crate's kernels as faster than the installed rocBLAS, on such a

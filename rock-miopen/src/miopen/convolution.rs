@@ -46,7 +46,9 @@ pub(super) fn methods(
     };
     let mut methods: Vec<Box<dyn Method>> = Vec::new();
     for solver in solvers {
-        if solver.fault(&case).is_some() {
+        let is_ruled_out =
+            pass == Pass::Forward && !convolution.allows_winograd && solver.is_winograd();
+        if is_ruled_out || solver.fault(&case).is_some() {
             continue;
         }
         let descriptors = describe()?;
@@ -83,7 +85,7 @@ impl Descriptors {
     fn new(
         pass: Pass,
         problem: &Problem,
-        nn::Convolution { filter, window, groups }: nn::Convolution,
+        nn::Convolution { filter, window, groups, .. }: nn::Convolution,
         installation: &Installation,
     ) -> Result<Self> {
         let [pad, stride, dilation] = [window.padding, window.stride, window.dilation].map(ints);

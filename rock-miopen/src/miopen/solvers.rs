@@ -161,6 +161,10 @@ impl Solver {
         (85..=87).contains(&self.id)
     }
 
+    pub(super) fn is_winograd(&self) -> bool {
+        self.family == Family::miopenConvolutionAlgoWinograd
+    }
+
     /// Such kernels use scalar and buffer loads, which drop the low bits of an address.
     pub(super) fn may_be_assembly(&self) -> bool {
         !self.is_naive() && self.family != Family::miopenConvolutionAlgoGEMM

@@ -7,9 +7,9 @@ use bytemuck::{Pod, Zeroable};
 use super::choice::Choice;
 use super::kernel::{Kernel, STRIP};
 use super::sizes::Sizes;
-use crate::nn::Layout;
-use crate::nn::activation::Encoded;
+use crate::activation::Encoded;
 use crate::nn::divisor::Divisor;
+use crate::nn::{Layout, Operands};
 
 /// `Problem`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -60,6 +60,19 @@ struct Axis {
     stride: u32,
     padding: u32,
     dilation: u32,
+}
+
+impl Results {
+    pub(super) fn finished(sizes: &Sizes, operands: &Operands, allows_quads: bool) -> Self {
+        Self {
+            bias: operands.bias as u64,
+            residual: operands.residual as u64,
+            output: operands.output as u64,
+            activation: sizes.activation.into(),
+            part_pitch: 0,
+            allows_quads: allows_quads.into(),
+        }
+    }
 }
 
 impl Arguments {

@@ -7,6 +7,7 @@ use super::kernel::{Kernel, STRIP};
 use super::sizes::Sizes;
 use super::table::serves;
 use crate::catalog::{Along, Row, Table};
+use crate::nn::Layout;
 use crate::plan::{LEAST_PART_DEPTH, MOST_LAYERS, Problem};
 
 const MOST_PARTS: u32 = 64;
@@ -67,15 +68,13 @@ impl Model<'_> {
             return None;
         }
         let sizes = self.sizes;
-        let product = Problem {
-            input: sizes.data,
-            may_sum_in_f16: false,
-            sizes: sizes.product(),
-            batch: sizes.groups,
-            // Described like this, the product's model charges nothing more for its way of reading.
-            along: [Along::Depth; 2],
-            alignment: 16,
-        };
+        // Its lanes would each read an element from a cache line of its own.
+        let is_scattered = !quads && sizes.layout == Layout::Nhwc && sizes.input[1] > 8;
+        if is_scattered && row.method.uses_matrix_instructions() {
+            return None;
+        }
+        // Described like this, the product's model charges nothing more for its way of reading.
+        let product = Problem::new(sizes.data, sizes.product(), sizes.groups, [Along::Depth; 2]);
         let mut row = *row;
         row.cost.work *= if quads { 1.0 } else { row.cost.by_elements };
         let plan =

@@ -10,7 +10,10 @@ use crate::nn::loaded::{Header, Unit};
 /// The outputs of one thread of [`Kernel::Direct`].
 pub(super) const STRIP: u32 = 4;
 
-const PROBLEM: Header = ("conv_problem.h", include_str!("../../../hip/nn/conv_problem.h"));
+pub(super) const PROBLEM: Header =
+    ("conv_problem.h", include_str!("../../../hip/nn/conv_problem.h"));
+const TILE: Header = ("conv_tile.h", include_str!("../../../hip/nn/conv_tile.h"));
+const WAVES: Header = ("conv_waves.h", include_str!("../../../hip/nn/conv_waves.h"));
 const PATCHES: Header = ("conv_patches.h", include_str!("../../../hip/nn/conv_patches.h"));
 const TILED: Header = ("conv_tiled.h", include_str!("../../../hip/nn/conv_tiled.h"));
 const DIRECT: Header = ("conv_direct.h", include_str!("../../../hip/nn/conv_direct.h"));
@@ -18,7 +21,7 @@ const GATHER: Header = ("conv_gather.h", include_str!("../../../hip/nn/conv_gath
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Kernel {
-    /// conv_tiled.h, with a [`Method::Tiled`].
+    /// conv_tiled.h with a [`Method::Tiled`], or conv_waves.h with a [`Method::WaveTiled`].
     Tiled { layout: Layout, quads: bool, method: Method, resident: u32 },
     /// conv_direct.h.
     Direct,
@@ -37,6 +40,11 @@ impl Kernel {
             Self::Tiled { method, .. } => method.threads(),
             Self::Direct | Self::Gather => 128,
         }
+    }
+
+    /// The bytes of shared memory that a launch must ask for.
+    pub(super) fn shared_memory(self, data: DataType) -> u32 {
+        if let Self::Tiled { method, .. } = self { method.shared_memory(data) } else { 0 }
     }
 
     /// Whether it reads the input and the filter by quads.
@@ -60,9 +68,13 @@ impl Kernel {
     /// What is compiled to get it. The two small kernels share a unit, which saves a compilation.
     pub(super) fn unit(self, data: DataType) -> Unit {
         match self {
-            Self::Tiled { .. } => {
-                Unit { headers: &[PROBLEM, PATCHES, TILED], definitions: self.definition(data) }
+            Self::Tiled { method: Method::WaveTiled { .. }, .. } => {
+                Unit { headers: &[PROBLEM, TILE, WAVES], definitions: self.definition(data) }
             }
+            Self::Tiled { .. } => Unit {
+                headers: &[PROBLEM, TILE, PATCHES, TILED],
+                definitions: self.definition(data),
+            },
             Self::Direct | Self::Gather => Unit {
                 headers: &[PROBLEM, DIRECT, GATHER],
                 definitions: Self::Direct.definition(data) + &Self::Gather.definition(data),
@@ -79,10 +91,13 @@ impl Kernel {
         let (element, threads) = (crate::catalog::spelling(data).1, self.threads());
         let (template, resident) = match self {
             Self::Tiled { layout, quads, method, resident } => {
-                let sizes: Vec<_> = method.template().1.iter().map(u32::to_string).collect();
+                let (template, sizes) = method.template();
+                let sizes: Vec<_> = sizes.iter().map(u32::to_string).collect();
                 let (layout, sizes) = (layout_name(layout), sizes.join(", "));
                 (
-                    format!("Tiled<{element}, rock::conv::Layout::{layout}, {quads}, {sizes}>"),
+                    format!(
+                        "{template}<{element}, rock::conv::Layout::{layout}, {quads}, {sizes}>"
+                    ),
                     resident,
                 )
             }
@@ -91,6 +106,7 @@ impl Kernel {
         };
         format!(
             "ROCK_KERNEL({threads}, {resident}) {}(const rock::conv::Problem problem) {{\n  \
+             rock::await_previous_kernel();\n  \
              rock::conv::{template}::run(problem);\n}}\n",
             self.name(data),
         )

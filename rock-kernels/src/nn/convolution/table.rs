@@ -1,6 +1,6 @@
 //! The tiles that each kind of device has for convolutions, and what each costs there.
 //!
-//! A tile's first side follows the output's fastest axis. Every type has the same tiles, since all
+//! A tile's first side follows the output's fastest axis. Every type has the plain tiles, since all
 //! are widened to `f32` on their way into shared memory. The last is a small one that suits any
 //! problem tolerably.
 
@@ -8,11 +8,17 @@ use rock_core::Target;
 use rock_hip::Arch;
 
 use crate::DataType;
+use crate::catalog::nvidia::waves;
 use crate::catalog::{Row, Table, amd, nvidia, tiled};
 
 pub(super) fn table_for(arch: &Arch, data: DataType) -> Table {
     match arch.sm() {
-        Some(sm) => Table { rows: nvidia_rows(), ..nvidia::table(sm, data) },
+        Some(sm) => {
+            let mut rows = nvidia_rows();
+            let has_matrix_instructions = sm == 90 && data == DataType::F32;
+            rows.retain(|row| has_matrix_instructions || !row.method.uses_matrix_instructions());
+            Table { rows, ..nvidia::table(sm, data) }
+        }
         None => amd_table(arch.target_id().map(|id| id.target()), data),
     }
 }
@@ -28,19 +34,23 @@ pub(super) fn serves(row: &Row, quads: bool) -> bool {
 /// Method, resident, then start, wait, work, finish and by_elements.
 ///
 /// The costs are a least-squares fit of the model to `cargo bench --bench conv -- --tune` on an
-/// H200, in both layouts at batches of 1 and 32.
+/// H200, in both layouts at batches of 1, 6 and 32.
 #[rustfmt::skip]
 fn nvidia_rows() -> Vec<Row> {
     let row = |method, resident, cost| Row::new(method, None, resident, cost);
     vec![
-        row(tiled([128, 128, 16], [8, 8], 1), 2, [3774., 211., 1211.,    0., NEVER]),
-        row(tiled([64, 128, 16], [8, 8], 2),  2, [3650.,  54.,  648.,  231., NEVER]),
-        row(tiled([128, 64, 8], [8, 8], 1),   3, [3719., 110.,  332.,    0., 1.19]),
-        row(tiled([64, 128, 8], [8, 8], 1),   3, [3908.,  99.,  327.,    0., 1.16]),
-        row(tiled([64, 64, 16], [8, 8], 2),   3, [3476.,  74.,  329.,    0., 1.30]),
-        row(tiled([64, 32, 32], [8, 8], 4),   3, [2453., 112.,  323.,   53., 1.76]),
-        row(tiled([32, 16, 64], [4, 4], 4),   4, [1532., 118.,  234.,    0., 1.73]),
-        row(tiled([64, 32, 16], [4, 4], 1),   4, [1560., 102.,  205.,  184., 1.36]),
+        row(waves([64, 64, 16], [32, 32], 1, 4),     3, [1479., 139., 238.,   0., 1.30]),
+        row(waves([64, 32, 32], [32, 16], 1, 3),     4, [1124., 175., 239.,  13., 1.64]),
+        row(waves([32, 64, 32], [16, 32], 1, 3),     4, [ 845., 279., 217., 103., 1.45]),
+        row(waves([32, 32, 32], [16, 16], 1, 3),     4, [ 603., 245.,  96.,  48., 2.30]),
+        row(waves([32, 32, 64], [32, 32], 4, 3),     2, [ 794., 307., 156.,  65., 2.37]),
+        row(tiled([64, 128, 16], [8, 8], 2),         2, [ 356.,  61., 654., 1348., NEVER]),
+        row(tiled([128, 64, 8], [8, 8], 1),          3, [1480.,  95., 330., 135., 1.17]),
+        row(tiled([64, 128, 8], [8, 8], 1),          3, [1372.,  93., 329., 280., 1.13]),
+        row(tiled([64, 64, 16], [8, 8], 2),          3, [ 773., 138., 310., 523., 1.24]),
+        row(tiled([64, 32, 32], [8, 8], 4),          3, [ 641., 149., 307., 427., 1.68]),
+        row(tiled([32, 16, 64], [4, 4], 4),          4, [ 586., 106., 238.,  34., 1.66]),
+        row(tiled([64, 32, 16], [4, 4], 1),          4, [ 249., 102., 213., 107., 1.23]),
     ]
 }
 

@@ -44,3 +44,15 @@ fn our_kernels_serve_by_default() {
     let backward = Plan::<f32, _>::new(&stream, convolution.input_gradient(), shape).unwrap();
     assert_eq!([forward.engine(), backward.engine()], [Engine::Kernels; 2]);
 }
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_wide_3_by_3_layer_takes_winograds_method_unless_that_is_ruled_out() {
+    let stream = rock_hip::Device::best().unwrap().stream().unwrap();
+    let [input, filter] =
+        [[32, 128, 28, 28], [128, 128, 3, 3]].map(|it| Shape::new(it, Layout::Nhwc));
+    let convolution = Convolution::new(filter).padding([1, 1]);
+    let takes_it =
+        |it| Plan::<f32, _>::new(&stream, it, input).unwrap().algorithm().contains("winograd");
+    assert_eq!([convolution, convolution.without_winograd()].map(takes_it), [true, false]);
+}

@@ -8,7 +8,7 @@ use half::{bf16, f16};
 use rock_hip::{Buffer, Stream};
 
 use crate::DataType;
-use crate::nn::convolution::Plan;
+use crate::nn::convolution::implicit::Plan;
 use crate::nn::convolution::sizes::Sizes;
 use crate::nn::{Activation, Convolution, Layout, Operands, Operation, Problem, Shape, Window};
 
@@ -54,7 +54,7 @@ impl Case {
     }
 
     /// The input, the filter and the output.
-    fn shapes(&self) -> [Shape; 3] {
+    pub(super) fn shapes(&self) -> [Shape; 3] {
         let Window { size, stride, padding, dilation } = self.window;
         let [height, width] = [0, 1].map(|i| {
             (self.picture[i] + 2 * padding[i] - dilation[i] * (size[i] - 1) - 1) / stride[i] + 1
@@ -70,27 +70,50 @@ impl Case {
 
     pub(super) fn sizes(&self) -> Sizes {
         let [input, filter, output] = self.shapes();
-        let convolution = Convolution { filter, window: self.window, groups: self.groups };
+        let convolution =
+            Convolution { filter, window: self.window, groups: self.groups, allows_winograd: true };
         let operation = Operation::Convolution(convolution, self.activation);
         let problem = Problem { data: self.data, input, output, operation };
         Sizes::new(&problem, convolution, self.activation)
     }
 
+    /// The input, the filter, the residual and the bias.
+    pub(super) fn draw(&self, mut value: impl FnMut() -> f32) -> [Vec<f32>; 4] {
+        let [input, filter, output] = self.shapes();
+        let lengths = [input.elements(), filter.elements(), output.elements(), output.dims()[1]];
+        lengths.map(|len| (0..len).map(|_| value()).collect())
+    }
+
     /// Runs `plan` on random operands, and compares every byte of the output's buffer.
     pub(super) fn check(&self, rng: &mut Rng, stream: &Stream, plan: &Plan) {
-        let [input, filter, output] = self.shapes();
-        let mut draw = |len| (0..len).map(|_| f32::from(rng.i8(-3..=3))).collect::<Vec<_>>();
-        let [input, filter, residual] = [input, filter, output].map(|shape| draw(shape.elements()));
-        let bias = draw(output.dims()[1]);
-        let expected =
-            self.bytes(self.skews[3], &self.reference(&input, &filter, &bias, &residual));
+        let tensors = self.draw(|| rng.i8(-3..=3).into());
+        let exact = Vec::from_iter(self.reference(&tensors).into_iter().map(|x| x as f32));
+        let expected = self.bytes(self.skews[3], &exact);
+        // SAFETY: the plan is this case's.
+        let found =
+            self.run(stream, &tensors, plan.workspace_bytes(), |it| unsafe { plan.queue(it) });
+        let wrong = found.iter().zip(&expected).position(|(found, expected)| found != expected);
+        assert_eq!(
+            wrong.map(|byte| byte / self.data.size()),
+            None,
+            "{} on {self:?}",
+            plan.algorithm()
+        );
+    }
 
+    /// The output's buffer after `queue`, whose operands each lie in a buffer of `stream`.
+    pub(super) fn run(
+        &self,
+        stream: &Stream,
+        tensors: &[Vec<f32>; 4],
+        workspace_bytes: usize,
+        queue: impl FnOnce(&Operands) -> rock_hip::Result<()>,
+    ) -> Vec<u8> {
         let upload = |bytes: Vec<u8>| Buffer::upload(stream, &bytes).unwrap();
         let skews = [self.skews[0], self.skews[1], self.skews[2], 0];
-        let tensors = [&input, &filter, &residual, &bias];
-        let buffers = [0, 1, 2, 3].map(|i| upload(self.bytes(skews[i], tensors[i])));
-        let mut result = upload(vec![0xff; expected.len()]);
-        let mut workspace = upload(vec![0xff; plan.workspace_bytes()]);
+        let buffers = [0, 1, 2, 3].map(|i| upload(self.bytes(skews[i], &tensors[i])));
+        let mut result = upload(vec![0xff; (self.skews[3] + tensors[2].len()) * self.data.size()]);
+        let mut workspace = upload(vec![0xff; workspace_bytes]);
         let at =
             |start: *const u8, skew| start.wrapping_add(skew * self.data.size()) as *mut c_void;
         let [input, filter, residual, bias] =
@@ -104,13 +127,8 @@ impl Case {
             workspace: workspace.as_mut_ptr().cast(),
             ..Operands::NONE
         };
-        // SAFETY: the plan is this case's, and each operand lies in a buffer of its stream.
-        unsafe { plan.queue(&operands) }.unwrap();
-
-        let what = format!("{} on {self:?}", plan.algorithm());
-        let found = result.download().expect(&what);
-        let wrong = found.iter().zip(&expected).position(|(found, expected)| found != expected);
-        assert_eq!(wrong.map(|byte| byte / self.data.size()), None, "{what}");
+        queue(&operands).unwrap();
+        result.download().unwrap_or_else(|error| panic!("{error}, on {self:?}"))
     }
 
     /// `values` in the case's type, after `skew` NaNs.
@@ -126,7 +144,9 @@ impl Case {
         bytes
     }
 
-    fn reference(&self, input: &[f32], filter: &[f32], bias: &[f32], residual: &[f32]) -> Vec<f32> {
+    pub(super) fn reference(&self, tensors: &[Vec<f32>; 4]) -> Vec<f64> {
+        let [input, filter, residual, bias] =
+            tensors.each_ref().map(|it| Vec::from_iter(it.iter().copied().map(f64::from)));
         let Window { size, stride, padding, dilation } = self.window;
         let shapes = self.shapes();
         let [of_input, of_filter, of_output] = shapes.map(Shape::strides);
@@ -137,7 +157,7 @@ impl Case {
         let output = |index: usize| {
             let [n, k, p, q] = [0, 1, 2, 3].map(|i| index / of_output[i] % shapes[2].dims()[i]);
             let first_channel = k / self.channels[1] * self.channels[0];
-            let mut sum = 0.0;
+            let mut sum = 0f64;
             for (r, s) in (0..size[0]).flat_map(|r| (0..size[1]).map(move |s| (r, s))) {
                 let (Some(y), Some(x)) = (inside(0, p, r), inside(1, q, s)) else { continue };
                 let pixel = n * of_input[0] + y * of_input[2] + x * of_input[3];
@@ -152,7 +172,7 @@ impl Case {
             match self.activation {
                 Activation::Identity => sum,
                 Activation::Relu => sum.max(0.0),
-                Activation::LeakyRelu(slope) => sum.max(sum * slope),
+                Activation::LeakyRelu(slope) => sum.max(sum * f64::from(slope)),
                 other => panic!("{other:?} is not exact"),
             }
         };

@@ -2,6 +2,7 @@
 
 mod case;
 mod planning;
+mod winograd;
 mod with_gpu;
 mod with_toolchain;
 
@@ -11,9 +12,10 @@ use crate::DataType;
 use crate::catalog::Table;
 use crate::nn::Layout;
 
-/// Every tiled kernel that a plan made from `table` can launch.
+/// Every kernel of conv_tiled.h that a plan made from `table` can launch.
 fn tiled_kernels(table: &Table) -> Vec<Kernel> {
-    let all = table.rows.iter().flat_map(|row| WAYS.map(|(layout, quads)| (row, layout, quads)));
+    let plain = table.rows.iter().filter(|row| !row.method.uses_matrix_instructions());
+    let all = plain.flat_map(|row| WAYS.map(|(layout, quads)| (row, layout, quads)));
     let served = all.filter(|&(row, _, quads)| serves(row, quads));
     served.map(|(row, layout, quads)| Kernel::tiled(row, layout, quads)).collect()
 }

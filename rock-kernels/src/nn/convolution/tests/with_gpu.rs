@@ -9,8 +9,8 @@ use super::case::{Case, square};
 use super::{TYPES, WAYS};
 use crate::DataType::{self, F32};
 use crate::catalog::{Row, Table};
-use crate::nn::convolution::Plan;
 use crate::nn::convolution::choice::{Choice, Model};
+use crate::nn::convolution::implicit::Plan;
 use crate::nn::convolution::table::{serves, table_for};
 use crate::nn::{Activation, Layout, Operands, Window};
 use crate::tests::is_exhaustive;
@@ -60,6 +60,10 @@ fn trials(row: &Row, data: DataType, layout: Layout, quads: bool) -> Vec<(Case, 
     // The panels of the first are whole, and the second has a stem's window.
     if !quads {
         trials.push((Case { channels: [depth, 3], skews: [1, 3, 0, 0], ..odd }, 1));
+        trials.push((fused(Case { channels: [3, 5], ..odd }, Activation::Relu), 1));
+        let strided = Case { channels: [2 * depth + 4, 7], window: square(1, 2, 0), ..odd };
+        trials.push((fused(strided, Activation::Relu), 1));
+        trials.push((Case { channels: [8, 7], groups: 1, ..odd }, 2));
         trials.push((case(1, 8, [9, 10], square(7, 2, 3)), 2));
     }
     trials
@@ -70,6 +74,10 @@ fn check_kernel(stream: &Stream, table: &Table, row: &Row, (layout, quads): (Lay
     for (case, parts) in trials(row, table.input, layout, quads) {
         let depth = row.method.tile(case.data)[2];
         assert!(!quads || case.sizes().suits_quads(depth), "{case:?}");
+        if (Model { sizes: &case.sizes(), table, units: 1 }).tiled(row, quads, parts).is_none() {
+            assert!(row.method.uses_matrix_instructions() && !quads && case.sizes().input[1] > 8);
+            continue;
+        }
         let plan = plan(stream, table, &case, |model| model.tiled(row, quads, parts).unwrap());
         assert_eq!(plan.workspace_bytes() > 0, case.sizes().depth() > depth && parts > 1);
         case.check(rng, stream, &plan);
@@ -110,10 +118,11 @@ fn so_are_nvidias_tiles_on_any_device() {
     let arch = Device::best().unwrap().arch();
     let table_of = |data| {
         let mut table = table_for(&"sm_90".parse().unwrap(), data);
+        table.rows.retain(|row| !row.method.uses_matrix_instructions());
         table.rows.iter_mut().for_each(|row| row.resident = 1);
         Table { rows: table.rows, ..table_for(arch, data) }
     };
-    // The first two read only by quads.
+    // The first reads only by quads.
     check_rows(table_of, |number, way| way == [0, 2, 1, 3][number % WAYS.len()]);
 }
 

@@ -1,4 +1,4 @@
-// What differs between GPUs and between compilers for neural networks, beyond target.h.
+// Elementary functions, exchanges between lanes and packing, as each GPU has them.
 #pragma once
 #include "numbers.h"
 

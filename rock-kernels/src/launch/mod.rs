@@ -1,14 +1,20 @@
-//! Turning a product and its plan into kernel launches.
+//! Checking a product, and queueing it by its schedule.
+
+mod hopper;
+mod kernels;
+mod realign;
 
 use bytemuck::Zeroable;
-use rock_hip::{Grid, Stream};
+use rock_hip::Stream;
 
+use crate::activation::Encoded;
 use crate::arguments::{Arguments, Operand};
 use crate::catalog::Along;
 use crate::loaded::{Loaded, Prepared};
-use crate::plan::{MOST_LAYERS, Plan, Problem};
+use crate::plan::Problem;
+use crate::schedule::{Cut, Schedule};
 use crate::workspace::{self, Workspace};
-use crate::{DataType, ErrorKind, Gemm, Matrices, Result, Scalar, Types, Value, cannot_multiply};
+use crate::{DataType, ErrorKind, Gemm, Result, Scalar, Types, Value, cannot_multiply};
 
 /// Kernels count in 32 bits, so a product with a longer side, or a larger batch, is cut in pieces.
 const MOST_SIDE: u64 = 1 << 30;
@@ -23,6 +29,8 @@ pub(crate) struct Call {
     /// m, n, k and the batch count.
     sizes: [u64; 4],
     along: [Along; 2],
+    /// That of [`Problem::fused`].
+    fused: Option<u8>,
     /// Those that neither the sizes nor a plan decide.
     arguments: Arguments,
 }
@@ -45,6 +53,11 @@ impl Call {
         };
         let k = if on_host("alpha", alpha)?.is_some_and(Value::is_zero) { 0 } else { shape.k };
         let keeps_c = on_host("beta", beta)?.is_some_and(Value::is_one);
+        let fused = gemm.fused.map(|(bias, activation)| (bias as u64, Encoded::from(activation)));
+        if fused.is_some() && types.input().sum() != DataType::F32 {
+            let reason = format!("a bias and an activation need f16, bf16 or f32, not {types}");
+            return Err(cannot_multiply(ErrorKind::Unsupported, reason));
+        }
 
         let (d, ldd, stride_d) = gemm.d.unwrap_or((gemm.c, in_c.ld, in_c.stride));
         if ldd < shape.m {
@@ -59,7 +72,9 @@ impl Call {
         let operand =
             |at, ld, stride| Operand::new(at, ld, if shape.batch > 1 { stride } else { 0 });
         let (c, d) = (operand(gemm.c, in_c.ld, in_c.stride), operand(d, ldd, stride_d));
-        if shape.is_empty() || (k == 0 && keeps_c && c == d) {
+        // Where this is set, kernels take an alpha of 0 and a beta of 1 for nothing to do.
+        let c_is_d = c == d && fused.is_none();
+        if shape.is_empty() || (k == 0 && keeps_c && c_is_d) {
             return Ok(None);
         }
 
@@ -86,27 +101,36 @@ impl Call {
             beta: beta.into(),
             narrow_output: (types.output() != types.input().sum()).into(),
             f16_scalars: (types.compute() == DataType::F16).into(),
-            c_is_d: (c == d).into(),
+            c_is_d: c_is_d.into(),
+            bias: fused.map_or(0, |(bias, _)| bias),
+            parameter: fused.map_or(0.0, |(_, activation)| activation.parameter),
             ..Arguments::zeroed()
         };
         let sizes = [shape.m, shape.n, k, shape.batch].map(|size| size as u64);
-        Ok(Some(Self { types, sizes, along, arguments }))
+        let fused = fused.map(|(_, activation)| activation.kind as u8);
+        Ok(Some(Self { types, sizes, along, fused, arguments }))
     }
 
     /// What the choice of kernel depends on. No size passes [`MOST_SIDE`].
     pub(crate) fn problem(&self) -> Problem {
         let ([m, n, k, batch], input) = (self.sizes.map(|size| size as u32), self.types.input());
+        let inputs = [self.arguments.a, self.arguments.b];
         Problem {
             input,
             may_sum_in_f16: self.types.compute() == DataType::F16,
             sizes: [m, n, k],
             batch,
             along: self.along,
-            alignment: self.arguments.a.alignment(input).min(self.arguments.b.alignment(input)),
+            alignment: inputs.map(|operand| operand.alignment(input)),
+            is_shared: inputs.map(|operand| operand.stride == 0),
+            has_aligned_output: self.arguments.d.has_aligned_columns(self.types.output(), m),
+            is_direct: !self.arguments.is_indirect()
+                && inputs.iter().all(|it| it.suits_maps(input)),
+            fused: self.fused,
         }
     }
 
-    /// Queues the product by the plan that the model expects to be fastest.
+    /// Queues the product by the schedule that the model expects to be fastest.
     ///
     /// # Safety
     ///
@@ -117,23 +141,42 @@ impl Call {
             return unsafe { self.queue_in_pieces(stream, MOST_SIDE) };
         }
         let (loaded, problem) = (Loaded::of(stream.device(), self.types.input()), self.problem());
-        // SAFETY: each plan below is this problem's, and fits the workspace that it is given. The
-        // caller vouches for the rest.
-        let launch =
-            |prepared: &Prepared, address| unsafe { self.launch(stream, prepared, address) };
+        // SAFETY: each schedule below is this problem's, and fits the workspace that it is given.
+        // The caller vouches for the rest.
+        let follow = |schedule: &_, address| unsafe { self.follow(stream, schedule, address) };
         if let Workspace::Own { address, bytes } = workspace {
-            return launch(&loaded.prepare(&problem, bytes)?, address);
+            return follow(&loaded.prepare(&problem, bytes)?, address);
         }
-        let prepared = loaded.prepare(&problem, workspace::bytes(stream.device()))?;
-        if prepared.plan.parts == 1 {
-            return launch(&prepared, 0);
+        let schedule = loaded.prepare(&problem, workspace::bytes(stream.device()))?;
+        if schedule.bytes == 0 {
+            return follow(&schedule, 0);
         }
-        let [m, n, _, batch] = self.sizes;
-        let sums = (m * n).next_multiple_of(4) * u64::from(prepared.plan.parts) * batch;
-        let (bytes, output) =
-            (sums as usize * problem.input.sum().size(), self.arguments.d.address);
-        workspace::with_shared(stream, bytes, output, |address| launch(&prepared, address))
-            .unwrap_or_else(|| launch(&loaded.prepare(&problem, 0)?, 0))
+        let (bytes, output) = (schedule.bytes as usize, self.arguments.d.address);
+        workspace::with_shared(stream, bytes, output, |address| follow(&schedule, address))
+            .unwrap_or_else(|| follow(&loaded.prepare(&problem, 0)?, 0))
+    }
+
+    /// # Safety
+    ///
+    /// That of [`Gemm::queue`]. The schedule was made for this call's problem, and `workspace` is
+    /// aligned to 16 bytes and has as many as that asks for.
+    pub(crate) unsafe fn follow(
+        &self,
+        stream: &Stream,
+        schedule: &Schedule<Prepared>,
+        workspace: u64,
+    ) -> Result<()> {
+        let Some((Cut { axis, at }, tail)) = &schedule.tail else {
+            // SAFETY: the caller's promises are the same.
+            return unsafe { self.launch(stream, &schedule.head, workspace) };
+        };
+        let (mut start, mut most) = ([0; 4], self.sizes);
+        (start[*axis], most[*axis]) = (u64::from(*at), u64::from(*at));
+        // SAFETY: each piece lies within the call's matrices, and its plan was made for it.
+        unsafe {
+            self.piece([0; 4], most).launch(stream, &schedule.head, workspace)?;
+            self.piece(start, self.sizes).launch(stream, tail, workspace)
+        }
     }
 
     /// Queues it as products in which no size passes `side`.
@@ -158,95 +201,54 @@ impl Call {
                 number /= count;
                 index * side
             });
-            let piece = self.piece(start, side);
+            let piece = self.piece(start, [side; 4]);
             Ok((piece, loaded.prepare(&piece.problem(), 0)?))
         };
         // Whatever can fail does so before the first launch.
         let pieces = (0..count).map(prepare).collect::<Result<Vec<_>>>()?;
-        // SAFETY: each piece lies within the call's matrices, and has a plan of one part.
-        pieces.iter().try_for_each(|(piece, prepared)| unsafe { piece.launch(stream, prepared, 0) })
+        // SAFETY: each piece lies within the call's matrices, and its schedule needs no workspace.
+        pieces.iter().try_for_each(|(piece, schedule)| unsafe { piece.follow(stream, schedule, 0) })
     }
 
-    /// Up to `side` of each size, from `start` on.
-    fn piece(&self, start: [u64; 4], side: u64) -> Self {
+    /// Up to `most` of each size, from `start` on.
+    fn piece(&self, start: [u64; 4], most: [u64; 4]) -> Self {
         let ([row, column, depth, index], types) = (start, self.types);
         let input = |operand: Operand, along, outer| {
             let within = if along == Along::Outer { [outer, depth] } else { [depth, outer] };
             operand.from(types.input(), index, within)
         };
         let mut piece = *self;
-        piece.sizes = std::array::from_fn(|axis| (self.sizes[axis] - start[axis]).min(side));
-        let Arguments { a, b, c, d, beta, c_is_d, .. } = &mut piece.arguments;
+        piece.sizes = std::array::from_fn(|axis| (self.sizes[axis] - start[axis]).min(most[axis]));
+        if depth + piece.sizes[2] < self.sizes[2] {
+            piece.fused = None;
+        }
+        let Arguments { a, b, c, d, beta, c_is_d, bias, .. } = &mut piece.arguments;
+        if *bias != 0 {
+            *bias += row * types.output().size() as u64;
+        }
         (*a, *b) = (input(*a, self.along[0], row), input(*b, self.along[1], column));
         [*c, *d] = [*c, *d].map(|output| output.from(types.output(), index, [row, column]));
         if depth > 0 {
-            (*c, *c_is_d, *beta) = (*d, 1, Scalar::Host(Value::real(types.compute(), 1.0)).into());
+            (*c, *c_is_d) = (*d, piece.fused.is_none().into());
+            *beta = Scalar::Host(Value::real(types.compute(), 1.0)).into();
         }
         piece
-    }
-
-    /// # Safety
-    ///
-    /// That of [`Gemm::queue`]. The plan was made for this call's problem. If it has several parts,
-    /// `workspace` is aligned for quads and has room for them.
-    pub(crate) unsafe fn launch(
-        &self,
-        stream: &Stream,
-        prepared: &Prepared,
-        workspace: u64,
-    ) -> Result<()> {
-        let Plan { kernel, tiles, parts, part_depth, layers, groups_per_layer, mirrored } =
-            prepared.plan;
-        let [m, n, k, batch] = self.sizes.map(|size| size as u32);
-        let whole = Arguments { sizes: [m, n, k], batch, parts, ..self.arguments };
-        let layers_z = layers.div_ceil(MOST_LAYERS);
-        let grid_y = layers.div_ceil(layers_z);
-        let mut product = Arguments { part_depth, tiles, grid_y, ..whole };
-        if mirrored {
-            (product.a, product.b, product.sizes) = (whole.b, whole.a, [n, m, k]);
-            product.mirrored = 1;
-        }
-        let grid = |y, z| {
-            Grid::new([groups_per_layer, y, z], kernel.method.threads())
-                .shared_memory(kernel.method.shared_memory(kernel.input))
-        };
-        let Some((gather, add)) = prepared.gather else {
-            // SAFETY: the kernel stays inside the matrices, and each element of D has one writer.
-            return unsafe {
-                prepared.multiply.launch(stream, grid(grid_y, layers_z), [&product.sealed()])
-            };
-        };
-
-        let quads = (m * n).div_ceil(4);
-        let stride_part = i64::from(4 * quads);
-        let at = Matrices::Strided(workspace as *const _);
-        let partial = Operand::new(at, m as usize, stride_part * i64::from(parts));
-        let sum = Arguments { a: partial, stride_part, ..whole };
-        (product.c, product.d, product.stride_part) = (partial, partial, stride_part);
-        (product.beta, product.narrow_output) = (Zeroable::zeroed(), 0);
-
-        let groups = quads.div_ceil(gather.tile()[0] / 4);
-        let second = Grid::new([groups, 1, batch], gather.method.threads());
-        // SAFETY: the first kernel reads the inputs and writes only the workspace. The second
-        // follows it on the stream, and each element of D has one writer.
-        unsafe {
-            prepared.multiply.launch(stream, grid(parts, batch), [&product.sealed()])?;
-            add.launch(stream, second, [&sum.sealed()])
-        }
     }
 }
 
 impl Gemm {
-    /// Queues the product on `stream`, without waiting. After an error, nothing has been queued.
+    /// Queues the product on `stream`, without waiting. After an error, nothing has been queued,
+    /// unless the runtime itself failed between two launches.
     ///
-    /// Where C is small and k is large, k is split among workgroups. That takes a workspace, which
-    /// is allocated when none is idle. An [`Engine`](crate::Engine) has its own.
+    /// Where C is small and k is large, k is split among workgroups, and on NVIDIA's GPUs inputs that
+    /// are not aligned may be copied. Both take a workspace, which is allocated when none is idle.
+    /// An [`Engine`](crate::Engine) has its own.
     ///
     /// # Safety
     ///
     /// Until the stream has run the product:
     ///
-    /// - the matrices, arrays and scalars that are read or written are memory that the stream's
+    /// - the matrices, arrays, scalars and bias that are read or written are memory that the stream's
     ///   device can reach, each aligned for its type;
     /// - nothing else writes to any of them, or reads D;
     /// - each matrix of D is its own C, element for element, or else overlaps nothing that the call

@@ -1,0 +1,193 @@
+// The transforms of Winograd's F(4x4, 3x3), for 3 by 3 filters of stride 1. Between them come 36
+// matrix products over the channels, which have a quarter of the convolution's multiplications.
+//
+// The points are 0, ±3/4, ±3/2 and infinity. They round half as much as the usual 0, ±1, ±2, and
+// the matrices that meet the pictures are exact in `float`.
+#pragma once
+#include "conv_problem.h"
+
+namespace rock::conv::winograd {
+
+// 36 matrices of `float`, one for each point.
+struct Points {
+  float* first;
+  u32 ld, stride;
+
+  ROCK_DEVICE float* at(u32 row, u32 column) const { return first + (row + column * ld); }
+};
+
+// Mirrored field for field by `Transformed` in convolution/winograd.rs.
+struct Transformed {
+  // The filters' rows are the input's channels. Those of the others are the channels in NHWC, and
+  // the tiles in NCHW.
+  Points filters, inputs, sums;
+  // Tiles of 4 by 4 outputs: across a picture, in one, and in this pass.
+  Divisor across, each_picture, tiles;
+  u32 first_tile;
+};
+
+ROCK_DEVICE constexpr float of_filter(int point, int tap) {
+  constexpr float g[6][3] = {{64 / 81.f, 0, 0},
+                             {-128 / 243.f, -32 / 81.f, -8 / 27.f},
+                             {-128 / 243.f, 32 / 81.f, -8 / 27.f},
+                             {32 / 243.f, 16 / 81.f, 8 / 27.f},
+                             {32 / 243.f, -16 / 81.f, 8 / 27.f},
+                             {0, 0, 1}};
+  return g[point][tap];
+}
+
+ROCK_DEVICE constexpr float of_input(int point, int pixel) {
+  constexpr float b[6][6] = {{81 / 64.f, 0, -45 / 16.f, 0, 1, 0},
+                             {0, -27 / 16.f, -9 / 4.f, 3 / 4.f, 1, 0},
+                             {0, 27 / 16.f, -9 / 4.f, -3 / 4.f, 1, 0},
+                             {0, -27 / 32.f, -9 / 16.f, 3 / 2.f, 1, 0},
+                             {0, 27 / 32.f, -9 / 16.f, -3 / 2.f, 1, 0},
+                             {0, 81 / 64.f, 0, -45 / 16.f, 0, 1}};
+  return b[point][pixel];
+}
+
+ROCK_DEVICE constexpr float of_output(int pixel, int point) {
+  constexpr float a[4][6] = {{1, 1, 1, 1, 1, 0},
+                             {0, 3 / 4.f, -3 / 4.f, 3 / 2.f, -3 / 2.f, 0},
+                             {0, 9 / 16.f, 9 / 16.f, 9 / 4.f, 9 / 4.f, 0},
+                             {0, 27 / 64.f, -27 / 64.f, 27 / 8.f, -27 / 8.f, 1}};
+  return a[pixel][point];
+}
+
+// `to` becomes the transpose of the matrix times `from`. Twice over, that transforms both axes.
+template <float Matrix(int, int), int To, int From, int Other>
+ROCK_DEVICE void transform_axis(float (&to)[Other][To], const float (&from)[From][Other]) {
+#pragma unroll
+  for (int j = 0; j < Other; ++j)
+#pragma unroll
+    for (int i = 0; i < To; ++i) {
+      to[j][i] = -0.f;
+#pragma unroll
+      for (int k = 0; k < From; ++k)
+        if (Matrix(i, k) != 0) to[j][i] += Matrix(i, k) * from[k][j];
+    }
+}
+
+template <float Matrix(int, int), int To, int From>
+ROCK_DEVICE void transform(float (&to)[To][To], const float (&from)[From][From]) {
+  float half[From][To];
+  transform_axis<Matrix>(half, from);
+  transform_axis<Matrix>(to, half);
+}
+
+template <float Matrix(int, int), int From>
+ROCK_DEVICE void scatter(const float (&from)[From][From], float* to, u32 stride) {
+  float points[6][6];
+  transform<Matrix>(points, from);
+#pragma unroll
+  for (int i = 0; i < 36; ++i, to += stride) *to = points[i / 6][i % 6];
+}
+
+// A thread takes one channel of one filter, or of one tile.
+template <class T, int Threads>
+struct Transforms {
+  struct Item {
+    // Its place in a point's matrix.
+    u32 row, column;
+    u32 channel, sample, top, left;
+    bool exists;
+
+    ROCK_DEVICE Item(const Problem& p, const Transformed& t, const Divisor& channels, u32 group) {
+      column = group * Threads + thread_id();
+      exists = column < channels.value * t.tiles.value;
+      row = p.is_nhwc ? channels.take(column) : t.tiles.take(column);
+      channel = p.is_nhwc ? row : column, sample = t.first_tile + (p.is_nhwc ? column : row);
+      top = t.each_picture.take(sample);
+      left = 4 * t.across.take(top), top *= 4;
+    }
+  };
+
+  // The first workgroups take the inputs. Any more take the filters.
+  ROCK_DEVICE static void before(const Problem& p, const Transformed& t) {
+    const u32 for_inputs = (p.channels.value * t.tiles.value + Threads - 1) / Threads;
+    if (group_x() < for_inputs) inputs(p, t);
+    else filters(p, t, (group_x() - for_inputs) * Threads + thread_id());
+  }
+
+  ROCK_DEVICE static void filters(const Problem& p, const Transformed& t, u32 output) {
+    const u32 channel = p.channels.take(output);
+    if (output >= p.outputs.value) return;
+    const T* from = (const T*)p.filter + (output * p.depth + channel * (p.is_nhwc ? 1 : 9));
+    float taps[3][3];
+#pragma unroll
+    for (int i = 0; i < 9; ++i) taps[i / 3][i % 3] = widen(from[i * (p.is_nhwc ? p.channels.value : 1)]);
+    scatter<of_filter>(taps, t.filters.at(channel, output), t.filters.stride);
+  }
+
+  ROCK_DEVICE static void inputs(const Problem& p, const Transformed& t) {
+    const Item item(p, t, p.channels, group_x());
+    if (!item.exists) return;
+    const Point first = p.window(item.sample, 0, item.top, item.left) + p.point(item.channel, 0, 0);
+    Run<T, 1> held[36] = {};
+#pragma unroll
+    for (int i = 0; i < 36; ++i) {
+      const Point at = first + p.point(0, i / 6, i % 6);
+      if (p.is_inside(at)) held[i] = load<1>((const T*)p.input + at.offset);
+    }
+    float pixels[6][6];
+#pragma unroll
+    for (int i = 0; i < 36; ++i) pixels[i / 6][i % 6] = widen(held[i].at[0]);
+    scatter<of_input>(pixels, t.inputs.at(item.row, item.column), t.inputs.stride);
+  }
+
+  ROCK_DEVICE static void after(const Problem& p, const Transformed& t) {
+    const Item item(p, t, p.outputs, group_x());
+    if (!item.exists) return;
+    const float* from = t.sums.at(item.row, item.column);
+    float points[6][6], sums[4][4];
+#pragma unroll
+    for (int i = 0; i < 36; ++i, from += t.sums.stride) points[i / 6][i % 6] = *from;
+    transform<of_output>(sums, points);
+
+    float zero = 0;
+#pragma unroll
+    for (int i = 0; i < 16; ++i) zero += 0 * sums[i / 4][i % 4];
+    if (zero != 0) finish_directly(p, item);
+    else if (!p.is_nhwc && p.results.allows_quads && p.output_width.value % 4 == 0) finish<4>(p, item, sums);
+    else finish<1>(p, item, sums);
+  }
+
+  template <int Length>
+  ROCK_DEVICE static Unfinished<Length> place(const Problem& p, const Item& item, u32 down, u32 right) {
+    const u32 y = item.top + down, x = item.left + right, pixel = y * p.output_width.value + x;
+    const u32 within = p.is_nhwc ? pixel * p.outputs.value + item.channel : item.channel * p.plane.value + pixel;
+    return {{}, item.sample * p.outputs.value * p.plane.value + within, item.channel,
+            y < p.output_height && x < p.output_width.value};
+  }
+
+  template <int Length>
+  ROCK_DEVICE static void finish(const Problem& p, const Item& item, const float (&sums)[4][4]) {
+    Unfinished<Length> runs[16 / Length];
+#pragma unroll
+    for (int i = 0; i < 16; ++i) {
+      if (i % Length == 0) runs[i / Length] = place<Length>(p, item, i / 4, i % 4);
+      runs[i / Length].sums.at[i % Length] = sums[i / 4][i % 4];
+    }
+    p.results.finish<T>(runs, 0);
+  }
+
+  // The transforms spread an infinity or a NaN over the whole tile, and may overflow where the
+  // convolution does not. Such a tile is computed again, product by product.
+  ROCK_DEVICE static void finish_directly(const Problem& p, const Item& item) {
+#pragma unroll 1
+    for (u32 i = 0; i < 16; ++i) {
+      Unfinished<1> own[] = {place<1>(p, item, i / 4, i % 4)};
+      if (!own[0].is_wanted) continue;
+      const Point window = p.window(item.sample, 0, item.top + i / 4, item.left + i % 4);
+#pragma unroll 1
+      for (u32 index = 0; index < p.depth; ++index) {
+        const Point at = window + p.reach(p.is_nhwc ? p.tap<Layout::nhwc>(index) : p.tap<Layout::nchw>(index));
+        const float x = p.is_inside(at) ? widen(((const T*)p.input)[at.offset]) : 0;
+        own[0].sums.at[0] += x * widen(((const T*)p.filter)[item.channel * p.depth + index]);
+      }
+      p.results.finish<T>(own, 0);
+    }
+  }
+};
+
+}  // namespace rock::conv::winograd

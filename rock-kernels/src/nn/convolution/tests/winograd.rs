@@ -1,0 +1,162 @@
+//! Winograd's method against double precision: its stated bound, and what it must not spread.
+
+use fastrand::Rng;
+use rock_hip::{Device, Stream};
+
+use super::TYPES;
+use super::case::{Case, square};
+use crate::DataType::{self, F32};
+use crate::loaded::{Loaded, table_for};
+use crate::nn::convolution::choice::Model;
+use crate::nn::convolution::table;
+use crate::nn::convolution::winograd::{Passes, Plan};
+use crate::nn::{Activation, Layout, Window};
+use crate::types::decode;
+
+/// The case's output, in passes of at most `room` bytes.
+fn convolve(stream: &Stream, case: &Case, tensors: &[Vec<f32>; 4], room: u64) -> Vec<f64> {
+    let (device, sizes) = (stream.device(), &case.sizes());
+    let passes = Passes::new(sizes, &Loaded::of(device, F32).table, 1, room).unwrap();
+    let model = Model { sizes, table: &table::table_for(device.arch(), case.data), units: 1 };
+    let plan = Plan::load(stream, &model, passes).unwrap();
+    // SAFETY: the plan is this case's.
+    let bytes = case.run(stream, tensors, plan.workspace_bytes(), |it| unsafe { plan.queue(it) });
+    let (before, output) = bytes.split_at(case.skews[3] * case.data.size());
+    assert!(before.iter().all(|&byte| byte == 0xff), "{case:?}");
+    output.chunks(case.data.size()).map(|it| decode(case.data, it).re).collect()
+}
+
+/// For each output, the bound of docs/miopen.md.
+fn bounds(case: &Case, [input, filter, ..]: &[Vec<f32>; 4]) -> Vec<f64> {
+    let [of_input, of_filter, of_output] = case.shapes();
+    let at = |shape: crate::nn::Shape, place: [usize; 4]| -> usize {
+        shape.strides().into_iter().zip(place).map(|(stride, index)| stride * index).sum()
+    };
+    let bound = |index: usize| {
+        let [n, k, p, q] =
+            [0, 1, 2, 3].map(|i| index / of_output.strides()[i] % of_output.dims()[i]);
+        let inside = |axis: usize, place: usize| {
+            let start = place / 4 * 4;
+            let unpadded =
+                (start..start + 6).filter_map(move |i| i.checked_sub(case.window.padding[axis]));
+            unpadded.filter(move |&i| i < case.picture[axis])
+        };
+        let of_channel = |c| {
+            let pixels = inside(0, p).flat_map(|y| inside(1, q).map(move |x| [n, c, y, x]));
+            let greatest = pixels.map(|place| input[at(of_input, place)].abs()).fold(0.0, f32::max);
+            let weights: f32 =
+                (0..9).map(|i| filter[at(of_filter, [k, c, i / 3, i % 3])].abs()).sum();
+            f64::from(greatest * weights)
+        };
+        let channels = case.channels[0];
+        205.0 * (channels + 32) as f64 * 2f64.powi(-24) * (0..channels).map(of_channel).sum::<f64>()
+    };
+    (0..of_output.elements()).map(bound).collect()
+}
+
+/// Multiples of 1/64, which every type holds.
+fn draw(rng: &mut Rng, case: &Case) -> [Vec<f32>; 4] {
+    case.draw(|| f32::from(rng.i8(-64..=64)) / 64.0)
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn every_output_is_within_the_bound_in_one_pass_or_several() {
+    let (stream, rng) = (Device::best().unwrap().stream().unwrap(), &mut Rng::with_seed(1));
+    for (turn, layout) in (0..12).zip([Layout::Nhwc, Layout::Nchw].into_iter().cycle()) {
+        let padding = [rng.usize(..3), rng.usize(..3)];
+        let picture =
+            [rng.usize(3..14), if turn < 4 { 14 - 2 * padding[1] } else { rng.usize(3..14) }];
+        let case = Case {
+            data: if turn < 8 { F32 } else { TYPES[turn / 2 % 2 + 1] },
+            layout,
+            batch: rng.usize(1..4),
+            activation: Activation::LeakyRelu(0.5),
+            has_bias: turn % 3 > 0,
+            has_residual: turn % 5 < 3,
+            skews: [turn / 2 % 2; 4],
+            ..Case::new(
+                [rng.usize(1..20), rng.usize(1..20)],
+                picture,
+                Window { padding, ..square(3, 1, 0) },
+            )
+        };
+        let tensors = draw(rng, &case);
+        let found = convolve(&stream, &case, &tensors, if turn % 4 < 2 { 30_000 } else { 1 << 24 });
+        let rounding = match case.data {
+            DataType::F16 => 2f64.powi(-11),
+            DataType::Bf16 => 2f64.powi(-8),
+            _ => 2f64.powi(-23),
+        };
+        let all = found.iter().zip(case.reference(&tensors)).zip(bounds(&case, &tensors));
+        for (index, ((found, exact), bound)) in all.enumerate() {
+            let most = bound + rounding * (exact.abs() + bound);
+            assert!((found - exact).abs() <= most, "{index} is {found}, not {exact}, in {case:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_typical_error_is_a_millionth_of_the_outputs() {
+    let (stream, rng) = (Device::best().unwrap().stream().unwrap(), &mut Rng::with_seed(2));
+    let case = Case::new([64, 8], [8, 8], square(3, 1, 1));
+    let tensors = case.draw(|| 2.0 * rng.f32() - 1.0);
+    let (found, exact) = (convolve(&stream, &case, &tensors, 1 << 24), case.reference(&tensors));
+    let errors: f64 = found.iter().zip(&exact).map(|(found, exact)| (found - exact).powi(2)).sum();
+    let share = (errors / exact.iter().map(|x| x * x).sum::<f64>()).sqrt();
+    assert!(share < 1.5e-6, "{share:e}");
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn an_infinity_or_a_nan_reaches_only_the_windows_that_hold_it() {
+    let (stream, rng) = (Device::best().unwrap().stream().unwrap(), &mut Rng::with_seed(3));
+    for layout in [Layout::Nhwc, Layout::Nchw] {
+        for odd in [f32::INFINITY, f32::NAN] {
+            let case =
+                Case { layout, has_bias: true, ..Case::new([4, 4], [9, 8], square(3, 1, 1)) };
+            let mut tensors = draw(rng, &case);
+            let place = case.shapes()[0].strides()[2..].iter().sum::<usize>() * 3;
+            tensors[0][place] = odd;
+            let found = convolve(&stream, &case, &tensors, 1 << 24);
+            let mut unaffected = 0;
+            for (found, exact) in found.into_iter().zip(case.reference(&tensors)) {
+                let is_close =
+                    (found - exact).abs() <= 1e-4 * (1.0 + exact.abs()) && exact.is_finite();
+                assert!(
+                    is_close || found == exact || found.is_nan() && exact.is_nan(),
+                    "{found}, not {exact}"
+                );
+                unaffected += usize::from(exact.abs() < 100.0);
+            }
+            assert!(unaffected >= 4 * (9 * 8 - 9));
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_transform_that_overflows_does_not_show() {
+    let stream = Device::best().unwrap().stream().unwrap();
+    let case = Case::new([4, 4], [9, 8], square(3, 1, 1));
+    let mut tensors = case.draw(|| 2f32.powi(-10));
+    tensors[0].fill(2f32.powi(127));
+    assert_eq!(convolve(&stream, &case, &tensors, 1 << 24), case.reference(&tensors));
+}
+
+#[test]
+fn the_model_takes_it_for_wide_layers_and_not_for_thin_ones() {
+    for (arch, units) in [("sm_90", 132), ("gfx803", 36), ("gfx1036", 1), ("gfx1100", 48)] {
+        let arch = arch.parse().unwrap();
+        let gain = |channels, window| {
+            let sizes = &Case { batch: 32, ..Case::new(channels, [28; 2], window) }.sizes();
+            let passes = Passes::new(sizes, &table_for(&arch, F32), units, 32 << 20)?;
+            let model = Model { sizes, table: &table::table_for(&arch, F32), units };
+            Some(model.best().nanoseconds / passes.nanoseconds)
+        };
+        assert!(gain([256; 2], square(3, 1, 1)).unwrap() > 1.5, "{arch}");
+        assert!(gain([3, 64], square(3, 1, 1)).unwrap() < 1.0, "{arch}");
+        assert_eq!([gain([256; 2], square(3, 2, 1)), gain([256; 2], square(5, 1, 2))], [None; 2]);
+    }
+}
