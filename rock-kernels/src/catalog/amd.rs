@@ -153,10 +153,11 @@ fn wave_tiles(input: DataType, lanes: u32) -> impl Iterator<Item = Shape> {
     })
 }
 
-/// For CDNA. A step is 128 bytes deep, which is two instructions' worth.
+/// For CDNA. A step is 128 bytes deep, which is two instructions' worth. With waves side by side, the
+/// exchange of c64 would pass 32 KiB.
 fn complex_tile(input: DataType) -> Shape {
     let tile = [64, 64, 128 / input.size() as u32];
-    (Method::WaveTiled { tile, each: [32, 32], slices: 1, stages: 2, lanes: 64 }, ANY, 2)
+    (Method::WaveTiled { tile, each: [16, 64], slices: 1, stages: 2, lanes: 64 }, ANY, 2)
 }
 
 fn direct(input: DataType) -> Vec<Shape> {
