@@ -103,7 +103,12 @@ impl Problem {
         mut weigh: impl FnMut(Plan, f32),
     ) {
         let ([m, n, k], units) = (self.sizes, units.max(1));
-        for row in &table.rows {
+        // `Packed` takes whole quads faster than they could pass through shared memory.
+        let quad = (4 * self.input.size() as u32).min(16);
+        let is_odd = (m | n | k) % 4 != 0 || self.alignment.iter().any(|&it| it < quad);
+        for row in
+            table.rows.iter().filter(|row| is_odd || !matches!(row.method, Method::Staged { .. }))
+        {
             // A tile that is written transposed touches many lines, which only few rows make up for.
             let has_few_rows = m < n && (m <= 32 || !row.method.is_tiled());
             let as_it_is = self.plan(row, has_few_rows && row.method.mirrors());

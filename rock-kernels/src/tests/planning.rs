@@ -115,6 +115,7 @@ fn each_regime_gets_its_kind_of_kernel() {
         // The wide types may have a kernel of small tiles that fills the device with 48 by 48.
         let side = if table.input.size() > 4 { 8 } else { 48 };
         assert!(plan([side, side, 100_000], 1).parts > 1, "{context}");
+        assert!(!matches!(plan([16; 3], 50_000).kernel.method, Method::Staged { .. }), "{context}");
         let tiny = plan([6, 6, 6], 50_000).kernel.method;
         assert!(tiny.packs(), "{context}");
     }
