@@ -3,12 +3,15 @@
 //
 // The points are 0, ±3/4, ±3/2 and infinity. They round half as much as the usual 0, ±1, ±2, and
 // the matrices that meet the pictures are exact in `float`.
+//
+// A tile's rounding errors grow with the greatest pixel of its patch, also in outputs whose windows
+// do not hold that pixel. A 37th product finds the tiles where this matters; see `excess`.
 #pragma once
 #include "conv_problem.h"
 
 namespace rock::conv::winograd {
 
-// 36 matrices of `float`, one for each point.
+// 37 matrices of `float`: one for each point, and one for the excess.
 struct Points {
   float* first;
   u32 ld, stride;
@@ -76,12 +79,17 @@ ROCK_DEVICE void transform(float (&to)[To][To], const float (&from)[From][From])
 }
 
 template <float Matrix(int, int), int From>
-ROCK_DEVICE void scatter(const float (&from)[From][From], float* to, u32 stride) {
+ROCK_DEVICE void scatter(const float (&from)[From][From], float last, float* to, u32 stride) {
   float points[6][6];
   transform<Matrix>(points, from);
 #pragma unroll
   for (int i = 0; i < 36; ++i, to += stride) *to = points[i / 6][i % 6];
+  *to = last;
 }
+
+// How many times its own window's magnitude the patch of an output may have. ResNet-18 on
+// photographs reaches 50.
+constexpr float most_contrast = 128;
 
 // A thread takes one channel of one filter, or of one tile.
 template <class T, int Threads>
@@ -100,6 +108,11 @@ struct Transforms {
       top = t.each_picture.take(sample);
       left = 4 * t.across.take(top), top *= 4;
     }
+
+    // Whether this output of the tile lies inside the picture.
+    ROCK_DEVICE bool has(const Problem& p, u32 down, u32 right) const {
+      return top + down < p.output_height && left + right < p.output_width.value;
+    }
   };
 
   // The first workgroups take the inputs. Any more take the filters.
@@ -109,30 +122,62 @@ struct Transforms {
     else filters(p, t, (group_x() - for_inputs) * Threads + thread_id());
   }
 
-  ROCK_DEVICE static void filters(const Problem& p, const Transformed& t, u32 output) {
-    const u32 channel = p.channels.take(output);
-    if (output >= p.outputs.value) return;
+  ROCK_DEVICE static void read_taps(float (&taps)[3][3], const Problem& p, u32 output, u32 channel) {
     const T* from = (const T*)p.filter + (output * p.depth + channel * (p.is_nhwc ? 1 : 9));
-    float taps[3][3];
 #pragma unroll
     for (int i = 0; i < 9; ++i) taps[i / 3][i % 3] = widen(from[i * (p.is_nhwc ? p.channels.value : 1)]);
-    scatter<of_filter>(taps, t.filters.at(channel, output), t.filters.stride);
   }
 
-  ROCK_DEVICE static void inputs(const Problem& p, const Transformed& t) {
-    const Item item(p, t, p.channels, group_x());
-    if (!item.exists) return;
-    const Point first = p.window(item.sample, 0, item.top, item.left) + p.point(item.channel, 0, 0);
+  ROCK_DEVICE static void read_patch(float (&pixels)[6][6], const Problem& p, const Item& item, u32 channel) {
+    const Point first = p.window(item.sample, 0, item.top, item.left) + p.point(channel, 0, 0);
     Run<T, 1> held[36] = {};
 #pragma unroll
     for (int i = 0; i < 36; ++i) {
       const Point at = first + p.point(0, i / 6, i % 6);
       if (p.is_inside(at)) held[i] = load<1>((const T*)p.input + at.offset);
     }
-    float pixels[6][6];
 #pragma unroll
     for (int i = 0; i < 36; ++i) pixels[i / 6][i % 6] = widen(held[i].at[0]);
-    scatter<of_input>(pixels, t.inputs.at(item.row, item.column), t.inputs.stride);
+  }
+
+  ROCK_DEVICE static void filters(const Problem& p, const Transformed& t, u32 output) {
+    const u32 channel = p.channels.take(output);
+    if (output >= p.outputs.value) return;
+    float taps[3][3], weight = 0;
+    read_taps(taps, p, output, channel);
+#pragma unroll
+    for (int i = 0; i < 9; ++i) weight += magnitude(taps[i / 3][i % 3]);
+    scatter<of_filter>(taps, weight, t.filters.at(channel, output), t.filters.stride);
+  }
+
+  ROCK_DEVICE static void inputs(const Problem& p, const Transformed& t) {
+    const Item item(p, t, p.channels, group_x());
+    if (!item.exists) return;
+    float pixels[6][6];
+    read_patch(pixels, p, item, item.channel);
+    scatter<of_input>(pixels, excess(p, item, pixels), t.inputs.at(item.row, item.column), t.inputs.stride);
+  }
+
+  // By how much the patch's greatest magnitude, over `most_contrast`, exceeds that of its faintest
+  // window. The 37th product sums this over the channels, each times its weights' magnitudes.
+  ROCK_DEVICE static float excess(const Problem& p, const Item& item, const float (&pixels)[6][6]) {
+    const auto greatest_of = [](float a, float b, float c) {
+      return greater(greater(magnitude(a), magnitude(b)), magnitude(c));
+    };
+    float greatest = 0, faintest = infinity();
+#pragma unroll
+    for (int x = 0; x < 4; ++x) {
+      float rows[6];
+#pragma unroll
+      for (int y = 0; y < 6; ++y) rows[y] = greatest_of(pixels[y][x], pixels[y][x + 1], pixels[y][x + 2]);
+#pragma unroll
+      for (int y = 0; y < 4; ++y) {
+        const float window = greatest_of(rows[y], rows[y + 1], rows[y + 2]);
+        greatest = greater(greatest, window);
+        if (item.has(p, y, x)) faintest = lesser(faintest, window);
+      }
+    }
+    return greatest / most_contrast - faintest;
   }
 
   ROCK_DEVICE static void after(const Problem& p, const Transformed& t) {
@@ -142,22 +187,43 @@ struct Transforms {
     float points[6][6], sums[4][4];
 #pragma unroll
     for (int i = 0; i < 36; ++i, from += t.sums.stride) points[i / 6][i % 6] = *from;
+    const float excess = *from;
     transform<of_output>(sums, points);
 
-    float zero = 0;
+    // The transforms also spread an infinity or a NaN over the whole tile, and may overflow where
+    // the convolution does not. An output as large as the excess has an error small beside itself.
+    float zero = 0 * excess, least = excess;
 #pragma unroll
-    for (int i = 0; i < 16; ++i) zero += 0 * sums[i / 4][i % 4];
-    if (zero != 0) finish_directly(p, item);
-    else if (!p.is_nhwc && p.results.allows_quads && p.output_width.value % 4 == 0) finish<4>(p, item, sums);
+    for (int i = 0; i < 16; ++i) {
+      zero += 0 * sums[i / 4][i % 4];
+      if (item.has(p, i / 4, i % 4)) least = lesser(least, magnitude(sums[i / 4][i % 4]));
+    }
+    if (zero != 0 || least < excess) sum_directly(sums, p, item);
+    if (!p.is_nhwc && p.results.allows_quads && p.output_width.value % 4 == 0) finish<4>(p, item, sums);
     else finish<1>(p, item, sums);
+  }
+
+  ROCK_DEVICE static void sum_directly(float (&sums)[4][4], const Problem& p, const Item& item) {
+#pragma unroll
+    for (int i = 0; i < 16; ++i) sums[i / 4][i % 4] = 0;
+#pragma unroll 1
+    for (u32 channel = 0; channel < p.channels.value; ++channel) {
+      float pixels[6][6], taps[3][3];
+      read_patch(pixels, p, item, channel);
+      read_taps(taps, p, item.channel, channel);
+#pragma unroll
+      for (int tap = 0; tap < 9; ++tap)
+#pragma unroll
+        for (int i = 0; i < 16; ++i)
+          sums[i / 4][i % 4] += pixels[i / 4 + tap / 3][i % 4 + tap % 3] * taps[tap / 3][tap % 3];
+    }
   }
 
   template <int Length>
   ROCK_DEVICE static Unfinished<Length> place(const Problem& p, const Item& item, u32 down, u32 right) {
     const u32 y = item.top + down, x = item.left + right, pixel = y * p.output_width.value + x;
     const u32 within = p.is_nhwc ? pixel * p.outputs.value + item.channel : item.channel * p.plane.value + pixel;
-    return {{}, item.sample * p.outputs.value * p.plane.value + within, item.channel,
-            y < p.output_height && x < p.output_width.value};
+    return {{}, item.sample * p.outputs.value * p.plane.value + within, item.channel, item.has(p, down, right)};
   }
 
   template <int Length>
@@ -169,24 +235,6 @@ struct Transforms {
       runs[i / Length].sums.at[i % Length] = sums[i / 4][i % 4];
     }
     p.results.finish<T>(runs, 0);
-  }
-
-  // The transforms spread an infinity or a NaN over the whole tile, and may overflow where the
-  // convolution does not. Such a tile is computed again, product by product.
-  ROCK_DEVICE static void finish_directly(const Problem& p, const Item& item) {
-#pragma unroll 1
-    for (u32 i = 0; i < 16; ++i) {
-      Unfinished<1> own[] = {place<1>(p, item, i / 4, i % 4)};
-      if (!own[0].is_wanted) continue;
-      const Point window = p.window(item.sample, 0, item.top + i / 4, item.left + i % 4);
-#pragma unroll 1
-      for (u32 index = 0; index < p.depth; ++index) {
-        const Point at = window + p.reach(p.is_nhwc ? p.tap<Layout::nhwc>(index) : p.tap<Layout::nchw>(index));
-        const float x = p.is_inside(at) ? widen(((const T*)p.input)[at.offset]) : 0;
-        own[0].sums.at[0] += x * widen(((const T*)p.filter)[item.channel * p.depth + index]);
-      }
-      p.results.finish<T>(own, 0);
-    }
   }
 };
 

@@ -135,6 +135,59 @@ fn an_infinity_or_a_nan_reaches_only_the_windows_that_hold_it() {
     }
 }
 
+/// Fails unless every output is within 1e-4 of the sum of its own products' magnitudes.
+fn assert_accurate_in_each_window(stream: &Stream, case: &Case, tensors: &[Vec<f32>; 4]) {
+    let magnitudes = tensors.each_ref().map(|it| it.iter().map(|x| x.abs()).collect());
+    let all = case.reference(tensors).into_iter().zip(case.reference(&magnitudes));
+    for (found, (exact, scale)) in convolve(stream, case, tensors, 1 << 24).into_iter().zip(all) {
+        assert!((found - exact).abs() <= 1e-4 * scale, "{found}, not {exact}, in {case:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_large_input_does_not_spoil_the_windows_beside_it() {
+    let (stream, rng) = (Device::best().unwrap().stream().unwrap(), &mut Rng::with_seed(4));
+    for layout in [Layout::Nhwc, Layout::Nchw] {
+        for large in [1e2, 3e2, 1e3, -1e4, 1e5, 1e8, -1e20, f32::MAX] {
+            let case = Case { layout, ..Case::new([8, 4], [9, 7], square(3, 1, 1)) };
+            let mut tensors = case.draw(|| 2.0 * rng.f32() - 1.0);
+            let place = rng.usize(..tensors[0].len());
+            tensors[0][place] = large;
+            assert_accurate_in_each_window(&stream, &case, &tensors);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn one_faint_or_empty_window_in_a_bright_picture_keeps_its_accuracy() {
+    let (stream, rng) = (Device::best().unwrap().stream().unwrap(), &mut Rng::with_seed(5));
+    for layout in [Layout::Nhwc, Layout::Nchw] {
+        for faint in [1e-2, 1e-4, 1e-20, 0.0] {
+            let case = Case { layout, ..Case::new([8, 4], [9, 7], square(3, 1, 1)) };
+            let mut tensors = case.draw(|| 2.0 * rng.f32() - 1.0);
+            let [_, channel, down, right] = case.shapes()[0].strides();
+            let corner = rng.usize(..7) * down + rng.usize(..5) * right;
+            for i in 0..8 * 9 {
+                tensors[0][corner + i / 9 * channel + i / 3 % 3 * down + i % 3 * right] *= faint;
+            }
+            assert_accurate_in_each_window(&stream, &case, &tensors);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn large_inputs_that_cancel_leave_the_other_windows_alone() {
+    let (stream, rng) = (Device::best().unwrap().stream().unwrap(), &mut Rng::with_seed(6));
+    let case = Case { layout: Layout::Nchw, ..Case::new([2, 1], [8, 8], square(3, 1, 1)) };
+    let mut tensors = case.draw(|| 2.0 * rng.f32() - 1.0);
+    tensors[1].copy_within(..9, 9);
+    (tensors[0][18], tensors[0][64 + 18]) = (1e30, -1e30);
+    assert_accurate_in_each_window(&stream, &case, &tensors);
+}
+
 #[test]
 #[ignore = "needs a GPU"]
 fn a_transform_that_overflows_does_not_show() {
