@@ -12,6 +12,7 @@ use std::{env, process};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Parser;
+use rock_benches::geometric_mean;
 use rock_hip::{Device, Platform, Stream};
 use rock_miopen::{Engine, Layout, Plan, TensorMut, TensorRef};
 
@@ -138,8 +139,4 @@ fn time_candidates(stream: &Stream, layers: &[Layer]) -> Result<()> {
         geometric_mean(&losses)
     );
     Ok(())
-}
-
-fn geometric_mean(values: &[f64]) -> f64 {
-    (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
 }

@@ -187,7 +187,7 @@ fn run(
                 })
                 .is_ok()
         };
-        let peer = peer.as_deref().filter(serves);
+        let peer = peer.as_deref().filter(|_| ours.is_some()).filter(serves);
         let peer = peer.and_then(|peer| {
             let name = peer.name().to_lowercase();
             operands.time(&mut group, &name, |a, b, c| peer.multiply(product, a, b, c))

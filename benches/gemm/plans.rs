@@ -2,13 +2,13 @@
 
 use anyhow::{Context, Result};
 use fastrand::Rng;
+use rock_benches::geometric_mean;
 use rock_benches::shapes::Product;
 use rock_benches::verify;
 use rock_hip::{Buffer, Stream};
 use rock_kernels::tune::{self, Planner};
 
 use crate::peer::{self, Peer};
-use crate::summary::geometric_mean;
 
 /// A plan that is expected to take so many times as long as the chosen one is not timed.
 const HOPELESS: f32 = 4.0;

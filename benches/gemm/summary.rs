@@ -1,5 +1,6 @@
 //! The table of timings, and the figures that sum it up.
 
+use rock_benches::geometric_mean;
 use rock_benches::shapes::Product;
 use rock_kernels::DataType;
 
@@ -55,8 +56,4 @@ fn sum_up(which: &str, mut ratios: Vec<f64>) {
     let median = (ratios[(count - 1) / 2] + ratios[count / 2]) / 2.0;
     println!("{which}median {median:.3}, least {least:.3}");
     println!("{which}geometric mean of {count} ratios: {:.3}", geometric_mean(&ratios));
-}
-
-pub(crate) fn geometric_mean(values: &[f64]) -> f64 {
-    (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
 }

@@ -111,8 +111,10 @@ struct SlabCopy {
     own.origin = own.address(0, Depth);
   }
 
-  // Copies a slab that the matrix's depth cuts short, with zeros after that.
+  // Whether `copy_shallow` has finished when it returns.
   static constexpr bool ends_at_once = true;
+
+  // Copies a slab that the matrix's depth cuts short, with zeros after that.
   ROCK_DEVICE void copy_shallow(u32 slab) const { copy_elements<true>(slab, 0, pieces); }
 
   template <bool Shallow>

@@ -63,8 +63,8 @@ impl Engine {
         unsafe { self.queue(&gemm) }
     }
 
-    /// Queues `C = activation(op(A) op(B) + bias)`, a neural network's linear layer, in the time of
-    /// the product alone. `bias` has an element for each row of C. [`Gemm::fused`] has the rest.
+    /// Queues `C = activation(op(A) op(B) + bias)`, a neural network's linear layer, with no second
+    /// pass over C. `bias` has an element for each row of C. [`Gemm::fused`] has the rest.
     ///
     /// ```
     /// # use rock_hip::{Buffer, Device};

@@ -103,7 +103,8 @@ impl Loaded {
             // SAFETY: the code is a compiler's whole output for our source, which has no device
             // variables.
             let load = |code: &[u8]| unsafe { Module::load(device, code) };
-            match kernel.fused.is_none().then(|| built_in(device.arch())).flatten() {
+            let whole = if kernel.fused.is_some() { None } else { built_in(device.arch()) };
+            match whole {
                 Some(code) => library::function(device, ["gemm", ""], &name, || load(code)),
                 None => library::function(device, ["gemm", &name], &name, || {
                     load(compile(device.arch(), [kernel])?.bytes())

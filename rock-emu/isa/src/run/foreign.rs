@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use object::elf::ELFMAG;
+use object::elf::{ELFMAG, EM_AMDGPU};
 
 use super::dispatch::Dispatch;
 use super::routine::{Code, Position};
@@ -11,8 +11,8 @@ use crate::image::Image;
 use crate::semantics::emitter::Flavor;
 
 const PAGE: u64 = 4096;
-/// `e_machine`, which lies 18 bytes into the header.
-const EM_AMDGPU: [u8; 2] = [224, 0];
+/// Where `e_machine` lies in an ELF header.
+const MACHINE: u64 = 18;
 
 /// What one dispatch has decoded of other code objects. They may be unloaded once it ends.
 #[derive(Debug, Default)]
@@ -44,6 +44,7 @@ impl Dispatch<'_> {
         // dispatch owns the image.
         let mut images =
             pages.map(|page| unsafe { Image::attach(page * PAGE, &window, Arc::new(())) });
-        images.find(|image| image.read(0) == ELFMAG && image.read::<2>(18) == EM_AMDGPU)
+        images
+            .find(|image| image.read(0) == ELFMAG && image.read(MACHINE) == EM_AMDGPU.to_le_bytes())
     }
 }
