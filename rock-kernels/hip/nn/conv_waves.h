@@ -55,51 +55,66 @@ struct Pixels : Base {
   }
 };
 
-// For any convolution, by single elements. A wave takes some of the taps, and its lanes
-// neighbouring windows.
+// For filters of up to 16 by 16, by single elements. A wave takes some of the taps, and its lanes
+// neighbouring windows. Each lane also follows one of those taps, and tells the others where it is.
 template <class T, Layout L, int Outer, int Depth, int Threads>
 struct WindowElements {
   using To = Slab<T, Along::outer, Outer, Depth>;
   static constexpr int count = Outer / wave_size, taps = Depth * wave_size / Threads;
   static constexpr bool ends_at_once = false;
 
+  // Where a window starts or a tap reaches, and a set of the filter's rows and, from bit 16 on,
+  // columns. A window's are those that lie in the padding, and a tap's its own.
+  struct Lines {
+    u32 offset, set;
+  };
+
   const Problem& p;
-  Point windows[count];
+  Lines windows[count], reach;
   u32 own_place;
-  // The wave's first tap in this slab, the next to fetch, and how many lie before the filter's end.
-  Tap first, tap;
+  Tap tap;
+  // How many taps lie between the wave's first and the filter's end.
   int left;
 
   ROCK_DEVICE explicit WindowElements(const Patches& patches) : p(patches.problem) {
     const u32 lane = thread_id() % wave_size, depth = wave_id() * taps;
-    first = p.tap<L>(patches.first_tap + depth), left = patches.depth - depth;
+    tap = p.tap<L>(patches.first_tap + depth + lane % taps), left = patches.depth - depth;
     own_place = To::place(lane, depth);
 #pragma unroll
-    for (int i = 0; i < count; ++i) windows[i] = patches.window(lane + i * wave_size);
+    for (int i = 0; i < count; ++i) {
+      const Point first = patches.window(lane + i * wave_size);
+      windows[i] = {first.offset, padded(p.height, first.y, p.rows.value) |
+                                      padded(p.width, first.x, p.columns.value) << 16};
+    }
+  }
+
+  ROCK_DEVICE static u32 padded(const Axis& axis, u32 start, u32 lines) {
+    u32 set = 0;
+#pragma unroll 1
+    for (u32 line = 0; line < lines; ++line) set |= u32(start + line * axis.dilation >= axis.length) << line;
+    return set;
   }
 
   ROCK_DEVICE void fetch(u32 slab, int turn, int turns, bool wanted) {
     if (wanted) copy<false>(slab, turn, turns);
   }
 
-  ROCK_DEVICE void finish(u32, bool) { p.advance<L>(first); }
+  ROCK_DEVICE void finish(u32, bool) { p.advance<L>(tap); }
   ROCK_DEVICE void copy_shallow(u32 slab) { copy<true>(slab, 0, 1); }
 
   template <bool Shallow>
   ROCK_DEVICE void copy(u32 slab, int turn, int turns) {
-    if (turn == 0) tap = first;
+    const auto of_lane = [](u32 value, u32 lane) { return bit_cast<u32>(from_lane(bit_cast<float>(value), lane)); };
+    if (turn == 0) reach = {p.reach(tap).offset, 1u << tap.row % 16 | 0x10000u << tap.column};
 #pragma unroll
     for (int t = 0; t < taps; ++t) {
       if (t * turns / taps != turn) continue;
-      const Point reach = p.reach(tap);
+      const Lines its = {of_lane(reach.offset, t), of_lane(reach.set, t)};
 #pragma unroll
-      for (int i = 0; i < count; ++i) {
-        const Point at = windows[i] + reach;
+      for (int i = 0; i < count; ++i)
         start_copy_or_zeros<sizeof(T)>(To::beyond(slab + own_place, i * wave_size, t),
-                                       (const T*)p.input + at.offset,
-                                       p.is_inside(at) && (!Shallow || t < left));
-      }
-      p.advance<L>(tap, L == Layout::nhwc ? Tap{1, 0, 0} : Tap{0, 0, 1});
+                                       (const T*)p.input + (windows[i].offset + its.offset),
+                                       (windows[i].set & its.set) == 0 && (!Shallow || t < left));
     }
   }
 };

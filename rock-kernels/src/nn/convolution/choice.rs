@@ -70,7 +70,9 @@ impl Model<'_> {
         let sizes = self.sizes;
         // Its lanes would each read an element from a cache line of its own.
         let is_scattered = !quads && sizes.layout == Layout::Nhwc && sizes.input[1] > 8;
-        if is_scattered && row.method.uses_matrix_instructions() {
+        // `WindowElements` has 16 bits for a filter's rows, and as many for its columns.
+        let is_too_wide = !quads && sizes.window.size.iter().any(|&side| side > 16);
+        if (is_scattered || is_too_wide) && row.method.uses_matrix_instructions() {
             return None;
         }
         // Described like this, the product's model charges nothing more for its way of reading.

@@ -65,6 +65,10 @@ fn trials(row: &Row, data: DataType, layout: Layout, quads: bool) -> Vec<(Case, 
         trials.push((fused(strided, Activation::Relu), 1));
         trials.push((Case { channels: [8, 7], groups: 1, ..odd }, 2));
         trials.push((case(1, 8, [9, 10], square(7, 2, 3)), 2));
+        for size in [[16, 2], [2, 16], [17, 2], [2, 17]] {
+            let window = Window { size, padding: size.map(|side| side / 2), ..square(1, 1, 0) };
+            trials.push((case(0, 3, [4, 5], window), 1));
+        }
     }
     trials
 }
@@ -75,7 +79,8 @@ fn check_kernel(stream: &Stream, table: &Table, row: &Row, (layout, quads): (Lay
         let depth = row.method.tile(case.data)[2];
         assert!(!quads || case.sizes().suits_quads(depth), "{case:?}");
         if (Model { sizes: &case.sizes(), table, units: 1 }).tiled(row, quads, parts).is_none() {
-            assert!(row.method.uses_matrix_instructions() && !quads && case.sizes().input[1] > 8);
+            assert!(row.method.uses_matrix_instructions() && !quads);
+            assert!(case.sizes().input[1] > 8 || case.window.size.contains(&17));
             continue;
         }
         let plan = plan(stream, table, &case, |model| model.tiled(row, quads, parts).unwrap());
