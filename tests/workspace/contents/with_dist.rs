@@ -91,6 +91,15 @@ fn hipcc_links_relocatable_device_code_from_an_object() {
 
 #[test]
 #[ignore = "needs a dist"]
+fn a_program_from_amdclang_finds_the_runtime_with_no_library_path() {
+    let dist = Moved::with(&[Runtime, Headers, Compiler]);
+    let mut clang = dist.command(dist.root.join("bin/amdclang++"));
+    output(clang.args(["--hip-link", "--offload-arch=gfx1036"]).arg(project("kernel.hip")));
+    assert_eq!(dist.emulate("./a.out".as_ref()), ROOTS);
+}
+
+#[test]
+#[ignore = "needs a dist"]
 fn a_cmake_hip_project_finds_the_compiler_and_the_target_by_the_path_alone() {
     let dist = Moved::with(&[Runtime, Headers, Compiler]);
     assert_eq!(dist.emulate(&dist.cmake("HIP", &[])), ROOTS);

@@ -80,6 +80,8 @@ const CONFIGURATION: &str = "\
 -fuse-ld=lld
 --rtlib=compiler-rt
 --unwindlib=libgcc
+# A program linked with --hip-link finds the dist's runtime.
+-frtlib-add-rpath
 ";
 
 pub(super) fn add(assembly: &mut Assembly, series: &Series, toolchain: &Toolchain) -> Result<()> {

@@ -44,7 +44,8 @@ impl Dispatch<'_> {
         // dispatch owns the image.
         let mut images =
             pages.map(|page| unsafe { Image::attach(page * PAGE, &window, Arc::new(())) });
-        images
-            .find(|image| image.read(0) == ELFMAG && image.read(MACHINE) == EM_AMDGPU.to_le_bytes())
+        images.find(|image| {
+            image.read(0) == ELFMAG && image.read(MACHINE) == EM_AMDGPU.0.to_le_bytes()
+        })
     }
 }
