@@ -53,14 +53,14 @@ struct Direct {
         for (u32 column = 0; column < p.columns.value; ++column, in_filter += tap_pitch) {
           const Point first = window + p.reach({channel, row, column});
           const T weight = weights[in_filter];
-          Run<T, 1> held[Each] = {};
+          Optional<T> held[Each];
 #pragma unroll
           for (u32 i = 0; i < Each; ++i) {
             const Point at = first + p.point(0, i * p.height.stride, 0);
-            if (p.is_inside(at)) held[i] = load<1>((const T*)p.input + at.offset);
+            if (p.is_inside(at)) held[i].read((const T*)p.input + at.offset);
           }
 #pragma unroll
-          for (u32 i = 0; i < Each; ++i) sums[i] += widen(weight) * widen(held[i].at[0]);
+          for (u32 i = 0; i < Each; ++i) sums[i] += widen(weight) * held[i].widened();
         }
     }
   }

@@ -31,6 +31,23 @@ struct Axis {
   u32 length, pitch, stride, padding, dilation;
 };
 
+// An element that is read on some condition, and is otherwise zero. clang would widen it inside the
+// branch, and so wait for each read by itself.
+template <class T>
+struct Optional {
+  Either<same<T, float>, float, u32> held = 0;
+
+  ROCK_DEVICE void read(const T* from) {
+    if constexpr (same<T, float>) held = *from;
+    else held = from->bits;
+  }
+
+  ROCK_DEVICE float widened() {
+    if constexpr (same<T, float>) return held;
+    else return forget(held), widen(T{(unsigned short)held});
+  }
+};
+
 // Neighbouring sums, where in the output they start, and the channel of the first.
 template <int Length>
 struct Unfinished {
@@ -59,20 +76,21 @@ struct Results {
 
   template <class T, int Length, int Count>
   ROCK_DEVICE void finish(const Unfinished<Length> (&runs)[Count], u32 channel_step) const {
-    // All are read before any is used, to wait for memory only once.
+    // All are read before any is used, to wait for memory only once. An unwanted run reads the
+    // tensor's start, which takes no branch.
     Run<T, 1> biases[Count][Length] = {};
     Run<T, Length> residuals[Count] = {};
     if (bias) {
 #pragma unroll
       for (int e = 0; e < Count * Length; ++e) {
         const u32 channel = runs[e / Length].channel + e % Length * channel_step;
-        if (runs[e / Length].is_wanted) biases[e / Length][e % Length] = load<1>((const T*)bias + channel);
+        biases[e / Length][e % Length] = load<1>((const T*)bias + (runs[e / Length].is_wanted ? channel : 0));
       }
     }
     if (residual) {
 #pragma unroll
       for (int r = 0; r < Count; ++r)
-        if (runs[r].is_wanted) residuals[r] = load<Length>((const T*)residual + runs[r].at);
+        residuals[r] = load<Length>((const T*)residual + (runs[r].is_wanted ? runs[r].at : 0));
     }
     float values[Count * Length];
 #pragma unroll

@@ -130,14 +130,14 @@ struct Transforms {
 
   ROCK_DEVICE static void read_patch(float (&pixels)[6][6], const Problem& p, const Item& item, u32 channel) {
     const Point first = p.window(item.sample, 0, item.top, item.left) + p.point(channel, 0, 0);
-    Run<T, 1> held[36] = {};
+    Optional<T> held[36];
 #pragma unroll
     for (int i = 0; i < 36; ++i) {
       const Point at = first + p.point(0, i / 6, i % 6);
-      if (p.is_inside(at)) held[i] = load<1>((const T*)p.input + at.offset);
+      if (p.is_inside(at)) held[i].read((const T*)p.input + at.offset);
     }
 #pragma unroll
-    for (int i = 0; i < 36; ++i) pixels[i / 6][i % 6] = widen(held[i].at[0]);
+    for (int i = 0; i < 36; ++i) pixels[i / 6][i % 6] = held[i].widened();
   }
 
   ROCK_DEVICE static void filters(const Problem& p, const Transformed& t, u32 output) {
@@ -203,11 +203,13 @@ struct Transforms {
     else finish<1>(p, item, sums);
   }
 
-  ROCK_DEVICE static void sum_directly(float (&sums)[4][4], const Problem& p, const Item& item) {
+  ROCK_DEVICE static void sum_directly(float (&sums)[4][4], const Problem& p, Item item) {
 #pragma unroll
     for (int i = 0; i < 16; ++i) sums[i / 4][i % 4] = 0;
 #pragma unroll 1
     for (u32 channel = 0; channel < p.channels.value; ++channel) {
+      // The pixels' 36 places would not fit GCN's registers.
+      forget(item.top), forget(item.left);
       float pixels[6][6], taps[3][3];
       read_patch(pixels, p, item, channel);
       read_taps(taps, p, item.channel, channel);

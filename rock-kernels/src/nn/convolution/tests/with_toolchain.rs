@@ -55,6 +55,20 @@ fn the_large_f32_kernels_use_no_scratch_and_mostly_multiply() {
     }
 }
 
+#[test]
+#[ignore = "needs the toolchain"]
+fn winograds_transforms_use_no_scratch_where_registers_are_fewest() {
+    for data in [DataType::F32, DataType::F16] {
+        let unit = crate::nn::convolution::winograd::unit(data);
+        let options =
+            ["-xhip", "--no-gpu-bundle-output", "--offload-arch=gfx803", catalog::AMD_OPTION];
+        let folder = compile_text(&unit.text(), unit.all_headers(), &options);
+        let bytes = fs::read(folder.path().join("out")).unwrap();
+        let found = CodeObject::parse(&bytes).unwrap().kernels().unwrap();
+        assert_eq!(Vec::from_iter(found.iter().map(|it| it.scratch_size)), [0; 2], "{data}");
+    }
+}
+
 /// Unless it is exhaustive, each generation compiles one of its kernels.
 #[test]
 #[ignore = "needs the toolchain"]
