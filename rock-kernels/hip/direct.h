@@ -19,19 +19,20 @@ struct Block {
     return length == 1 || input.template allows_runs_within<length>(Outer);
   }
 
-  ROCK_DEVICE void fetch(const Input<T, Contiguous>& input, int depth) {
+  ROCK_DEVICE void fetch(const Input<T, Contiguous>& input) {
     if constexpr (by_outer) {
+      const T* line = input.origin;
 #pragma unroll
-      for (int d = 0; d < Depth; ++d)
+      for (int d = 0; d < Depth; ++d, line += input.ld)
 #pragma unroll
         for (int o = 0; o < Outer; o += length) {
           const int inside = o == 0 ? 0 : lesser(o, input.outer - length);
-          runs[d][o / length] = load<length>(input.address(inside, depth + d));
+          runs[d][o / length] = load<length>(line + inside);
         }
     } else {
 #pragma unroll
       for (int o = 0; o < Outer; ++o)
-        runs[o][0] = load<length>(input.address(lesser(o, input.outer - 1), depth));
+        runs[o][0] = load<length>(input.address(lesser(o, input.outer - 1), 0));
     }
   }
 
@@ -46,6 +47,23 @@ struct Block {
   }
 };
 
+template <class T, Along A, Along B, int TM, int TN, int Depth>
+ROCK_DEVICE void add_product(Sums<T, 1, TM, TN>& sums, const Block<T, A, TM, Depth>& a,
+                             const Block<T, B, TN, Depth>& b, bool conjugate_a, bool conjugate_b) {
+  if constexpr (same<T, I8> && has_dot_of_bytes && Depth > 1 && A == Along::depth && B == A) {
+#pragma unroll
+    for (int word = 0; word < Depth / 4; ++word)
+#pragma unroll
+      for (int j = 0; j < TN; ++j)
+#pragma unroll
+        for (int i = 0; i < TM; ++i)
+          Dot<T, 4>::add(sums.at[j][i], a.runs[i][0].at[word], b.runs[j][0].at[word]);
+  } else {
+#pragma unroll
+    for (int d = 0; d < Depth; ++d) sums.add(a.line(d, conjugate_a), b.line(d, conjugate_b));
+  }
+}
+
 // Multiplies the blocks at `depth` and at every `Spacing` after it, `Ahead` of them in flight at a
 // time, up to `end`.
 template <int Depth, int Spacing, int Ahead, class T, Along A, Along B, int TM, int TN>
@@ -55,17 +73,17 @@ ROCK_DEVICE void add_blocks(Sums<T, 1, TM, TN>& sums, const Input<T, A>& a, cons
   for (; depth + (Ahead - 1) * Spacing < end; depth += Ahead * Spacing) {
     Block<T, A, TM, Depth> block_a[Ahead];
     Block<T, B, TN, Depth> block_b[Ahead];
+    Input<T, A> rest_a = a.from(0, depth);
+    Input<T, B> rest_b = b.from(0, depth);
 #pragma unroll
     for (int i = 0; i < Ahead; ++i) {
-      block_a[i].fetch(a, depth + i * Spacing);
-      block_b[i].fetch(b, depth + i * Spacing);
+      block_a[i].fetch(rest_a), block_b[i].fetch(rest_b);
+      rest_a = rest_a.from(0, Spacing), rest_b = rest_b.from(0, Spacing);
     }
     keep_order();
 #pragma unroll
     for (int i = 0; i < Ahead; ++i)
-#pragma unroll
-      for (int d = 0; d < Depth; ++d)
-        sums.add(block_a[i].line(d, a.conjugate), block_b[i].line(d, b.conjugate));
+      add_product(sums, block_a[i], block_b[i], a.conjugate, b.conjugate);
   }
   if constexpr (Ahead > 1) add_blocks<Depth, Spacing, 1>(sums, a, b, depth, end);
 }
@@ -75,9 +93,9 @@ template <int Depth, int Shares, int Ahead, class T, Along A, Along B, int TM, i
 ROCK_DEVICE void add_share(Sums<T, 1, TM, TN>& sums, const Input<T, A>& a, const Input<T, B>& b,
                            int share) {
   const bool runs = Block<T, A, TM, Depth>::suits(a) && Block<T, B, TN, Depth>::suits(b);
-  const int reach = runs ? a.depth / Depth * Depth : 0;
+  const u32 reach = runs ? u32(a.depth) / Depth * Depth : 0;
   if (runs) add_blocks<Depth, Depth * Shares, Ahead>(sums, a, b, Depth * share, reach);
-  add_blocks<1, Shares, 2 * Ahead>(sums, a, b, u32(reach) + share, a.depth);
+  add_blocks<1, Shares, 2 * Ahead>(sums, a, b, reach + share, a.depth);
 }
 
 // Many small products to a workgroup. A tile is one thread's 4 by 4, and the workgroup takes as

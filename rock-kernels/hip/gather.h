@@ -14,19 +14,19 @@ struct Gather {
 
   template <class P>
   ROCK_DEVICE static void run(const P& p) {
-    const u32 lane = thread_id() % quads, adder = thread_id() / quads;
+    const u32 lane = thread_id() % quads, adder = Adders > 1 ? thread_id() / quads : 0;
     const u32 first = (group_x() * quads + lane) * 4, elements = u32(p.m) * p.n;
     const S* parts = (const S*)p.a.address + group_z() * p.a.stride + first;
 
     Quad<S> sum = {};
     if (first < elements) {
+      const S* next = parts + adder * p.stride_part;
 #pragma unroll 1
       for (u32 part = adder; part < p.parts; part += in_flight * Adders) {
         Quad<S> held[in_flight] = {};
 #pragma unroll
-        for (int i = 0; i < in_flight; ++i)
-          if (part + i * Adders < p.parts)
-            held[i] = *(const Quad<S>*)(parts + (part + i * Adders) * p.stride_part);
+        for (int i = 0; i < in_flight; ++i, next += Adders * p.stride_part)
+          if (part + i * Adders < p.parts) held[i] = *(const Quad<S>*)next;
 #pragma unroll
         for (int i = 0; i < in_flight; ++i) add(sum, held[i]);
       }

@@ -20,6 +20,29 @@ ROCK_DEVICE void store(T* to, const Run<T, Length> run) {
   else *to = run.at[0];
 }
 
+// An element that is read on some condition, and is otherwise zero. clang would widen or pack a narrow
+// one inside the branch, and so wait for each read by itself.
+template <class T>
+struct Optional {
+  static constexpr bool is_narrow = sizeof(T) < 4;
+  Either<is_narrow, u32, T> held = {};
+
+  ROCK_DEVICE void read(const T* from) {
+    if constexpr (is_narrow) held = from->bits;
+    else held = *from;
+  }
+
+  ROCK_DEVICE T get() {
+    if constexpr (is_narrow) {
+      compute_now(held);
+      __builtin_assume(held < 1 << 8 * sizeof(T));
+      return {decltype(T::bits)(held)};
+    } else {
+      return held;
+    }
+  }
+};
+
 // Whether runs may start at every `Length`th element of lines that start `ld` apart.
 template <int Length, class T>
 ROCK_DEVICE bool allows_runs(const T* origin, i64 ld) {

@@ -68,10 +68,10 @@ ROCK_DEVICE void multiply_add(u32& sum, u32 a, u32 b) { sum += small_product(a, 
 
 template <class R>
 ROCK_DEVICE void multiply_add(Complex<R>& sum, Complex<R> a, Complex<R> b) {
-  sum.re += a.re * b.re;
-  sum.im += a.im * b.re;
-  sum.im += a.re * b.im;
-  sum.re -= a.im * b.im;
+  sum.re = fused_add(a.re, b.re, sum.re);
+  sum.im = fused_add(a.im, b.re, sum.im);
+  sum.im = fused_add(a.re, b.im, sum.im);
+  sum.re = fused_add(-a.im, b.im, sum.re);
 }
 
 // The same where subnormal numbers may be taken for zero.

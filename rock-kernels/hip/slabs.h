@@ -123,7 +123,7 @@ struct SlabCopy {
     constexpr int together = lesser(pieces, width * height > 16 ? 1 : 32 / (width * height));
 #pragma unroll 1
     for (; first < end; first += together) {
-      T elements[together][height][width] = {};
+      Optional<T> elements[together][height][width];
 #pragma unroll
       for (int i = 0; i < together; ++i)
         if (first + i < end && has(first + i)) read_elements<Shallow>(elements[i], first + i);
@@ -132,21 +132,21 @@ struct SlabCopy {
         Piece piece = {};
 #pragma unroll
         for (int e = 0; e < height * width; ++e)
-          piece[e / width].set(e % width, elements[i][e / width][e % width]);
+          piece[e / width].set(e % width, elements[i][e / width][e % width].get());
         if (first + i < end && has(first + i)) put(slab, first + i, piece);
       }
     }
   }
 
   template <bool Shallow>
-  ROCK_DEVICE void read_elements(T (&into)[height][width], int p) const {
+  ROCK_DEVICE void read_elements(Optional<T> (&into)[height][width], int p) const {
     const T* from = own.origin + p * spacing * own.ld;
 #pragma unroll
     for (int h = 0; h < height; ++h)
 #pragma unroll
       for (int w = 0; w < width; ++w) {
         const bool is_shallow = Shallow && depth(p) + (by_outer ? h : w) >= own.depth;
-        if (!is_shallow && (!by_outer || w < own.outer)) into[h][w] = from[h * own.ld + w];
+        if (!is_shallow && (!by_outer || w < own.outer)) into[h][w].read(from + h * own.ld + w);
       }
   }
 

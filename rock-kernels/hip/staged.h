@@ -89,18 +89,18 @@ struct Staged {
     const u32 lines = by_outer ? depth : input.outer;
 #pragma unroll 1
     for (Walk at(member, team, by_outer ? input.outer : depth); at.line < lines;) {
-      Run<T, 1> held[Ahead] = {};
+      Optional<T> held[Ahead];
       u32 places[Ahead];
 #pragma unroll
       for (int i = 0; i < Ahead; ++i, at.advance()) {
         places[i] = by_outer ? at.line * pitch + at.place : at.place * pitch + at.line;
-        if (at.line < lines) held[i] = load<1>(input.origin + at.line * input.ld + at.place);
+        if (at.line < lines) held[i].read(input.origin + at.line * input.ld + at.place);
         else places[i] = nowhere;
       }
       keep_order();
 #pragma unroll
       for (int i = 0; i < Ahead; ++i)
-        if (places[i] != nowhere) panel[places[i]] = factor(held[i].at[0], input.conjugate);
+        if (places[i] != nowhere) panel[places[i]] = factor(held[i].get(), input.conjugate);
     }
   }
 };

@@ -75,6 +75,14 @@ ROCK_DEVICE int exponent(float) { return 0; }
 ROCK_DEVICE bool any_lane(bool vote) { return vote; }
 #endif
 
+// For CDNA's packed arithmetic, clang pairs the terms of a complex product and then fails to fuse them.
+#if defined(__GFX9__)
+ROCK_DEVICE float fused_add(float a, float b, float sum) { return __builtin_fmaf(a, b, sum); }
+#else
+ROCK_DEVICE float fused_add(float a, float b, float sum) { return sum + a * b; }
+#endif
+ROCK_DEVICE double fused_add(double a, double b, double sum) { return sum + a * b; }
+
 #if defined(__AMDGCN__)
 
 // Whether a wide access to global memory must be aligned to its whole size.
@@ -174,15 +182,23 @@ struct Dot<F16, 2> {
 #endif
 };
 
-#if __has_builtin(__builtin_amdgcn_sdot4)
+#if __has_builtin(__builtin_amdgcn_sdot4) || __has_builtin(__builtin_amdgcn_sudot4)
+constexpr bool has_dot_of_bytes = true;
+
 template <>
 struct Dot<I8, 4> {
   using Partial = u32;
   ROCK_DEVICE static u32 total(u32 sum) { return sum; }
   ROCK_DEVICE static void add(u32& sum, u32 a, u32 b) {
+#if __has_builtin(__builtin_amdgcn_sdot4)
     sum = __builtin_amdgcn_sdot4(a, b, sum, false);
+#else
+    sum = __builtin_amdgcn_sudot4(true, a, true, b, sum, false);
+#endif
   }
 };
+#else
+constexpr bool has_dot_of_bytes = false;
 #endif
 
 #if defined(__GFX8__) || defined(__GFX9__)
@@ -200,6 +216,7 @@ constexpr bool prefetch_before_barrier = true;
 constexpr int store_lead = 0;
 
 constexpr bool copies_directly = true;
+constexpr bool has_dot_of_bytes = false;
 constexpr int wave_size = 32;
 
 #if defined(__clang__)

@@ -74,12 +74,12 @@ struct Tiled {
     const Inputs<T, A, B> p(problem, problem.layer(), corner);
 
     Tiled tile = {memory, {}};
-    if (p.a.depth > 0) {
+    tile.template multiply_with<ElementsA, ElementsB>(p.a, p.b, [&](Least<T>& seen) {
       if (QuadsA::suits(p.a) && QuadsB::suits(p.b))
-        tile.template multiply<QuadsA, QuadsB>(p.a, p.b);
+        tile.template add_products<QuadsA, QuadsB>(p.a, p.b, seen);
       else
-        tile.template multiply<ElementsA, ElementsB>(p.a, p.b);
-    }
+        tile.template add_products<ElementsA, ElementsB>(p.a, p.b, seen);
+    });
     problem.template with_output<T>(problem.layer(), problem.part(), [&](auto whole) {
       const auto c = whole.from(corner.row, corner.column);
       if (Slices == 1 && c.holds(M - 1, N - 1) && c.allows_quads()) tile.update_from_registers(c);
@@ -134,18 +134,38 @@ struct Tiled {
 
   // An input need not be a stored matrix, if it has copies of its own. `EndA` and `EndB` are those
   // that can fetch a shallow panel.
-  template <class CopyA, class CopyB, class EndA = ElementsA, class EndB = ElementsB, class InputA,
-            class InputB>
+  template <class CopyA, class CopyB, class EndA, class EndB, class InputA, class InputB>
   ROCK_DEVICE void multiply(const InputA& a, const InputB& b) {
-    const int least = add_products<gains_by_flushing<T>, CopyA, CopyB, EndA, EndB>(a, b);
+    multiply_with<EndA, EndB>(a, b, [&](Least<T>& seen) { add_products<CopyA, CopyB>(a, b, seen); });
+  }
+
+  // What surrounds the main loop, and is the same for each way of copying that `loop` may choose.
+  template <class EndA, class EndB, class InputA, class InputB, class Loop>
+  ROCK_DEVICE void multiply_with(const InputA& a, const InputB& b, Loop loop) {
+    Least<T> seen;
+    // The odd end of the depth goes first, so that the loop meets whole panels only.
+    if (has_odd_end(a.depth)) copy_shallow<EndA, EndB>(a, b, u32(a.depth) / Depth * Depth, seen);
+    loop(seen);
     // Flushing loses a subnormal input, and may lose a product of inputs below 2^-51. Such a tile
     // is computed again, without it.
     if constexpr (risks_flushing<T>) {
-      if (!any_thread(least < -50)) return;
-      if (!any_thread(least < -125) && !any_thread(sums.has_small())) return;
+      if (!any_thread(seen.value < -50)) return;
+      if (!any_thread(seen.value < -125) && !any_thread(sums.has_small())) return;
       sums = {};
       add_exact_products<EndA, EndB>(a, b);
     }
+  }
+
+  // An empty product counts as one, and multiplies a panel of zeros.
+  ROCK_DEVICE static bool has_odd_end(int depth) { return depth == 0 || depth % Depth != 0; }
+
+  // Fills the first stage from `depth` on, with zeros where the inputs have ended.
+  template <class CopyA, class CopyB, class InputA, class InputB>
+  ROCK_DEVICE void copy_shallow(const InputA& a, const InputB& b, int depth, Least<T>& seen) {
+    Copies<CopyA, CopyB> copies = {CopyA(a.from(0, depth)), CopyB(b.from(0, depth))};
+    copies.a.template fetch<true>();
+    copies.b.template fetch<true>();
+    copies.store(shared, copies.places(), seen);
   }
 
   // It overlaps nothing, so it needs fewer registers than the usual loop.
@@ -153,11 +173,8 @@ struct Tiled {
   ROCK_DEVICE void add_exact_products(const InputA& a, const InputB& b) {
 #pragma unroll 1
     for (int done = 0; done < a.depth; done += Depth) {
-      Copies<CopyA, CopyB> copies = {CopyA(a.from(0, done)), CopyB(b.from(0, done))};
-      copies.a.template fetch<true>();
-      copies.b.template fetch<true>();
       Least<T> unused;
-      copies.store(shared, copies.places(), unused);
+      copy_shallow<CopyA, CopyB>(a, b, done, unused);
       barrier();
       const Places reading = first_read();
 #pragma unroll
@@ -190,24 +207,15 @@ struct Tiled {
     return any_lane(any);
   }
 
-  // Returns the least exponent that this thread has copied, as `Least` counts it.
-  template <bool Flushing, class CopyA, class CopyB, class EndA, class EndB, class InputA,
-            class InputB>
-  ROCK_DEVICE int add_products(const InputA& a, const InputB& b) {
-    Least<T> seen;
+  // An odd end of the depth must be in the first stage already.
+  template <class CopyA, class CopyB, class InputA, class InputB>
+  ROCK_DEVICE void add_products(const InputA& a, const InputB& b, Least<T>& seen) {
     Copies<CopyA, CopyB> copies = {CopyA(a), CopyB(b)};
     Places writing = copies.places();
     Places reading = first_read();
 
-    int panels_left = a.depth / Depth;
-    // The odd end of the depth goes first, so that the loop meets whole panels only.
-    if (a.depth % Depth != 0) {
-      Copies<EndA, EndB> end = {EndA(a.from(0, panels_left * Depth)),
-                                EndB(b.from(0, panels_left * Depth))};
-      end.a.template fetch<true>();
-      end.b.template fetch<true>();
-      end.store(shared, end.places(), seen);
-    } else {
+    int panels_left = u32(a.depth) / Depth;
+    if (!has_odd_end(a.depth)) {
       copies.fetch_if(true);
       copies.store(shared, writing, seen);
       --panels_left;
@@ -235,7 +243,7 @@ struct Tiled {
         }
         read(fragments[(d + 1) % 2], reading, (d + 1) % slice_depth);
         keep_order();
-        sums.template add<Flushing>(fragments[d % 2].a, fragments[d % 2].b);
+        sums.template add<gains_by_flushing<T>>(fragments[d % 2].a, fragments[d % 2].b);
         sums.settle();
       }
     }
@@ -244,10 +252,9 @@ struct Tiled {
     for (int d = 0; d < slice_depth; ++d) {
       if (d + 1 < slice_depth) read(fragments[(d + 1) % 2], reading, d + 1);
       keep_order();
-      sums.template add<Flushing>(fragments[d % 2].a, fragments[d % 2].b);
+      sums.template add<gains_by_flushing<T>>(fragments[d % 2].a, fragments[d % 2].b);
       sums.settle();
     }
-    return seen.value;
   }
 
   template <class Out>
@@ -278,24 +285,31 @@ struct Tiled {
     }
   }
 
-  // Line `j * lanes_n + lane` of the exchange holds column `4 * lane + j` of `c`.
+  // Line `j * lanes_n + lane` of the exchange holds column `4 * lane + j`.
+  ROCK_DEVICE static u32 column_of(u32 line) { return line % lanes_n * 4 + line / lanes_n; }
+
+  // A thread keeps to one row, and its columns lie at the same distances as any other thread's.
   template <class Out>
-  ROCK_DEVICE void drain_exchange(const Out& c) const {
+  ROCK_DEVICE void drain_exchange(const Out& tile) const {
+    constexpr int spacing = threads / M;
+    static_assert(spacing * M == threads, "threads must cover a line");
+    static_assert(lanes_n % spacing == 0 || spacing % lanes_n == 0, "`column_of` must not carry");
     constexpr int each = batch * TM / Slices, at_once = each < 4 ? each : 4;
     static_assert(each * Slices == batch * TM && each % at_once == 0, "threads must divide it");
-    const u32 thread = thread_id();
+    const u32 thread = thread_id(), row = thread % M, own_line = spacing > 1 ? thread / M : 0;
+    const Out c = tile.from(row, column_of(own_line));
 #pragma unroll 1
     for (int first = 0; first < each; first += at_once) {
       S result[at_once];
       Out own[at_once];
 #pragma unroll
       for (int e = 0; e < at_once; ++e) {
-        const u32 index = thread + (first + e) * threads, row = index % M, line = index / M;
+        const u32 distance = (first + e) * spacing, line = own_line + distance;
         S sum = shared.sum(0, line, row);
 #pragma unroll
         for (int s = 1; s < Slices; ++s) sum += shared.sum(s, line, row);
         result[e] = c.alpha * sum;
-        own[e] = c.from(row, line % lanes_n * 4 + line / lanes_n);
+        own[e] = c.from(0, column_of(distance));
       }
       if (c.reads()) {
 #pragma unroll

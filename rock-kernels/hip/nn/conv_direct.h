@@ -60,7 +60,7 @@ struct Direct {
             if (p.is_inside(at)) held[i].read((const T*)p.input + at.offset);
           }
 #pragma unroll
-          for (u32 i = 0; i < Each; ++i) sums[i] += widen(weight) * held[i].widened();
+          for (u32 i = 0; i < Each; ++i) sums[i] += widen(weight) * widen(held[i].get());
         }
     }
   }

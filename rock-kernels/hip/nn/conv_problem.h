@@ -31,23 +31,6 @@ struct Axis {
   u32 length, pitch, stride, padding, dilation;
 };
 
-// An element that is read on some condition, and is otherwise zero. clang would widen it inside the
-// branch, and so wait for each read by itself.
-template <class T>
-struct Optional {
-  Either<same<T, float>, float, u32> held = 0;
-
-  ROCK_DEVICE void read(const T* from) {
-    if constexpr (same<T, float>) held = *from;
-    else held = from->bits;
-  }
-
-  ROCK_DEVICE float widened() {
-    if constexpr (same<T, float>) return held;
-    else return forget(held), widen(T{(unsigned short)held});
-  }
-};
-
 // Neighbouring sums, where in the output they start, and the channel of the first.
 template <int Length>
 struct Unfinished {

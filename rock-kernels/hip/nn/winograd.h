@@ -137,7 +137,7 @@ struct Transforms {
       if (p.is_inside(at)) held[i].read((const T*)p.input + at.offset);
     }
 #pragma unroll
-    for (int i = 0; i < 36; ++i) pixels[i / 6][i % 6] = held[i].widened();
+    for (int i = 0; i < 36; ++i) pixels[i / 6][i % 6] = widen(held[i].get());
   }
 
   ROCK_DEVICE static void filters(const Problem& p, const Transformed& t, u32 output) {
