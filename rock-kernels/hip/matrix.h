@@ -32,11 +32,12 @@ struct Optional {
     else held = *from;
   }
 
-  ROCK_DEVICE T get() {
+  ROCK_DEVICE T get() const {
     if constexpr (is_narrow) {
-      compute_now(held);
-      __builtin_assume(held < 1 << 8 * sizeof(T));
-      return {decltype(T::bits)(held)};
+      u32 bits = held;
+      compute_now(bits);
+      __builtin_assume(bits < 1 << 8 * sizeof(T));
+      return {decltype(T::bits)(bits)};
     } else {
       return held;
     }

@@ -74,12 +74,7 @@ struct Tiled {
     const Inputs<T, A, B> p(problem, problem.layer(), corner);
 
     Tiled tile = {memory, {}};
-    tile.template multiply_with<ElementsA, ElementsB>(p.a, p.b, [&](Least<T>& seen) {
-      if (QuadsA::suits(p.a) && QuadsB::suits(p.b))
-        tile.template add_products<QuadsA, QuadsB>(p.a, p.b, seen);
-      else
-        tile.template add_products<ElementsA, ElementsB>(p.a, p.b, seen);
-    });
+    tile.multiply_matrices(p.a, p.b);
     problem.template with_output<T>(problem.layer(), problem.part(), [&](auto whole) {
       const auto c = whole.from(corner.row, corner.column);
       if (Slices == 1 && c.holds(M - 1, N - 1) && c.allows_quads()) tile.update_from_registers(c);
@@ -132,22 +127,32 @@ struct Tiled {
     into.b.template read<4 * lanes_n>(shared.at(from.b) + PanelB::line(depth));
   }
 
-  // An input need not be a stored matrix, if it has copies of its own. `EndA` and `EndB` are those
+  // The two loops share the code that comes before and after them.
+  ROCK_DEVICE void multiply_matrices(const Input<T, A>& a, const Input<T, B>& b) {
+    Least<T> seen;
+    // An empty product multiplies one panel of zeros.
+    const bool has_end = a.depth == 0 || a.depth % Depth != 0;
+    if (has_end) copy_shallow<ElementsA, ElementsB>(a, b, u32(a.depth) / Depth * Depth, seen);
+    if (QuadsA::suits(a) && QuadsB::suits(b)) add_products<QuadsA, QuadsB>(a, b, seen, has_end, [] {});
+    else add_products<ElementsA, ElementsB>(a, b, seen, has_end, [] {});
+    repeat_if_flushed<ElementsA, ElementsB>(a, b, seen);
+  }
+
+  // For inputs that are not stored matrices, and have copies of their own. `EndA` and `EndB` are those
   // that can fetch a shallow panel.
   template <class CopyA, class CopyB, class EndA, class EndB, class InputA, class InputB>
   ROCK_DEVICE void multiply(const InputA& a, const InputB& b) {
-    multiply_with<EndA, EndB>(a, b, [&](Least<T>& seen) { add_products<CopyA, CopyB>(a, b, seen); });
+    Least<T> seen;
+    add_products<CopyA, CopyB>(a, b, seen, a.depth % Depth != 0, [&] {
+      copy_shallow<EndA, EndB>(a, b, u32(a.depth) / Depth * Depth, seen);
+    });
+    repeat_if_flushed<EndA, EndB>(a, b, seen);
   }
 
-  // What surrounds the main loop, and is the same for each way of copying that `loop` may choose.
-  template <class EndA, class EndB, class InputA, class InputB, class Loop>
-  ROCK_DEVICE void multiply_with(const InputA& a, const InputB& b, Loop loop) {
-    Least<T> seen;
-    // The odd end of the depth goes first, so that the loop meets whole panels only.
-    if (has_odd_end(a.depth)) copy_shallow<EndA, EndB>(a, b, u32(a.depth) / Depth * Depth, seen);
-    loop(seen);
-    // Flushing loses a subnormal input, and may lose a product of inputs below 2^-51. Such a tile
-    // is computed again, without it.
+  // Flushing loses a subnormal input, and may lose a product of inputs below 2^-51. Such a tile
+  // is computed again, without it.
+  template <class EndA, class EndB, class InputA, class InputB>
+  ROCK_DEVICE void repeat_if_flushed(const InputA& a, const InputB& b, Least<T> seen) {
     if constexpr (risks_flushing<T>) {
       if (!any_thread(seen.value < -50)) return;
       if (!any_thread(seen.value < -125) && !any_thread(sums.has_small())) return;
@@ -155,9 +160,6 @@ struct Tiled {
       add_exact_products<EndA, EndB>(a, b);
     }
   }
-
-  // An empty product counts as one, and multiplies a panel of zeros.
-  ROCK_DEVICE static bool has_odd_end(int depth) { return depth == 0 || depth % Depth != 0; }
 
   // Fills the first stage from `depth` on, with zeros where the inputs have ended.
   template <class CopyA, class CopyB, class InputA, class InputB>
@@ -207,15 +209,19 @@ struct Tiled {
     return any_lane(any);
   }
 
-  // An odd end of the depth must be in the first stage already.
-  template <class CopyA, class CopyB, class InputA, class InputB>
-  ROCK_DEVICE void add_products(const InputA& a, const InputB& b, Least<T>& seen) {
+  // An odd end of the depth goes first, so that the loop meets whole panels only. It must be in the
+  // first stage once `copy_end` returns.
+  template <class CopyA, class CopyB, class InputA, class InputB, class CopyEnd>
+  ROCK_DEVICE void add_products(const InputA& a, const InputB& b, Least<T>& seen, bool has_end,
+                                CopyEnd copy_end) {
     Copies<CopyA, CopyB> copies = {CopyA(a), CopyB(b)};
     Places writing = copies.places();
     Places reading = first_read();
 
     int panels_left = u32(a.depth) / Depth;
-    if (!has_odd_end(a.depth)) {
+    if (has_end) {
+      copy_end();
+    } else {
       copies.fetch_if(true);
       copies.store(shared, writing, seen);
       --panels_left;

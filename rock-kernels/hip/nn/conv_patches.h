@@ -101,7 +101,7 @@ struct PatchElements {
   Point windows[lines];
   Tap tap;
   bool is_past_depth;
-  Run<T, 1> held[lines] = {};
+  Optional<T> held[lines];
 
   ROCK_DEVICE explicit PatchElements(const Patches& patches)
       : p(patches.problem),
@@ -120,7 +120,7 @@ struct PatchElements {
     for (int l = 0; l < lines; ++l) {
       const Point at = windows[l] + reach;
       held[l] = {};
-      if (p.is_inside(at)) held[l] = load<1>((const T*)p.input + at.offset);
+      if (p.is_inside(at)) held[l].read((const T*)p.input + at.offset);
     }
   }
 
@@ -128,7 +128,7 @@ struct PatchElements {
 
   ROCK_DEVICE void store(float* own_place, Least<T>& seen) const {
 #pragma unroll
-    for (int l = 0; l < lines; ++l) own_place[l * across] = seen(widen(held[l].at[0]));
+    for (int l = 0; l < lines; ++l) own_place[l * across] = seen(widen(held[l].get()));
   }
 };
 
