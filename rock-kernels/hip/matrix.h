@@ -34,8 +34,7 @@ struct Optional {
 
   ROCK_DEVICE T get() const {
     if constexpr (is_narrow) {
-      u32 bits = held;
-      compute_now(bits);
+      const u32 bits = opaque(held);
       __builtin_assume(bits < 1 << 8 * sizeof(T));
       return {decltype(T::bits)(bits)};
     } else {

@@ -151,6 +151,12 @@ ROCK_DEVICE void compute_now(T& value) {
   asm volatile("" : "+v"(value));
 }
 
+// The same value, of whose origin the compiler knows nothing. It orders no other instruction.
+ROCK_DEVICE u32 opaque(u32 value) {
+  asm("" : "+v"(value));
+  return value;
+}
+
 // Makes `value` look new, so that nothing derived from it is kept in registers round a loop.
 ROCK_DEVICE void forget(i64& value) { compute_now(value); }
 
@@ -249,6 +255,8 @@ ROCK_DEVICE void keep_order() {}
 
 template <class T>
 ROCK_DEVICE void compute_now(T&) {}
+
+ROCK_DEVICE u32 opaque(u32 value) { return value; }
 
 ROCK_DEVICE void forget(i64& value) { asm volatile("" : "+l"(value)); }
 

@@ -126,7 +126,7 @@ struct ElementCopy {
   using W = Word<T, Pack>;
 
   Input<T, Contiguous> own;
-  Run<T, Pack> held[S::lines][S::runs] = {};
+  Either<Pack == 1, Optional<T>, Run<T, Pack>> held[S::lines][S::runs] = {};
 
   ROCK_DEVICE explicit ElementCopy(const Input<T, Contiguous>& input)
       : own(input.from(S::outer(0, 0), S::depth(0, 0) * Pack)) {}
@@ -145,12 +145,16 @@ struct ElementCopy {
         const int o = S::by_outer ? r * S::along : l * S::across;
         const int d = (S::by_outer ? l * S::across : r * S::along) * Pack;
         if (o >= own.outer || (Shallow && d >= own.depth)) continue;
-        Run<T, Pack> word = {};
+        if constexpr (Pack == 1) {
+          held[l][r].read(line + (S::by_outer ? o : d));
+        } else {
+          Run<T, Pack> word = {};
 #pragma unroll
-        for (int p = 0; p < Pack; ++p)
-          if (!Shallow || p == 0 || d + p < own.depth)
-            word.set(p, line[S::by_outer ? o + p * own.ld : d + p]);
-        held[l][r] = word;
+          for (int p = 0; p < Pack; ++p)
+            if (!Shallow || p == 0 || d + p < own.depth)
+              word.set(p, line[S::by_outer ? o + p * own.ld : d + p]);
+          held[l][r] = word;
+        }
       }
   }
 
@@ -162,7 +166,7 @@ struct ElementCopy {
 #pragma unroll
       for (int r = 0; r < S::runs; ++r) {
         Run<W, 1>& to = *(Run<W, 1>*)(own_place + S::offset(l, r));
-        if constexpr (Pack == 1) to = {{seen(factor(held[l][r].at[0], own.conjugate))}};
+        if constexpr (Pack == 1) to = {{seen(factor(held[l][r].get(), own.conjugate))}};
         else to = {{held[l][r].at[0]}};
       }
   }
