@@ -5,7 +5,7 @@ use std::{env, str};
 
 /// One chip for each set of instructions that the kernels tell apart, beside the two that
 /// `cargo xtask test` runs `with_gpu` on.
-const GENERATIONS: &str = "gfx900,gfx906,gfx908,gfx90a,gfx942,gfx1010,gfx1100,gfx1201";
+const GENERATIONS: &str = "gfx900,gfx906,gfx908,gfx90a,gfx942,gfx950,gfx1010,gfx1100,gfx1201";
 
 fn emulate(targets: &str, child: &str, variables: &[(&str, &str)]) -> Output {
     let rock = rock_harness::dist().join("bin/rock");

@@ -1,5 +1,7 @@
 //! Conversions between number formats. Those to integers saturate, and turn NaN into zero.
 
+use half::bf16;
+
 use super::Table;
 use super::lanes::Kind::{F16, F32, I16, U16};
 use super::lanes::{Immediate, Mode, rare1, rare2, rare3, unary};
@@ -43,6 +45,22 @@ pub(super) fn define(t: &mut Table) {
         "v_cvt_pkrtz_f16_f32",
         rare2(|a: f32, b| pair([a, b].map(|x| to_f16(x, TOWARD_ZERO)))),
     );
+    t.vector(
+        "v_cvt_pk_f16_f32",
+        rare3(|a: f32, b, Mode(mode)| pair([a, b].map(|x| to_f16(x, mode >> 2 & 3)))),
+    );
+    t.vector(
+        "v_cvt_pk_bf16_f32",
+        rare2(|a: f32, b| pair([a, b].map(|x| bf16::from_f32(x).to_bits()))),
+    );
+    t.vector("v_cvt_f32_bf16", rare1(|x: u32| x << 16)).op.sources[0] = U16;
+    for (name, least) in [("v_ashr_pk_i8_i32", i8::MIN), ("v_ashr_pk_u8_i32", 0)] {
+        let op = rare3(|a: i32, b: i32, (by, Immediate(least)): (u32, Immediate)| {
+            let byte = |x: i32| x.wrapping_shr(by).clamp(least as i32, least as i32 + 255) as u8;
+            u32::from(byte(a)) | u32::from(byte(b)) << 8
+        });
+        t.vector(name, op).kinds(U16, &[]).imm = least as u32;
+    }
     t.vector("v_cvt_pk_u16_u32", rare2(|a: u32, b| pair([a, b].map(|x| x.min(0xffff) as u16))));
     let saturate = |x: i32| x.clamp(i16::MIN.into(), i16::MAX.into()) as u16;
     t.vector("v_cvt_pk_i16_i32", rare2(move |a: i32, b| pair([a, b].map(saturate))));

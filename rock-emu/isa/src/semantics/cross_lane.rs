@@ -53,6 +53,8 @@ pub(super) fn define(t: &mut Table) {
     t.add("v_permlanex16_b32", |e, it| permute_rows(e, it, OTHER_ROW));
     t.add("v_permlane16_var_b32", |e, it| permute_rows(e, it, VARIABLE));
     t.add("v_permlanex16_var_b32", |e, it| permute_rows(e, it, VARIABLE | OTHER_ROW));
+    t.add("v_permlane16_swap_b32", |e, it| swap_lanes(e, it, 16));
+    t.add("v_permlane32_swap_b32", |e, it| swap_lanes(e, it, 32));
     t.add("v_permlane64_b32", |e, it| match e.flavor.halves {
         1 => Ok(()),
         _ => shuffle(e, it, std::array::from_fn(|lane| lane as u8 ^ 32), READ_INACTIVE),
@@ -120,6 +122,20 @@ fn shuffle(
     imm: u32,
 ) -> Outcome {
     e.push(by_table(instruction.operand(0)?.row()?, instruction.operand(1)?.row()?, table, imm));
+    Ok(())
+}
+
+/// Swaps the first register's odd groups of `width` lanes with the second's even ones.
+fn swap_lanes(e: &mut Emitter<'_>, instruction: &Instruction<'_>, width: u8) -> Outcome {
+    let (a, b) = (instruction.operand(0)?.row()?, instruction.operand(1)?.row()?);
+    let imm = (u32::from(instruction.flag("fi")) * READ_INACTIVE)
+        | (u32::from(instruction.flag("bound_ctrl")) * ZERO_FILL);
+    let saved = e.temporary(1);
+    e.copy(Target::whole(saved), a);
+    for (to, from, group) in [(a, b, width), (b, saved, 0)] {
+        let source = |lane: u8| if lane & width == group { lane ^ width } else { MASKED };
+        e.push(by_table(to, from, std::array::from_fn(|lane| source(lane as u8)), imm));
+    }
     Ok(())
 }
 

@@ -1,8 +1,9 @@
 //! Integer arithmetic and bit manipulation. Shift counts are taken modulo the width.
 
-use super::Table;
 use super::lanes::Kind::{I16, I32, U16, U32};
-use super::lanes::{Lane, Number, binary, rare1, rare2, rare3, ternary, unary};
+use super::lanes::{Immediate, Lane, Number, binary, rare1, rare2, rare3, ternary, unary};
+use super::vector_op::VectorOp;
+use super::{Table, vector};
 
 pub(super) fn define(table: &mut Table) {
     logic(table);
@@ -30,6 +31,21 @@ fn logic(t: &mut Table) {
     for name in ["mov", "cndmask", "not", "and", "or", "xor"] {
         t.like(&format!("v_{name}_b16"), &format!("v_{name}_b32")).narrow();
     }
+
+    let op = || VectorOp::from(rare3(by_truth_table));
+    for (name, op) in [("v_bitop3_b32", op()), ("v_bitop3_b16", *op().narrow())] {
+        t.add(name, move |e, it| {
+            let imm = it.number("bitop3")?.unwrap_or(0) as u32;
+            vector::translate(e, &VectorOp { imm, ..op }, it)
+        });
+    }
+}
+
+/// Each bit of the result is the table's bit number 4a + 2b + c.
+fn by_truth_table(a: u32, b: u32, (c, Immediate(table)): (u32, Immediate)) -> u32 {
+    let is = |x: u32, bit: u32| if bit == 0 { !x } else { x };
+    let rows = (0..8).filter(|row| table >> row & 1 != 0);
+    rows.fold(0, |bits, row| bits | is(a, row & 4) & is(b, row & 2) & is(c, row & 1))
 }
 
 fn shifts(t: &mut Table) {

@@ -1,4 +1,4 @@
-//! Matrix multiply-adds: MFMA on gfx908 to gfx942, WMMA on gfx11 and gfx12.
+//! Matrix multiply-adds: MFMA on gfx908 to gfx950, WMMA on gfx11 and gfx12.
 //!
 //! An instruction's shape and types are read from its mnemonic. Where each element lies is worked
 //! out once, when it is decoded, so that one routine serves them all.
@@ -54,7 +54,7 @@ struct Shape {
 
 /// Result type, side, depth, blocks and source type. gfx940 spells the same instructions anew.
 #[rustfmt::skip]
-const MFMA: [(&str, usize, usize, usize, &str); 28] = [
+const MFMA: [(&str, usize, usize, usize, &str); 34] = [
     ("f32", 32, 1, 2, "f32"), ("f32", 16, 1, 4, "f32"), ("f32", 4, 1, 16, "f32"),
     ("f32", 32, 2, 1, "f32"), ("f32", 16, 4, 1, "f32"),
     ("f32", 32, 4, 2, "f16"), ("f32", 16, 4, 4, "f16"), ("f32", 4, 4, 16, "f16"),
@@ -67,6 +67,9 @@ const MFMA: [(&str, usize, usize, usize, &str); 28] = [
     ("f64", 16, 4, 1, "f64"), ("f64", 4, 4, 4, "f64"),
     ("f32", 32, 2, 2, "bf16"), ("f32", 16, 2, 4, "bf16"), ("f32", 4, 2, 16, "bf16"),
     ("f32", 16, 8, 1, "bf16"),
+    ("f32", 32, 16, 1, "f16"), ("f32", 16, 32, 1, "f16"),
+    ("f32", 32, 16, 1, "bf16"), ("f32", 16, 32, 1, "bf16"),
+    ("i32", 32, 32, 1, "i8"), ("i32", 16, 64, 1, "i8"),
 ];
 
 const WMMA: [(&str, usize, &str); 7] = [

@@ -13,7 +13,8 @@ use crate::decode::syntax::{Instruction, Operand};
 
 /// The instructions that have a `v_pk_` form.
 const PAIRED: &str = "add_f16 mul_f16 fma_f16 fmac_f16 min_f16 max_f16 min_num_f16 max_num_f16 \
-    minimum_f16 maximum_f16 add_f32 mul_f32 fma_f32 add_nc_u16 sub_nc_u16 add_nc_i16 sub_nc_i16 \
+    minimum_f16 maximum_f16 minimum3_f16 maximum3_f16 add_f32 mul_f32 fma_f32 \
+    add_nc_u16 sub_nc_u16 add_nc_i16 sub_nc_i16 \
     mul_lo_u16 mad_u16 mad_i16 min_u16 max_u16 min_i16 max_i16 lshlrev_b16 lshrrev_b16 ashrrev_i16";
 
 pub(super) fn define(t: &mut Table) {

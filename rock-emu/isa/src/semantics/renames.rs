@@ -48,6 +48,7 @@ const RENAMES: &[(&str, &[&str])] = &[
     ("v_cvt_pknorm_i16_f32", &["v_cvt_pk_norm_i16_f32"]),
     ("v_cvt_pknorm_u16_f32", &["v_cvt_pk_norm_u16_f32"]),
     ("v_dot2c_f32_f16", &["v_dot2acc_f32_f16"]),
+    ("v_dot2acc_f32_bf16", &["v_dot2c_f32_bf16"]),
     ("s_add_u32", &["s_add_co_u32"]),
     ("s_sub_u32", &["s_sub_co_u32"]),
     ("s_add_i32", &["s_add_co_i32"]),

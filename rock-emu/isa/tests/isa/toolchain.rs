@@ -11,6 +11,7 @@ pub(crate) const GFX803: Gpu = Gpu("gfx803", 64);
 pub(crate) const GFX900: Gpu = Gpu("gfx900", 64);
 pub(crate) const GFX90A: Gpu = Gpu("gfx90a", 64);
 pub(crate) const GFX942: Gpu = Gpu("gfx942", 64);
+pub(crate) const GFX950: Gpu = Gpu("gfx950", 64);
 pub(crate) const GFX1036: Gpu = Gpu("gfx1036", 32);
 pub(crate) const GFX1100: Gpu = Gpu("gfx1100", 32);
 pub(crate) const GFX1200: Gpu = Gpu("gfx1200", 32);

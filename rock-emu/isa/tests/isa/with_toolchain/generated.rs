@@ -69,6 +69,7 @@ fn gfx9_agrees_with_the_host() {
     assert!(ran(&agrees_with_the_host(GFX900, 2), "v_pk_"));
     assert!(ran(&agrees_with_the_host(GFX90A, 3), "v_pk_"));
     assert!(ran(&agrees_with_the_host(GFX942, 4), "v_lshl_add_u64"));
+    assert!(ran(&agrees_with_the_host(GFX950, 12), "v_bitop3"));
 }
 
 #[test]

@@ -68,6 +68,27 @@ fn gcn_moves_between_lanes_and_selects_parts_of_registers() {
 #[test]
 #[ignore = "needs the toolchain"]
 #[rustfmt::skip]
+fn gfx950_has_truth_tables_packing_conversions_and_swaps() {
+    check(GFX950, &[
+        ("v_bitop3_b32 v0, v0, v1, 12 bitop3:0x6a", |l| 1000 & l ^ 12),
+        ("v_bitop3_b32 v0, v1, v0, 7 bitop3:0xca", |l| l & 1000 | !l & 7),
+        ("v_bitop3_b16 v0, v1, v1, v1 bitop3:1", |l| !l & 0xffff),
+        // Both lie between two numbers: the first is a tie, and the second nearer the greater.
+        ("v_mov_b32 v2, 0x3f801000; v_mov_b32 v3, 0xc0001001; v_cvt_pk_f16_f32 v0, v2, v3", |_| 0xc001_3c00),
+        ("v_mov_b32 v2, 0x3f818000; v_cvt_pk_bf16_f32 v0, v2, -2.0", |_| 0xc000_3f82),
+        ("v_mov_b32 v0, 0x12343f80; v_cvt_f32_bf16 v0, v0", |_| ONE),
+        ("v_mov_b32 v2, -1000; v_ashr_pk_i8_i32 v0, v1, v2, 2", |l| 0x8000 | (l / 4)),
+        ("v_ashr_pk_u8_i32 v0, -8, v0, 1", |_| 0xff00),
+        ("v_mov_b32 v2, 0x40003c00; v_mov_b32 v3, 0x38004400; v_pk_maximum3_f16 v0, v2, v3, v1", |_| 0x4000_4400),
+        ("v_mov_b32 v0, 1.0; v_mov_b32 v2, 0x40003f80; v_dot2c_f32_bf16 v0, v2, v2", |_| 6f32.to_bits()),
+        ("v_permlane16_swap_b32 v0, v1", |l| if l & 16 == 0 { 1000 } else { l - 16 }),
+        ("v_permlane32_swap_b32 v1, v0", |l| if l < 32 { l + 32 } else { 1000 }),
+    ]);
+}
+
+#[test]
+#[ignore = "needs the toolchain"]
+#[rustfmt::skip]
 fn rdna_permutes_and_follows_the_float_mode() {
     check(GFX1036, &[
         ("v_mov_b32 v0, v1 dpp8:[7,6,5,4,0,0,1,1]", |l| l / 8 * 8 + [7, 6, 5, 4, 0, 0, 1, 1][l as usize % 8]),

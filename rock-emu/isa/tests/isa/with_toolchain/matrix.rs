@@ -67,6 +67,10 @@ fn mfma_multiplies() {
     let newer = ([1, 16, 32], "mfma_i32_16x16x32_i8, i8, 8, i32, 4, 16, 32, 0, l/16*8 + e, 0, l/16*4 + e, a, b, c, 0, 0, 0");
     check(GFX90A, &[&shared[..], &[older]].concat());
     check(GFX942, &[&shared[..], &[newer]].concat());
+    check(GFX950, &[
+        ([1, 16, 32], "mfma_f32_16x16x32_f16, f16, 8, f32, 4, 16, 32, 0, l/16*8 + e, 0, l/16*4 + e, a, b, c, 0, 0, 0"),
+        ([1, 32, 32], "mfma_i32_32x32x32_i8, i8, 16, i32, 16, 32, 32, 0, l/32*16 + e, 0, e/4*8 + l/32*4 + e%4, a, b, c, 0, 0, 0"),
+    ]);
 }
 
 #[test]
