@@ -88,8 +88,10 @@ ROCK_DEVICE void scatter(const float (&from)[From][From], float last, float* to,
 }
 
 // How many times its own window's magnitude the patch of an output may have. ResNet-18 on
-// photographs reaches 50.
+// photographs reaches about 50.
 constexpr float most_contrast = 128;
+// The same for a single pixel. Few of a patch's channels pass it by chance, and the others outweigh those.
+constexpr float most_range = 1024;
 
 // A thread takes one channel of one filter, or of one tile.
 template <class T, int Threads>
@@ -177,7 +179,21 @@ struct Transforms {
         if (item.has(p, y, x)) faintest = lesser(faintest, window);
       }
     }
-    return greatest / most_contrast - faintest;
+    return greatest / most_contrast - (has_outliers(pixels, greatest) ? 0 : faintest);
+  }
+
+  // Whether the greatest pixel stands alone, or dwarfs one that is not zero. Such pixels may lie in
+  // every window and yet meet weights of zero, so they say nothing of the outputs' scale.
+  ROCK_DEVICE static bool has_outliers(const float (&pixels)[6][6], float greatest) {
+    float total = 0;
+    u32 least = ~0u;
+#pragma unroll
+    for (int i = 0; i < 36; ++i) {
+      total += magnitude(pixels[i / 6][i % 6]);
+      // Without its sign and less one, a zero wraps round to the top.
+      least = lesser(least, (bit_cast<u32>(pixels[i / 6][i % 6]) << 1) - 1);
+    }
+    return total - greatest < greatest / most_contrast || least < bit_cast<u32>(greatest / most_range) << 1;
   }
 
   ROCK_DEVICE static void after(const Problem& p, const Transformed& t) {

@@ -161,6 +161,24 @@ fn a_large_input_does_not_spoil_the_windows_beside_it() {
 
 #[test]
 #[ignore = "needs a GPU"]
+fn nor_do_large_inputs_that_lie_in_every_window_of_a_tile_and_meet_weights_of_zero() {
+    let stream = Device::best().unwrap().stream().unwrap();
+    let case = Case { layout: Layout::Nchw, ..Case::new([2, 1], [7, 7], square(3, 1, 1)) };
+    let (in_the_last_tile, in_the_first) = (&[5 * 7 + 5][..], &[7 + 1, 7 + 2, 14 + 1, 14 + 2][..]);
+    for (places, others) in [(in_the_last_tile, 0.7), (in_the_last_tile, 0.0), (in_the_first, 0.7)]
+    {
+        for large in [1e4, -1e8] {
+            let mut tensors = case.draw(|| 0.3);
+            tensors[0][..49].fill(others);
+            places.iter().for_each(|&place| tensors[0][place] = large);
+            tensors[1].iter_mut().enumerate().for_each(|(i, it)| *it = f32::from(i % 9 == 4));
+            assert_accurate_in_each_window(&stream, &case, &tensors);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
 fn one_faint_or_empty_window_in_a_bright_picture_keeps_its_accuracy() {
     let (stream, rng) = (Device::best().unwrap().stream().unwrap(), &mut Rng::with_seed(5));
     for layout in [Layout::Nhwc, Layout::Nchw] {
