@@ -20,6 +20,18 @@ ROCK_DEVICE void store(T* to, const Run<T, Length> run) {
   else *to = run.at[0];
 }
 
+// Element `i` of each of several runs.
+template <class T, int Length, int Count>
+ROCK_DEVICE Run<T, Count> across(const Run<T, Length> (&runs)[Count], int i) {
+  Run<T, Count> run = {};
+#pragma unroll
+  for (int r = 0; r < Count; ++r) {
+    if constexpr (sizeof(T) != 2) run.set(r, runs[r].get(i));
+    else if (r % 2) run.at[r / 2] = halves(runs[r - 1].at[i / 2], runs[r].at[i / 2], i % 2);
+  }
+  return run;
+}
+
 // An element that is read on some condition, and is otherwise zero. clang would widen or pack a narrow
 // one inside the branch, and so wait for each read by itself.
 template <class T>
@@ -77,6 +89,20 @@ struct Input {
     const bool edge_cuts_a_run = Contiguous == Along::outer && outer < extent && outer % Length != 0;
     return allows_runs<Length>(origin, ld) && !edge_cuts_a_run;
   }
+};
+
+// The odd end of a depth, as a panel that is read by whole runs. It starts at `start`, so that it ends
+// with a run, `length` later. Its first `repeated` depths belong to the panel before, and are zeroed.
+struct EndByRuns {
+  int start, length, repeated;
+
+  // For panels of `step`, and runs of `run` along the depth.
+  ROCK_DEVICE EndByRuns(u32 depth, u32 step, u32 run) {
+    repeated = -depth % run, length = depth % step + repeated, start = depth - length;
+  }
+
+  ROCK_DEVICE bool is_possible() const { return start >= 0; }
+  ROCK_DEVICE bool has(int depth) const { return depth >= repeated && depth < length; }
 };
 
 // The epilogue that leaves a result as it is. fused.h has the others.

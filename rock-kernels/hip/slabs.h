@@ -111,6 +111,25 @@ struct SlabCopy {
     own.origin = own.address(0, Depth);
   }
 
+  // In place of a new copy's first `fetch`, on an input that starts and ends as `end` does.
+  ROCK_DEVICE void fetch_end(EndByRuns end) {
+#pragma unroll
+    for (int p = 0; p < pieces; ++p)
+#pragma unroll
+      for (int h = 0; h < height; ++h) {
+        const int at = end.length - own.depth + depth(p) + h;
+        if (has(p) && (by_outer ? end.has(at) : at < end.length))
+          held[p][h] = load<width>(own.origin + (p * spacing + h) * own.ld);
+      }
+  }
+
+  ROCK_DEVICE void finish_end(u32 slab, EndByRuns end) {
+#pragma unroll
+    for (int p = 0; p < pieces; ++p)
+      if (!by_outer) held[p][0].clear_first(end.repeated - (end.length - own.depth));
+    finish(slab, true);
+  }
+
   // Whether `copy_shallow` has finished when it returns.
   static constexpr bool ends_at_once = true;
 
@@ -155,13 +174,8 @@ struct SlabCopy {
     using Unit = Run<T, length>;
 #pragma unroll
     for (int h = 0; h < height; ++h) {
-      Run<T, width> run = {};
-      if constexpr (To::turned) {
-#pragma unroll
-        for (int w = 0; w < width; ++w) run.set(w, piece[w].get(h));
-      } else {
-        run = piece[0];
-      }
+      Run<T, width> run = piece[0];
+      if constexpr (To::turned) run = rock::across(piece, h);
 #pragma unroll
       for (int w = 0; w < width; w += length) {
         Unit unit;

@@ -163,6 +163,11 @@ ROCK_DEVICE void forget(i64& value) { compute_now(value); }
 ROCK_DEVICE float widen(F16 x) { return bit_cast<_Float16>(x); }
 ROCK_DEVICE F16 to_f16(float x) { return bit_cast<F16>(_Float16(x)); }
 
+// The low halves of two words, or their `high` ones, as one word.
+ROCK_DEVICE u32 halves(u32 first, u32 second, bool high) {
+  return __builtin_amdgcn_perm(second, first, high ? 0x07060302 : 0x05040100);
+}
+
 // For factors that fit 8 bits. A multiplication of 24 bits runs at full rate, and one of 32 not.
 ROCK_DEVICE u32 small_product(u32 a, u32 b) { return (int(a << 8) >> 8) * (int(b << 8) >> 8); }
 
@@ -311,6 +316,10 @@ ROCK_DEVICE F16 to_f16(float x) {
   F16 narrow;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(narrow.bits) : "f"(x));
   return narrow;
+}
+
+ROCK_DEVICE u32 halves(u32 first, u32 second, bool high) {
+  return high ? first >> 16 | (second & ~0xffffu) : (first & 0xffff) | second << 16;
 }
 
 ROCK_DEVICE u32 small_product(u32 a, u32 b) { return a * b; }

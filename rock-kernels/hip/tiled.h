@@ -19,6 +19,7 @@ struct Tiled {
   static constexpr int lanes_m = M / TM, lanes_n = N / TN;
   static constexpr int team = lanes_m * lanes_n, threads = team * Slices;
   static constexpr int slice_depth = K / Slices;
+  static constexpr bool is_4_by_4 = Slices == 1 && TM == 4 && TN == 4;
   static_assert(lanes_m % 8 == 0 && lanes_n % 4 == 0, "lanes are laid out 8 by 4");
   static_assert(slice_depth == 4 || slice_depth % 8 == 0, "see Panel::line");
 
@@ -28,6 +29,9 @@ struct Tiled {
   using QuadsB = QuadCopy<T, Pack, B, N, K, threads>;
   using ElementsA = ElementCopy<T, Pack, A, M, K, threads>;
   using ElementsB = ElementCopy<T, Pack, B, N, K, threads>;
+  // For when either input does not suit quads. Where alignment is no matter, one along the depth does.
+  using AnyA = Either<A == Along::depth && !wide_access_needs_alignment, QuadsA, ElementsA>;
+  using AnyB = Either<B == Along::depth && !wide_access_needs_alignment, QuadsB, ElementsB>;
 
   struct Stage {
     PanelA a;
@@ -78,6 +82,7 @@ struct Tiled {
     problem.template with_output<T>(problem.layer(), problem.part(), [&](auto whole) {
       const auto c = whole.from(corner.row, corner.column);
       if (Slices == 1 && c.holds(M - 1, N - 1) && c.allows_quads()) tile.update_from_registers(c);
+      else if (is_4_by_4 && c.rows % 4 == 0 && c.allows_quads()) tile.update_inside(c);
       else tile.update_through_exchange(c);
     });
   }
@@ -132,9 +137,14 @@ struct Tiled {
     Least<T> seen;
     // An empty product multiplies one panel of zeros.
     const bool has_end = a.depth == 0 || a.depth % Depth != 0;
-    if (has_end) copy_shallow<ElementsA, ElementsB>(a, b, u32(a.depth) / Depth * Depth, seen);
-    if (QuadsA::suits(a) && QuadsB::suits(b)) add_products<QuadsA, QuadsB>(a, b, seen, has_end, [] {});
-    else add_products<ElementsA, ElementsB>(a, b, seen, has_end, [] {});
+    const bool by_quads = QuadsA::suits(a) && QuadsB::suits(b);
+    if (has_end) {
+      const EndByRuns end(a.depth, Depth, A == Along::depth || B == Along::depth ? 4 * Pack : 1);
+      if (!wide_access_needs_alignment && by_quads && end.is_possible()) copy_end(a, b, end, seen);
+      else copy_shallow<ElementsA, ElementsB>(a, b, u32(a.depth) / Depth * Depth, seen);
+    }
+    if (by_quads) add_products<QuadsA, QuadsB>(a, b, seen, has_end, [] {});
+    else add_products<AnyA, AnyB>(a, b, seen, has_end, [] {});
     repeat_if_flushed<ElementsA, ElementsB>(a, b, seen);
   }
 
@@ -167,6 +177,14 @@ struct Tiled {
     Copies<CopyA, CopyB> copies = {CopyA(a.from(0, depth)), CopyB(b.from(0, depth))};
     copies.a.template fetch<true>();
     copies.b.template fetch<true>();
+    copies.store(shared, copies.places(), seen);
+  }
+
+  // The same by quads.
+  ROCK_DEVICE void copy_end(const Input<T, A>& a, const Input<T, B>& b, EndByRuns end, Least<T>& seen) {
+    Copies<QuadsA, QuadsB> copies = {QuadsA(a.from(0, end.start)), QuadsB(b.from(0, end.start))};
+    copies.a.fetch_end(end), copies.b.fetch_end(end);
+    copies.a.trim(end), copies.b.trim(end);
     copies.store(shared, copies.places(), seen);
   }
 
@@ -210,17 +228,17 @@ struct Tiled {
   }
 
   // An odd end of the depth goes first, so that the loop meets whole panels only. It must be in the
-  // first stage once `copy_end` returns.
-  template <class CopyA, class CopyB, class InputA, class InputB, class CopyEnd>
+  // first stage once `await_end` returns.
+  template <class CopyA, class CopyB, class InputA, class InputB, class AwaitEnd>
   ROCK_DEVICE void add_products(const InputA& a, const InputB& b, Least<T>& seen, bool has_end,
-                                CopyEnd copy_end) {
+                                AwaitEnd await_end) {
     Copies<CopyA, CopyB> copies = {CopyA(a), CopyB(b)};
     Places writing = copies.places();
     Places reading = first_read();
 
     int panels_left = u32(a.depth) / Depth;
     if (has_end) {
-      copy_end();
+      await_end();
     } else {
       copies.fetch_if(true);
       copies.store(shared, writing, seen);
@@ -269,6 +287,16 @@ struct Tiled {
 #pragma unroll
     for (int j = 0; j < TN; j += 4)
       sums.template update_quads<4 * lanes_m>(c.from(4 * lane.m, 4 * lane.n + j * lanes_n), j);
+  }
+
+  // For an edge that cuts no quad. Small products are mostly edges, and the exchange would double their time.
+  template <class Out>
+  ROCK_DEVICE void update_inside(const Out& tile) const {
+    const Lane lane;
+    const Out c = tile.from(4 * lane.m, 4 * lane.n);
+#pragma unroll
+    for (int j = 0; j < 4; ++j)
+      if (c.holds(0, j)) c.template update<4>(0, j, sums.quad(0, j).at);
   }
 
   // Adds up the slices, and hands neighbouring rows to neighbouring lanes, so that an edge or an

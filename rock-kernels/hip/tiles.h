@@ -83,6 +83,22 @@ struct QuadCopy {
         held[l][r] = load<length>(next[l] + r * (S::by_outer ? ld : S::along * length));
   }
 
+  // In place of a new copy's first `fetch`. `trim` must follow.
+  ROCK_DEVICE void fetch_end(EndByRuns end) {
+#pragma unroll
+    for (int l = 0; l < S::lines; ++l)
+#pragma unroll
+      for (int r = 0; r < loads; ++r)
+        if (S::by_outer ? end.has(S::depth(l, 0) * Pack + r) : S::depth(l, r) * Pack < end.length)
+          held[l][r] = load<length>(next[l] + r * (S::by_outer ? ld : S::along * length));
+  }
+
+  ROCK_DEVICE void trim(EndByRuns end) {
+#pragma unroll
+    for (int l = 0; l < S::lines; ++l)
+      if (!S::by_outer) held[l][0].clear_first(end.repeated - S::depth(l, 0) * Pack);
+  }
+
   ROCK_DEVICE void advance() {
 #pragma unroll
     for (int l = 0; l < S::lines; ++l) next[l] += Depth * Pack * (S::by_outer ? ld : 1);
@@ -92,10 +108,7 @@ struct QuadCopy {
     if constexpr (Pack == 1) {
       return factor(held[line][run].get(i), conjugate);
     } else if constexpr (S::by_outer) {
-      Run<T, Pack> packed = {};
-#pragma unroll
-      for (int p = 0; p < Pack; ++p) packed.set(p, held[line][p].get(i));
-      return packed.at[0];
+      return across(held[line], i).at[0];
     } else {
       return held[line][run].at[i];
     }
@@ -119,17 +132,21 @@ struct QuadCopy {
 };
 
 // The same by single elements, for any alignment and any edge. Neighbouring lanes still read
-// neighbouring elements. What lies outside the matrix is stored as zero.
+// neighbouring elements. What lies past the depth is stored as zero.
 template <class T, int Pack, Along Contiguous, int Outer, int Depth, int Threads>
 struct ElementCopy {
   using S = Spread<Contiguous, Outer, Depth, Threads, 1>;
   using W = Word<T, Pack>;
 
+  // A thread with one place along the outer axis repeats the last if its own is past the edge.
+  static constexpr bool stays_inside = S::by_outer && S::runs == 1;
+
   Input<T, Contiguous> own;
-  Either<Pack == 1, Optional<T>, Run<T, Pack>> held[S::lines][S::runs] = {};
+  Optional<T> held[S::lines][S::runs][Pack];
 
   ROCK_DEVICE explicit ElementCopy(const Input<T, Contiguous>& input)
-      : own(input.from(S::outer(0, 0), S::depth(0, 0) * Pack)) {}
+      : own(input.from(stays_inside ? lesser(S::outer(0, 0), input.outer - 1) : S::outer(0, 0),
+                       S::depth(0, 0) * Pack)) {}
 
   // Only a copy's first panel may be `Shallow`, that is, cut short by the matrix's depth.
   template <bool Shallow = false>
@@ -144,17 +161,11 @@ struct ElementCopy {
       for (int r = 0; r < S::runs; ++r) {
         const int o = S::by_outer ? r * S::along : l * S::across;
         const int d = (S::by_outer ? l * S::across : r * S::along) * Pack;
-        if (o >= own.outer || (Shallow && d >= own.depth)) continue;
-        if constexpr (Pack == 1) {
-          held[l][r].read(line + (S::by_outer ? o : d));
-        } else {
-          Run<T, Pack> word = {};
+        if ((!stays_inside && o >= own.outer) || (Shallow && d >= own.depth)) continue;
 #pragma unroll
-          for (int p = 0; p < Pack; ++p)
-            if (!Shallow || p == 0 || d + p < own.depth)
-              word.set(p, line[S::by_outer ? o + p * own.ld : d + p]);
-          held[l][r] = word;
-        }
+        for (int p = 0; p < Pack; ++p)
+          if (!Shallow || p == 0 || d + p < own.depth)
+            held[l][r][p].read(line + (S::by_outer ? o + p * own.ld : d + p));
       }
   }
 
@@ -166,8 +177,11 @@ struct ElementCopy {
 #pragma unroll
       for (int r = 0; r < S::runs; ++r) {
         Run<W, 1>& to = *(Run<W, 1>*)(own_place + S::offset(l, r));
-        if constexpr (Pack == 1) to = {{seen(factor(held[l][r].get(), own.conjugate))}};
-        else to = {{held[l][r].at[0]}};
+        Run<T, Pack> word = {};
+#pragma unroll
+        for (int p = 0; p < Pack; ++p) word.set(p, held[l][r][p].get());
+        if constexpr (Pack == 1) to = {{seen(factor(word.at[0], own.conjugate))}};
+        else to = {{word.at[0]}};
       }
   }
 };

@@ -82,6 +82,16 @@ struct alignas(Length * sizeof(T) < 16 ? Length * sizeof(T) : 16) Run {
     if constexpr (packed == 1) at[i] = value;
     else at[i / packed] |= u32(value.bits) << i % packed * 8 * sizeof(T);
   }
+
+  // Zeroes the first `count` elements, if that is positive.
+  ROCK_DEVICE void clear_first(int count) {
+#pragma unroll
+    for (int i = 0; i < Length; i += packed) {
+      const int here = count < i ? 0 : lesser(count - i, packed);
+      if constexpr (packed > 1) at[i / packed] &= u32(~0ull << here * 8 * sizeof(T));
+      else if (here) at[i] = {};
+    }
+  }
 };
 
 template <class T>

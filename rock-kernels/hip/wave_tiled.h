@@ -127,6 +127,8 @@ struct WaveTiled {
     // slabs that follow it are already on their way while it is copied.
     const bool has_end = a.depth % K != 0;
     const auto copy_end = [&] {
+      if constexpr (!copies_directly && same<CopyA, ByRuns<A, M>>)
+        if (copy_end_by_runs(a, b)) return;
       EndA(a.from(0, steps * K)).copy_shallow(0);
       EndB(b.from(0, steps * K)).copy_shallow(SlabA::bytes);
     };
@@ -166,6 +168,17 @@ struct WaveTiled {
         keep_order();
       }
     }
+  }
+
+  // Fills the first stage with the odd end of the depth, unless that is too short.
+  ROCK_DEVICE static bool copy_end_by_runs(const Input<T, A>& a, const Input<T, B>& b) {
+    const EndByRuns end(a.depth, K, A == Along::depth || B == Along::depth ? 16 / sizeof(T) : 1);
+    if (!end.is_possible()) return false;
+    ByRuns<A, M> copy_a(a.from(0, end.start));
+    ByRuns<B, N> copy_b(b.from(0, end.start));
+    copy_a.fetch_end(end), copy_b.fetch_end(end);
+    copy_a.finish_end(0, end), copy_b.finish_end(SlabA::bytes, end);
+    return true;
   }
 
   ROCK_DEVICE void add(const Fragments& from, Conjugates are) {

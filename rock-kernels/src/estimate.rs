@@ -38,7 +38,7 @@ impl Problem {
         let step_depth = method.tile(self.input)[2];
         let steps = rounds * plan.part_depth.div_ceil(step_depth) as f32;
         let padded = plan.part_depth.next_multiple_of(method.grain(self.input));
-        let penalty = self.penalty(table, row, plan);
+        let penalty = self.penalty(table, row, plan, rounds);
 
         let latency = match method {
             // Its workgroups start only once.
@@ -65,8 +65,8 @@ impl Problem {
         (latency + arithmetic).max(starved)
     }
 
-    /// The factor on a step's work for the way in which the inputs lie.
-    fn penalty(&self, table: &Table, row: &Row, plan: &Plan) -> f32 {
+    /// The factor on a step's work for the way in which the inputs lie, over so many `rounds` of workgroups.
+    fn penalty(&self, table: &Table, row: &Row, plan: &Plan, rounds: f32) -> f32 {
         let most = row.cost.by_elements;
         match row.method {
             // Its threads copy an element at a time, and small teams share out little of that.
@@ -83,7 +83,7 @@ impl Problem {
                 let [of_a, of_b] = [m / cluster, n].map(|lines| lines as f32);
                 1.0 + (most - 1.0) * (of_a * straddling(0) + of_b * straddling(1)) / (of_a + of_b)
             }
-            _ if self.reads_runs(table, plan) => 1.0,
+            _ if self.reads_runs(table, plan, rounds) => 1.0,
             _ => most,
         }
     }
@@ -95,14 +95,14 @@ impl Problem {
         self.copy(plan, side).map_or(self.alignment[side], |copy| of_pitch(copy.pitch))
     }
 
-    fn reads_runs(&self, table: &Table, plan: &Plan) -> bool {
+    fn reads_runs(&self, table: &Table, plan: &Plan, rounds: f32) -> bool {
         let run = plan.kernel.method.run(self.input);
         let cut =
             |side: usize| self.along[side] == Along::Outer && !self.sizes[side].is_multiple_of(run);
-        // An edge that cuts a run slows only the tiles along it.
+        // An edge that cuts a run slows only the tiles along it, which later rounds hide.
         let tiles = |side: usize| plan.tiles[side ^ usize::from(plan.mirrored)];
         let is_tiled = plan.kernel.method.is_tiled();
-        let slows = |side: usize| cut(side) && !(is_tiled && tiles(side) > 2);
+        let slows = |side: usize| cut(side) && !(is_tiled && tiles(side) > 2 && rounds > 1.0);
         let least = (run * self.input.size() as u32).min(16);
         let aligned = (0..2).all(|side| self.alignment_in(plan, side) >= least);
         (aligned || !table.runs_need_alignment) && !slows(0) && !slows(1)

@@ -117,10 +117,18 @@ fn tiles(input: DataType, target: Option<&Target>, pack: u32) -> impl Iterator<I
                 (tiled([64, 64, 16], [4, 4], 1), ANY, 3),
             ]
         }
-        (Some(Generation::Rdna2), F32 | F16) => vec![
-            (tiled([128, 128, 8], [16, 8], 1), if input == F32 { ANY } else { DEPTH }, 4),
-            (tiled([64, 64, 16], [8, 8], 2), if input == F32 { OUTER } else { ANY }, 8),
+        (Some(Generation::Rdna2), F32) => vec![
+            (tiled([128, 128, 8], [16, 8], 1), ANY, 4),
+            (tiled([64, 64, 16], [8, 8], 2), OUTER, 6),
             (tiled([64, 32, 16], [4, 4], 1), ANY, 8),
+            (tiled([32, 32, 16], [4, 4], 2), ANY, 14),
+        ],
+        (Some(Generation::Rdna2), F16) => vec![
+            (tiled([128, 128, 8], [16, 8], 1), DEPTH, 4),
+            (tiled([64, 64, 16], [8, 8], 2), ANY, 6),
+            (tiled([64, 32, 16], [4, 4], 1), ANY, 8),
+            (tiled([32, 32, 8], [4, 4], 1), ANY, 24),
+            (tiled([32, 16, 32], [4, 4], 4), ANY, 8),
         ],
         (Some(Generation::Rdna3), F32) => vec![
             (tiled([128, 128, 8], [16, 8], 1), OUTER, 6),
@@ -129,7 +137,9 @@ fn tiles(input: DataType, target: Option<&Target>, pack: u32) -> impl Iterator<I
         ],
         _ => vec![],
     };
-    let all = all.into_iter().map(|(method, resident)| (method, ANY, resident));
+    // RDNA's unit is a pair of compute units.
+    let paired = 64 / target.map_or(32, Target::wave_size);
+    let all = all.into_iter().map(move |(method, resident)| (method, ANY, paired * resident));
     all.chain(more).map(move |(mut method, only, resident)| {
         if let Method::Tiled { tile, pack: in_word, .. } = &mut method {
             (tile[2], *in_word) = (tile[2] * pack, pack);
@@ -141,15 +151,21 @@ fn tiles(input: DataType, target: Option<&Target>, pack: u32) -> impl Iterator<I
 /// A step is 64 bytes deep, so that two of the largest fit in 32 KiB.
 fn wave_tiles(input: DataType, lanes: u32) -> impl Iterator<Item = Shape> {
     let depth = 64 / input.size() as u32;
-    let large = match (lanes, input) {
-        (64, F64) => ([128, 64, depth], [32, 64], 1),
-        (64, _) => ([128, 128, depth], [64, 64], 1),
-        _ => ([128, 128, depth], [32, 64], 1),
+    let (middle, narrow) = ([64, 64, depth], [32, 16, 4 * depth]);
+    let mut all = match (lanes, input) {
+        (64, F64) => vec![([128, 64, depth], [32, 64], 1, 2)],
+        (64, _) => vec![([128, 128, depth], [64, 64], 1, 2)],
+        _ => vec![([128, 128, depth], [32, 64], 1, 3)],
     };
-    let narrow = ([32, 16, 4 * depth], [16, 16], 128 / lanes);
-    [large, ([64, 64, depth], [32, 32], 1), narrow].into_iter().map(move |(tile, each, slices)| {
-        let method = Method::WaveTiled { tile, each, slices, stages: 2, lanes };
-        (method, ANY, if tile[1] == 64 && tile[0] == 64 { 3 } else { 2 })
+    all.extend(match lanes {
+        64 => [(middle, [32, 32], 1, 3), (narrow, [16, 16], 2, 2)],
+        _ => [(middle, [32, 32], 1, 8), (narrow, [16, 16], 4, 4)],
+    });
+    if (lanes, input) == (32, F16) {
+        all.push(([32, 32, depth], [16, 16], 1, 16));
+    }
+    all.into_iter().map(move |(tile, each, slices, resident)| {
+        (Method::WaveTiled { tile, each, slices, stages: 2, lanes }, ANY, resident)
     })
 }
 

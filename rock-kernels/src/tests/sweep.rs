@@ -87,6 +87,9 @@ fn trials(rng: &mut Rng, kernel: Kernel) -> Vec<([usize; 3], usize, Layout, u32)
         // Whole tiles and whole steps; then edges between runs; then edges through them.
         ([m, n, steps * k], 1, Layout::Dense, 1),
         ([m + run, n + 2 * run, 2 * k + upto(k - 1)], 1, Layout::Aligned, 1),
+        // An end that runs reach only by stepping back, and a depth of one run.
+        ([m + run, n + run, k + 1], 1, Layout::Awkward, 1),
+        ([m, n + run, run], 1, Layout::Awkward, 1),
         ([m + upto(7), upto(n + 3), k + upto(2 * k)], 1, Layout::Aligned, 1),
         ([upto(m + 9), n + upto(7), (steps - 1) * k + upto(k)], 2, Layout::Awkward, 1),
         ([upto(m), upto(n), upto(k)], 3, Layout::Awkward, 1),

@@ -203,9 +203,7 @@ fn probes(row: &Row, input: DataType, units: usize) -> Vec<Shape> {
                 _ => Op::Transpose,
             };
             let ([m, n], batch) = match row.method {
-                // Products of this size have four threads each.
-                Method::Packed { threads, .. } => ([8, 8], groups * threads as usize / 4),
-                Method::Staged { threads, .. } => {
+                Method::Packed { threads, .. } | Method::Staged { threads, .. } => {
                     let side: usize = [8, 20, 32][index % 3];
                     ([side, side], groups * (threads as usize / (side / 4).pow(2)))
                 }
