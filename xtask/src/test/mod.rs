@@ -15,7 +15,7 @@ use anyhow::Result;
 use rock_build::Settings;
 
 use self::background::Background;
-use self::step::{step, tier, timed};
+use self::step::{all_in_tiers, step, tier, timed};
 use rock_dist::display::{Display, brief};
 use rock_dist::make;
 use rock_dist::workspace::Workspace;
@@ -117,6 +117,7 @@ pub(crate) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     // With a dist, the doctests run later: most of them need a GPU.
     let targets = if arguments.quick { "" } else { "--tests" };
     step(&mut cargo(&format!("test --workspace --no-fail-fast {targets}")))?;
+    all_in_tiers(&mut cargo(&format!("test {ALL} -- --ignored --list")))?;
 
     let display = Display::default();
     let (builder, tools) =

@@ -2,7 +2,6 @@
 
 mod case;
 mod planning;
-mod winograd;
 mod with_gpu;
 mod with_toolchain;
 

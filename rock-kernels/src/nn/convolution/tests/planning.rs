@@ -1,9 +1,12 @@
 //! What the model chooses, which needs no device.
 
 use super::case::{Case, square};
+use crate::DataType::F32;
+use crate::loaded;
 use crate::nn::convolution::choice::{Choice, Model};
 use crate::nn::convolution::kernel::Kernel;
 use crate::nn::convolution::table::table_for;
+use crate::nn::convolution::winograd::Passes;
 use crate::plan::MOST_LAYERS;
 
 /// Some large devices, and their compute units.
@@ -84,5 +87,21 @@ fn the_largest_problems_fit_a_grid_and_need_no_workspace() {
             assert!(choice.workgroups.checked_mul(choice.kernel.threads()).is_some(), "{choice:?}");
             assert!(choice.layers <= MOST_LAYERS && choice.workspace_bytes(&case.sizes()) == 0);
         }
+    }
+}
+
+#[test]
+fn winograds_method_is_taken_for_wide_layers_and_not_for_thin_ones() {
+    for (arch, units) in [("sm_90", 132), ("gfx803", 36), ("gfx1036", 1), ("gfx1100", 48)] {
+        let arch = arch.parse().unwrap();
+        let gain = |channels, window| {
+            let sizes = &Case { batch: 32, ..Case::new(channels, [28; 2], window) }.sizes();
+            let passes = Passes::new(sizes, &loaded::table_for(&arch, F32), units, 32 << 20)?;
+            let model = Model { sizes, table: &table_for(&arch, F32), units };
+            Some(model.best().nanoseconds / passes.nanoseconds)
+        };
+        assert!(gain([256; 2], square(3, 1, 1)).unwrap() > 1.5, "{arch}");
+        assert!(gain([3, 64], square(3, 1, 1)).unwrap() < 1.0, "{arch}");
+        assert_eq!([gain([256; 2], square(3, 2, 1)), gain([256; 2], square(5, 1, 2))], [None; 2]);
     }
 }

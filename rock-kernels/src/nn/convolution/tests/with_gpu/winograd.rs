@@ -3,12 +3,12 @@
 use fastrand::Rng;
 use rock_hip::{Device, Stream};
 
-use super::TYPES;
-use super::case::{Case, square};
 use crate::DataType::{self, F32};
-use crate::loaded::{Loaded, table_for};
+use crate::loaded::Loaded;
 use crate::nn::convolution::choice::Model;
 use crate::nn::convolution::table;
+use crate::nn::convolution::tests::TYPES;
+use crate::nn::convolution::tests::case::{Case, square};
 use crate::nn::convolution::winograd::{Passes, Plan};
 use crate::nn::{Activation, Layout, Window};
 use crate::types::decode;
@@ -214,20 +214,4 @@ fn a_transform_that_overflows_does_not_show() {
     let mut tensors = case.draw(|| 2f32.powi(-10));
     tensors[0].fill(2f32.powi(127));
     assert_eq!(convolve(&stream, &case, &tensors, 1 << 24), case.reference(&tensors));
-}
-
-#[test]
-fn the_model_takes_it_for_wide_layers_and_not_for_thin_ones() {
-    for (arch, units) in [("sm_90", 132), ("gfx803", 36), ("gfx1036", 1), ("gfx1100", 48)] {
-        let arch = arch.parse().unwrap();
-        let gain = |channels, window| {
-            let sizes = &Case { batch: 32, ..Case::new(channels, [28; 2], window) }.sizes();
-            let passes = Passes::new(sizes, &table_for(&arch, F32), units, 32 << 20)?;
-            let model = Model { sizes, table: &table::table_for(&arch, F32), units };
-            Some(model.best().nanoseconds / passes.nanoseconds)
-        };
-        assert!(gain([256; 2], square(3, 1, 1)).unwrap() > 1.5, "{arch}");
-        assert!(gain([3, 64], square(3, 1, 1)).unwrap() < 1.0, "{arch}");
-        assert_eq!([gain([256; 2], square(3, 2, 1)), gain([256; 2], square(5, 1, 2))], [None; 2]);
-    }
 }

@@ -1,5 +1,7 @@
 //! Each kernel against an exact reference on a device, at sizes around its tile.
 
+mod winograd;
+
 use std::thread;
 
 use fastrand::Rng;
