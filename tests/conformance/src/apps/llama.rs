@@ -43,8 +43,14 @@ impl Llama {
             let Some(name) = machine.chosen(&format!("llama.{format}")) else { continue };
             machine.step(&name);
             let model = self.model(machine.session, packages, format)?;
+            // Rounding the prompt to bytes is enough to change a token, so the CPU must not either.
+            let scratch = tempfile::tempdir_in(&machine.session.folder)?;
+            let reference = match machine.dequantises_prompts() {
+                true => convert(packages, &model, scratch.path(), "F32")?,
+                false => model.clone(),
+            };
             let expected =
-                finish(&mut self.completion(packages.on_cpu(COMPLETION)?, &model), PATIENCE)?
+                finish(&mut self.completion(packages.on_cpu(COMPLETION)?, &reference), PATIENCE)?
                     .into_stdout()
                     .context("llama.cpp failed on the CPU")?;
             ensure!(!expected.trim().is_empty(), "llama.cpp wrote no text on the CPU");
@@ -87,7 +93,7 @@ impl Llama {
         let config = serde_json::from_slice(&read(&self.config)?)?;
         let tokenizer = serde_json::from_slice(&read(&self.tokenizer)?)?;
         let scratch = tempfile::tempdir_in(&session.folder)?;
-        let [original, converted] = ["bf16.gguf", "new.gguf"].map(|it| scratch.path().join(it));
+        let original = scratch.path().join("bf16.gguf");
         let mut file = BufWriter::new(File::create(&original)?);
         gguf::write(
             &config,
@@ -96,12 +102,19 @@ impl Llama {
             &mut file,
         )?;
         file.flush()?;
-        finish(packages.on_cpu(QUANTIZE)?.args([&original, &converted]).arg(format), PATIENCE)?
-            .into_stdout()
-            .with_context(|| format!("cannot convert the model to {format}"))?;
-        fs::rename(converted, &model)?;
+        fs::rename(convert(packages, &original, scratch.path(), format)?, &model)?;
         Ok(model)
     }
+}
+
+/// Writes `model` in another format, in `folder`.
+fn convert(packages: &Packages, model: &Path, folder: &Path, format: &str) -> Result<PathBuf> {
+    let (converted, mut quantize) = (folder.join("converted.gguf"), packages.on_cpu(QUANTIZE)?);
+    quantize.arg("--allow-requantize").args([model, &converted]).arg(format);
+    finish(&mut quantize, PATIENCE)?
+        .into_stdout()
+        .with_context(|| format!("cannot convert the model to {format}"))?;
+    Ok(converted)
 }
 
 /// When it finds no GPU, llama.cpp uses the CPU and succeeds. Only its log tells.

@@ -25,6 +25,11 @@ pub(super) struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
+    /// Whether ggml multiplies a prompt by dequantised weights, where the CPU rounds it to bytes.
+    pub(super) fn dequantises_prompts(&self) -> bool {
+        self.has_own_ggml && self.target.target().name() == "gfx803"
+    }
+
     pub(super) fn all(session: &'a Session<'a>, dist: &'a Path, target: TargetId) -> Vec<Self> {
         let sibling = target.target().siblings().first().copied();
         let ways =

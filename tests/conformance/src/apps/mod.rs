@@ -73,7 +73,7 @@ pub(super) fn run(session: &Session<'_>, report: &mut Report) -> Result<()> {
         } else {
             cases.extend(cubecl::run(&machine)?);
         }
-        if machine.has_own_ggml && !machine.driver && machine.target.target().name() == "gfx803" {
+        if machine.dequantises_prompts() && !machine.driver {
             cases.extend(cost::run(&machine, &packages, || {
                 apps.llama.model(session, &packages, "Q4_K_M")
             })?);
