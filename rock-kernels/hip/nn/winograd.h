@@ -149,7 +149,13 @@ struct Transforms {
     read_taps(taps, p, output, channel);
 #pragma unroll
     for (int i = 0; i < 9; ++i) weight += magnitude(taps[i / 3][i % 3]);
-    scatter<of_filter>(taps, weight, t.filters.at(channel, output), t.filters.stride);
+    // A weight that dwarfs the others spoils the outputs in which it meets a zero. An infinite
+    // excess has them summed directly. Four small taps together do not come by chance.
+    u32 dwarfed = 0;
+#pragma unroll
+    for (int i = 0; i < 9; ++i)
+      dwarfed += taps[i / 3][i % 3] != 0 && magnitude(taps[i / 3][i % 3]) < weight / (2 * most_range);
+    scatter<of_filter>(taps, dwarfed < 4 ? weight : infinity(), t.filters.at(channel, output), t.filters.stride);
   }
 
   ROCK_DEVICE static void inputs(const Problem& p, const Transformed& t) {

@@ -179,6 +179,19 @@ fn nor_do_large_inputs_that_lie_in_every_window_of_a_tile_and_meet_weights_of_ze
 
 #[test]
 #[ignore = "needs a GPU"]
+fn a_large_weight_does_not_spoil_the_outputs_in_which_it_meets_a_zero() {
+    let (stream, rng) = (Device::best().unwrap().stream().unwrap(), &mut Rng::with_seed(7));
+    let case = Case { layout: Layout::Nchw, ..Case::new([8, 4], [9, 7], square(3, 1, 1)) };
+    for (taps, large) in [(1, 1e4), (1, -1e8), (3, 1e20)] {
+        let mut tensors = case.draw(|| 2.0 * rng.f32() - 1.0);
+        // In the first row of outputs, these meet the padding.
+        tensors[1][..taps].fill(large);
+        assert_accurate_in_each_window(&stream, &case, &tensors);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
 fn one_faint_or_empty_window_in_a_bright_picture_keeps_its_accuracy() {
     let (stream, rng) = (Device::best().unwrap().stream().unwrap(), &mut Rng::with_seed(5));
     for layout in [Layout::Nhwc, Layout::Nchw] {
