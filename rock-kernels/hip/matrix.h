@@ -165,7 +165,10 @@ struct Output {
     epilogue.apply(result.at, row, rows);
     Run<T, Length> rounded = {};
 #pragma unroll
-    for (int i = 0; i < Length; ++i) rounded.set(i, round_to<T>(result.at[i]));
+    for (int i = 0; i < Length; ++i) {
+      if constexpr (sizeof(T) != 2 || Length == 1) rounded.set(i, round_to<T>(result.at[i]));
+      else if (i % 2) rounded.at[i / 2] = joined(round_to<T>(result.at[i - 1]).bits, round_to<T>(result.at[i]).bits);
+    }
     store(d + row + column * ldd, rounded);
   }
 

@@ -111,6 +111,8 @@ struct Mma {
     static_assert(sizeof(s) + sizeof(a) + sizeof(b) == 0, "this target has no matrix instructions");
 #endif
 #undef ROCK_BY
+    // Otherwise clang moves WMMA past the next branch, and its fragments hold registers until then.
+    if constexpr (wave_size == 32) compute_now(s);
   }
 };
 

@@ -46,27 +46,43 @@ struct SlabCopy {
   static constexpr int along = (by_outer ? Outer : Depth) / width, lines = by_outer ? Depth : Outer;
   static constexpr int spacing = Threads / along * height, pieces = (lines + spacing - 1) / spacing;
   static_assert(Threads % along == 0, "threads must cover a line");
+  static constexpr int in_word = Run<T, width>::packed;
   using Piece = Run<T, width>[height];
+  // Whether a run that the edge would cut is read from further back. Each of its elements has a line
+  // of the slab to itself, so the repeated ones can go to the lines past the edge.
+  static constexpr bool steps_back = To::turned && !MayBeNarrow && !wide_access_needs_alignment;
+  // Whether all lanes share `own.origin`, and add 32 bits of their own: then it moves on at no cost.
+  static constexpr bool shares_origin = !MayBeNarrow && loads_add_offsets;
 
   Input<T, Contiguous> own;
-  u32 own_place;
+  u32 own_offset = 0, own_places[height];
   // The piece to fetch, and the bytes from it to the one after.
   const T* next;
   i64 step;
-  // Whether whole runs can be read. The same in every thread.
-  bool is_wide;
+  // Whether whole runs can be read, or at least words of them. The same in every thread.
+  bool is_wide, has_words;
   Piece held[pieces] = {};
 
-  ROCK_DEVICE static bool suits_runs(const Input<T, Contiguous>& input) {
-    return input.template allows_runs_within<width>(Outer);
+  // The matrix has so many elements `before` the input's first along the outer axis.
+  ROCK_DEVICE static bool suits_runs(const Input<T, Contiguous>& input, int before = 0) {
+    if (shares_origin && input.ld > (1u << 31) / (lines * sizeof(T))) return false;
+    return steps_back ? before + input.outer >= width : input.template allows_runs_within<width>(Outer);
   }
 
-  ROCK_DEVICE explicit SlabCopy(const Input<T, Contiguous>& input) : is_wide(suits_runs(input)) {
+  ROCK_DEVICE explicit SlabCopy(const Input<T, Contiguous>& input)
+      : is_wide(suits_runs(input)), has_words(input.template allows_runs_within<in_word>(Outer)) {
     const u32 thread = thread_id(), start = thread % along * width, line = thread / along * height;
     const u32 outer = by_outer ? start : line, depth = by_outer ? line : start;
     own = input.from(outer, depth);
     step = spacing * own.ld * sizeof(T);
-    own_place = To::place(outer, depth);
+    const int back = steps_back && own.outer < width ? width - own.outer : 0;
+    own.origin -= back;
+    if constexpr (shares_origin) {
+      own.origin = input.origin - width;
+      own_offset = (line * u32(input.ld) + start + width - back) * sizeof(T);
+    }
+#pragma unroll
+    for (int h = 0; h < height; ++h) own_places[h] = To::place(outer + u32(h - back) % height, depth);
     if (spacing > lines && line >= lines) own.outer = 0;
   }
 
@@ -74,13 +90,20 @@ struct SlabCopy {
   ROCK_DEVICE static constexpr int depth(int piece) { return by_outer ? piece * spacing : 0; }
   ROCK_DEVICE bool has(int piece) const { return outer(piece) < own.outer; }
 
+  ROCK_DEVICE Run<T, width> read(const T* from) {
+    // Otherwise clang adds the offset once, and then carries 64 bits for each lane.
+    if constexpr (shares_origin) compute_now(own_offset);
+    return load<width>((const T*)((const char*)from + own_offset));
+  }
+
   // A `slab` is its distance in bytes from the start of the launch's memory, a multiple of 128.
   //
   // Starts on the next slab, if it is `wanted`. Called for each of `turns`, so that the work can be
   // spread among the multiplications.
   ROCK_DEVICE void fetch(u32 slab, int turn, int turns, bool wanted) {
-    if (turn == 0) next = own.origin, forget(step);
-    if (MayBeNarrow && !is_wide) {
+    if (turn == 0) next = own.origin;
+    if (turn == 0 && !shares_origin) forget(step);
+    if (MayBeNarrow && !is_wide && !(direct && in_word > 1 && has_words)) {
       const int first = (turn * pieces + turns - 1) / turns;
       const int end = ((turn + 1) * pieces + turns - 1) / turns;
       if (wanted) copy_elements<false>(slab, first, end);
@@ -88,7 +111,14 @@ struct SlabCopy {
 #pragma unroll
       for (int p = 0; p < pieces; ++p) {
         if (p * turns / pieces != turn) continue;
-        start_copy<16>(To::beyond(slab + own_place, outer(p), depth(p)), next, wanted && has(p));
+        char* const to = To::beyond(slab + own_places[0], outer(p), depth(p));
+        if (!MayBeNarrow || is_wide) {
+          start_copy<16>(to, next, wanted && has(p));
+        } else {
+#pragma unroll
+          for (int w = 0; w < width; w += in_word)
+            start_copy<4>(to + w * sizeof(T), next + w, wanted && has(p) && (!by_outer || w < own.outer));
+        }
         next = (const T*)((const char*)next + step);
       }
     } else if (turn == 0 && wanted) {
@@ -96,7 +126,7 @@ struct SlabCopy {
       for (int p = 0; p < pieces; ++p, next = (const T*)((const char*)next + step)) {
         if (!has(p)) continue;
 #pragma unroll
-        for (int h = 0; h < height; ++h) held[p][h] = load<width>(next + h * own.ld);
+        for (int h = 0; h < height; ++h) held[p][h] = read(next + h * own.ld);
       }
     }
   }
@@ -119,7 +149,7 @@ struct SlabCopy {
       for (int h = 0; h < height; ++h) {
         const int at = end.length - own.depth + depth(p) + h;
         if (has(p) && (by_outer ? end.has(at) : at < end.length))
-          held[p][h] = load<width>(own.origin + (p * spacing + h) * own.ld);
+          held[p][h] = read(own.origin + (p * spacing + h) * own.ld);
       }
   }
 
@@ -181,7 +211,7 @@ struct SlabCopy {
         Unit unit;
 #pragma unroll
         for (int i = 0; i < length / Unit::packed; ++i) unit.at[i] = run.at[w / Unit::packed + i];
-        *(Unit*)(To::beyond(slab + own_place, outer(p) + h, depth(p) + w)) = unit;
+        *(Unit*)(To::beyond(slab + own_places[h], outer(p), depth(p) + w)) = unit;
       }
     }
   }

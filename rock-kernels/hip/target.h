@@ -88,6 +88,9 @@ ROCK_DEVICE double fused_add(double a, double b, double sum) { return sum + a * 
 // Whether a wide access to global memory must be aligned to its whole size.
 constexpr bool wide_access_needs_alignment = false;
 
+// Whether a load can add each lane's 32 bits to an address that all lanes share, as from GCN 5 on.
+constexpr bool loads_add_offsets = true;
+
 // Whether loads whose values are wanted much later belong before a barrier or after it. A barrier
 // waits for them on GCN, and under a clang that cannot fence shared memory alone.
 #if __clang_major__ >= 19
@@ -144,6 +147,9 @@ ROCK_DEVICE void barrier() {
 // reads of an unrolled loop at the top and runs out of registers.
 ROCK_DEVICE void keep_order() { __builtin_amdgcn_sched_barrier(0); }
 
+// Keeps a branch from being merged with others, whose lanes would then pay to set up its values.
+ROCK_DEVICE void keep_apart() { asm volatile(""); }
+
 // Keeps the compiler from moving the arithmetic behind `value` past this point, or the arithmetic
 // that uses it before.
 template <class T>
@@ -160,6 +166,17 @@ ROCK_DEVICE u32 opaque(u32 value) {
 // Makes `value` look new, so that nothing derived from it is kept in registers round a loop.
 ROCK_DEVICE void forget(i64& value) { compute_now(value); }
 
+// The same for a value that all lanes share.
+ROCK_DEVICE void forget_uniform(u32& value) { asm volatile("" : "+s"(value)); }
+
+// Memory that no kernel writes meanwhile. A shared address is then read into shared registers.
+template <class T>
+ROCK_DEVICE T read_constant(const T* from) {
+  T value;
+  __builtin_memcpy(&value, (const __attribute__((address_space(4))) T*)from, sizeof(T));
+  return value;
+}
+
 ROCK_DEVICE float widen(F16 x) { return bit_cast<_Float16>(x); }
 ROCK_DEVICE F16 to_f16(float x) { return bit_cast<F16>(_Float16(x)); }
 
@@ -173,6 +190,10 @@ ROCK_DEVICE u32 small_product(u32 a, u32 b) { return (int(a << 8) >> 8) * (int(b
 
 template <class T, int Length>
 using Vector = T __attribute__((ext_vector_type(Length)));
+
+ROCK_DEVICE u32 joined(unsigned short low, unsigned short high) {
+  return bit_cast<u32>(Vector<unsigned short, 2>{low, high});
+}
 
 template <>
 struct Dot<F16, 2> {
@@ -217,10 +238,12 @@ constexpr int wave_size = 64;
 #else
 constexpr int wave_size = 32;
 #endif
+constexpr bool has_spare_registers = wave_size == 32;
 
 #else
 
 constexpr bool wide_access_needs_alignment = true;
+constexpr bool loads_add_offsets = false;
 
 // Here loads stay in flight across a barrier, and only a barrier keeps ptxas from delaying them.
 constexpr bool prefetch_before_barrier = true;
@@ -229,6 +252,7 @@ constexpr int store_lead = 0;
 constexpr bool copies_directly = true;
 constexpr bool has_dot_of_bytes = false;
 constexpr int wave_size = 32;
+constexpr bool has_spare_registers = false;
 
 #if defined(__clang__)
 ROCK_DEVICE u32 thread_id() { return __nvvm_read_ptx_sreg_tid_x(); }
@@ -257,6 +281,7 @@ ROCK_DEVICE u32 wave_id() {
 
 ROCK_DEVICE void barrier() { __syncthreads(); }
 ROCK_DEVICE void keep_order() {}
+ROCK_DEVICE void keep_apart() {}
 
 template <class T>
 ROCK_DEVICE void compute_now(T&) {}
@@ -264,6 +289,12 @@ ROCK_DEVICE void compute_now(T&) {}
 ROCK_DEVICE u32 opaque(u32 value) { return value; }
 
 ROCK_DEVICE void forget(i64& value) { asm volatile("" : "+l"(value)); }
+ROCK_DEVICE void forget_uniform(u32&) {}
+
+template <class T>
+ROCK_DEVICE T read_constant(const T* from) {
+  return *from;
+}
 
 ROCK_DEVICE void await_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
@@ -321,6 +352,8 @@ ROCK_DEVICE F16 to_f16(float x) {
 ROCK_DEVICE u32 halves(u32 first, u32 second, bool high) {
   return high ? first >> 16 | (second & ~0xffffu) : (first & 0xffff) | second << 16;
 }
+
+ROCK_DEVICE u32 joined(unsigned short low, unsigned short high) { return low | u32(high) << 16; }
 
 ROCK_DEVICE u32 small_product(u32 a, u32 b) { return a * b; }
 

@@ -19,7 +19,7 @@ struct WaveTiled {
   static constexpr int turns = K / Slices / I::depth;
   static_assert(turns % 2 == 0 && turns > 0, "two sets of fragments take turns");
   // The narrow types multiply a slab so soon that its successor cannot be asked for too early.
-  static constexpr int fetching_turns = copies_directly && sizeof(T) < 4 ? 1 : turns - 1;
+  static constexpr int fetching_turns = sizeof(T) < 4 ? 1 : turns - 1;
 
   template <Along Contiguous, int Outer>
   using ByRuns = SlabCopy<T, Contiguous, Outer, K, threads, false>;
@@ -62,10 +62,12 @@ struct WaveTiled {
     WaveTiled tile = {};
     if (p.a.depth > 0) {
       const bool is_plain = !is_complex<T> || !(p.a.conjugate || p.b.conjugate);
-      if (is_plain && ByRuns<A, M>::suits_runs(p.a) && ByRuns<B, N>::suits_runs(p.b))
+      if (is_plain && ByRuns<A, M>::suits_runs(p.a, corner.row) && ByRuns<B, N>::suits_runs(p.b, corner.column))
         tile.template multiply<ByRuns<A, M>, ByRuns<B, N>>(p.a, p.b);
       else
         tile.template multiply<ByAny<A, M>, ByAny<B, N>>(p.a, p.b, {p.a.conjugate, p.b.conjugate});
+    } else {
+      keep_apart();
     }
     tile.exchange_sums([&](int left) {
       problem.template with_output<T>(problem.layer(), problem.part(), [&](auto c) {
@@ -95,11 +97,13 @@ struct WaveTiled {
   }
 
   template <bool IsB, class From, int Blocks>
-  ROCK_DEVICE static void read(typename I::Fragment (&into)[Blocks], u32 own, int turn) {
+  ROCK_DEVICE static void read(typename I::Fragment (&into)[Blocks], u32 stage, u32 own, int turn) {
+    // Adding the stage last lets the swizzled places stay in registers, of which only RDNA has enough.
+    const u32 late = has_spare_registers ? stage : 0;
 #pragma unroll
     for (int i = 0; i < Blocks; ++i)
       I::template read<IsB, From::across>(into[i], [&](u32 outer, u32 depth) {
-        return From::beyond(own, 16 * i + outer, turn * I::depth + depth);
+        return From::beyond(own + (stage - late), 16 * i + outer, turn * I::depth + depth) + late + (IsB ? SlabA::bytes : 0);
       });
   }
 
@@ -139,18 +143,20 @@ struct WaveTiled {
     if (has_end && EndA::ends_at_once) copy_end();
     steps += has_end;
     await_copies<Stages - 2>();
+    if (!copies_directly && prefetch_before_barrier) fetch(0, 1);
     barrier();
+    if (!copies_directly && !prefetch_before_barrier) fetch(0, 1);
 
     const Wave wave;
     const u32 own_a = reading_place<false, SlabA>(wave), own_b = reading_place<true, SlabB>(wave);
     Fragments fragments[2];
     const auto read_turn = [&](int turn) {
-      read<false, SlabA>(fragments[turn % 2].a, reading + own_a, turn);
-      read<true, SlabB>(fragments[turn % 2].b, reading + SlabA::bytes + own_b, turn);
+      read<false, SlabA>(fragments[turn % 2].a, reading, own_a, turn);
+      read<true, SlabB>(fragments[turn % 2].b, reading, own_b, turn);
     };
     read_turn(0);
 #pragma unroll 1
-    for (; steps > 0; --steps) {
+    for (int filled = has_end ? a.depth % K : K; steps > 0; --steps, filled = K) {
 #pragma unroll
       for (int turn = 0; turn < turns; ++turn) {
         // Changing stages one turn early lets the last sums hide the next slab's first read.
@@ -162,9 +168,11 @@ struct WaveTiled {
           reading = reading == (Stages - 1) * stage_bytes ? 0 : reading + stage_bytes;
         }
         read_turn((turn + 1) % turns);
-        if (turn < fetching_turns) fetch(turn, fetching_turns);
+        // A slab that passes through registers is fetched as soon as those are free.
+        if (copies_directly && turn < fetching_turns) fetch(turn, fetching_turns);
+        if (!copies_directly && turn == turns - 1) fetch(0, 1);
         keep_order();
-        add(fragments[turn % 2], are);
+        if (copies_directly || turn == 0 || turn * I::depth < filled) add(fragments[turn % 2], are);
         keep_order();
       }
     }
@@ -208,6 +216,7 @@ struct WaveTiled {
           const u32 line = (wave.n * batch + j % batch) * 16 + place.other;
           *exchange(wave.slice, line, wave.m * WM + 16 * i + place.outer) = sums[j][i][e];
         }
+      keep_apart();
     }
   }
 

@@ -16,18 +16,35 @@ impl Problem {
         let again =
             if is_streaming { 0.4 * (plan.tiles[1] - 1) as f32 * m.max(n) * k } else { 0.0 };
         let read = (m * k + n * k + again) * size * batch;
-        let traffic = (read + m * n * size * batch) * per_byte;
-        let computing = self.computing(table, units, row, plan, read);
+        let moved = (read + m * n * size * batch).max(table.rereading * self.cached_bytes(plan));
+        let (traffic, computing) =
+            (moved * per_byte, self.computing(table, units, row, plan, read));
 
-        let mut total = computing.max(traffic) + 0.1 * computing.min(traffic);
+        let mut total = computing.max(traffic) + table.exposed * computing.min(traffic);
         if plan.parts > 1 {
             let part = m * n * batch * self.input.sum().size() as f32;
             total += table.second_launch + table.gathering * plan.parts as f32 * part * per_byte;
         }
         if plan.realigned != [false; 2] {
-            total += table.second_launch + 2.1 * self.copied_bytes(plan) as f32 * per_byte;
+            // A copy that transposes writes a piece of a line at a time.
+            let passes = |side: usize, along| if along == self.along[side] { 1.8 } else { 4.8 };
+            let copied =
+                |side| self.copy(plan, side).map(|it| passes(side, it.along) * it.bytes as f32);
+            total += table.second_launch + (0..2).filter_map(copied).sum::<f32>() * per_byte;
         }
         total
+    }
+
+    /// What all the tiles ask of the cache, where matrix instructions are so fast that it may bind them.
+    fn cached_bytes(&self, plan: &Plan) -> f32 {
+        if !plan.kernel.method.uses_matrix_instructions() {
+            return 0.0;
+        }
+        let lines = |side: usize| {
+            let passes = plan.tiles[1 ^ side ^ usize::from(plan.mirrored)] as f32;
+            self.sizes[side] as f32 * passes * (1.0 + self.straddling(plan, side))
+        };
+        (lines(0) + lines(1)) * self.sizes[2] as f32 * self.input.size() as f32 * self.batch as f32
     }
 
     /// The busiest unit's time, if memory had no limit of bandwidth. So many bytes are `read`.
@@ -36,24 +53,25 @@ impl Problem {
         let groups = plan.groups().div_ceil(units.into());
         let rounds = groups.div_ceil(row.resident.into()) as f32;
         let step_depth = method.tile(self.input)[2];
-        let steps = rounds * plan.part_depth.div_ceil(step_depth) as f32;
+        let (whole, rest) = (plan.part_depth / step_depth, plan.part_depth % step_depth);
+        let ends =
+            if let Method::Shallow { .. } = method { rest.count_ones() } else { rest.min(1) };
+        let steps = rounds * (whole + ends) as f32;
         let padded = plan.part_depth.next_multiple_of(method.grain(self.input));
         let penalty = self.penalty(table, row, plan, rounds);
+        // Where runs must be aligned, an odd end is copied by elements. This is in steps.
+        let is_waved = matches!(method, Method::WaveTiled { .. });
+        let has_slow_end = is_waved && rest > 0 && table.runs_need_alignment;
+        let end = if has_slow_end { 0.85 * (cost.by_elements - penalty) } else { 0.0 };
 
         let latency = match method {
             // Its workgroups start only once.
             Method::Hopper { .. } => cost.start + steps * cost.wait,
-            Method::WaveTiled { .. } => rounds * cost.start + steps * cost.wait * penalty,
+            _ if is_waved => rounds * cost.start + (steps * penalty + rounds * end) * cost.wait,
             _ => rounds * cost.start + steps * cost.wait,
         };
-        let is_aligned = match plan.parts {
-            1 => self.has_aligned_output,
-            _ => (self.sizes[0] as usize * self.input.sum().size()).is_multiple_of(16),
-        };
-        let finish =
-            cost.finish * if is_aligned && !plan.mirrored { 1.0 } else { table.ragged_finish };
-        let arithmetic =
-            groups as f32 * (finish + padded as f32 / step_depth as f32 * cost.work * penalty);
+        let work = (padded as f32 / step_depth as f32 * penalty + end) * cost.work;
+        let arithmetic = groups as f32 * (cost.finish * self.finishing(table, plan) + work);
         // A ring has all but one of its stages in flight.
         let starved = match (method, table.cache) {
             (
@@ -65,6 +83,29 @@ impl Problem {
         (latency + arithmetic).max(starved)
     }
 
+    /// The factor on writing a tile, for how C lies and how little of the tile it may fill.
+    fn finishing(&self, table: &Table, plan: &Plan) -> f32 {
+        let is_aligned = match plan.parts {
+            1 => self.has_aligned_output,
+            _ => (self.sizes[0] as usize * self.input.sum().size()).is_multiple_of(16),
+        };
+        let (method, tile) = (plan.kernel.method, plan.kernel.tile());
+        let filled = |axis: usize, length: u32| {
+            (self.sizes[axis ^ usize::from(plan.mirrored)] as f32 / length as f32).min(1.0)
+        };
+        let share = (filled(0, tile[0]) * filled(1, tile[1] / method.cluster())).sqrt();
+        let is_ragged = !is_aligned || plan.mirrored;
+        match method {
+            // An edge sends the whole tile through shared memory.
+            Method::Tiled { .. } if is_ragged || share < 1.0 => table.ragged_finish,
+            Method::Shallow { .. } => 1.0,
+            // It also loses the copy engine.
+            Method::Hopper { .. } if is_ragged => 2.1 * table.ragged_finish * share,
+            _ if is_ragged => table.ragged_finish * share,
+            _ => share,
+        }
+    }
+
     /// The factor on a step's work for the way in which the inputs lie, over so many `rounds` of workgroups.
     fn penalty(&self, table: &Table, row: &Row, plan: &Plan, rounds: f32) -> f32 {
         let most = row.cost.by_elements;
@@ -73,18 +114,44 @@ impl Problem {
             Method::Staged { .. } => {
                 1.0 + most * plan.tiles.iter().map(|&it| 1.0 / it as f32).sum::<f32>()
             }
-            // The engine is slower on lines that straddle those of the cache, and more so its sectors.
-            Method::Hopper { tile: [m, n], cluster, .. } => {
-                let straddling = |side| match self.alignment_in(plan, side) {
-                    128.. => 0.0,
-                    32.. => 0.5,
-                    _ => 1.0,
+            // A load along the outer axis serves one depth. One along the depth serves a step, but its
+            // lanes may each meet a line of the cache.
+            Method::Shallow { tile: [m, _, depth], each } => {
+                let spread = (self.sizes[2] as f32 * self.input.size() as f32 / 128.0).min(1.0);
+                let lanes = [self.sizes[0].min(m / each[0]), 32 / (m / each[0])];
+                let of_side = |side: usize| match self.along[side] {
+                    Along::Outer => each[side] as f32,
+                    Along::Depth => {
+                        let lines = (lanes[side] as f32 * spread).max(1.0);
+                        each[side] as f32 * most * lines / depth as f32
+                    }
                 };
+                (of_side(0) + of_side(1)) / (each[0] + each[1]) as f32
+            }
+            Method::Hopper { tile: [m, n], cluster, .. } => {
                 let [of_a, of_b] = [m / cluster, n].map(|lines| lines as f32);
-                1.0 + (most - 1.0) * (of_a * straddling(0) + of_b * straddling(1)) / (of_a + of_b)
+                let straddling = of_a * self.straddling(plan, 0) + of_b * self.straddling(plan, 1);
+                1.0 + (most - 1.0) * straddling / (of_a + of_b)
             }
             _ if self.reads_runs(table, plan, rounds) => 1.0,
+            // Narrow types are then copied by words.
+            Method::WaveTiled { .. }
+                if self.input.size() < 4
+                    && table.runs_need_alignment
+                    && self.alignment.iter().all(|&it| it >= 4) =>
+            {
+                1.0 + 0.35 * (most - 1.0)
+            }
             _ => most,
+        }
+    }
+
+    /// From 0 to 1: the lines of A or B may straddle those of the cache, and worse, its sectors.
+    fn straddling(&self, plan: &Plan, side: usize) -> f32 {
+        match self.alignment_in(plan, side) {
+            128.. => 0.0,
+            32.. => 0.5,
+            _ => 1.0,
         }
     }
 
@@ -96,15 +163,22 @@ impl Problem {
     }
 
     fn reads_runs(&self, table: &Table, plan: &Plan, rounds: f32) -> bool {
-        let run = plan.kernel.method.run(self.input);
-        let cut =
-            |side: usize| self.along[side] == Along::Outer && !self.sizes[side].is_multiple_of(run);
-        // An edge that cuts a run slows only the tiles along it, which later rounds hide.
-        let tiles = |side: usize| plan.tiles[side ^ usize::from(plan.mirrored)];
-        let is_tiled = plan.kernel.method.is_tiled();
-        let slows = |side: usize| cut(side) && !(is_tiled && tiles(side) > 2 && rounds > 1.0);
-        let least = (run * self.input.size() as u32).min(16);
-        let aligned = (0..2).all(|side| self.alignment_in(plan, side) >= least);
-        (aligned || !table.runs_need_alignment) && !slows(0) && !slows(1)
+        let (method, size) = (plan.kernel.method, self.input.size() as u32);
+        let is_waved = matches!(method, Method::WaveTiled { .. });
+        (0..2).all(|side| {
+            let by_outer = self.along[side] == Along::Outer;
+            // Bytes along the outer axis are transposed in fours.
+            let run = if is_waved && by_outer && size == 1 { 4 } else { method.run(self.input) };
+            let is_cut = match is_waved && !table.runs_need_alignment {
+                // It steps back from the edge, if there is room.
+                true => self.sizes[side] < 4,
+                false => !self.sizes[side].is_multiple_of(run),
+            };
+            // An edge that cuts a run slows only the tiles along it, which later rounds hide.
+            let tiles = plan.tiles[side ^ usize::from(plan.mirrored)];
+            let is_hidden = method.is_tiled() && tiles > 2 && rounds > 1.0;
+            let is_aligned = self.alignment_in(plan, side) >= (run * size).min(16);
+            (is_aligned || !table.runs_need_alignment) && (!by_outer || !is_cut || is_hidden)
+        })
     }
 }

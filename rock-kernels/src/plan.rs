@@ -106,9 +106,11 @@ impl Problem {
         // `Packed` takes whole quads faster than they could pass through shared memory.
         let quad = (4 * self.input.size() as u32).min(16);
         let is_odd = (m | n | k) % 4 != 0 || self.alignment.iter().any(|&it| it < quad);
-        for row in
-            table.rows.iter().filter(|row| is_odd || !matches!(row.method, Method::Staged { .. }))
-        {
+        let may_gain = |row: &&Row| match row.method {
+            Method::Staged { .. } => is_odd,
+            method => k <= method.most_depth(),
+        };
+        for row in table.rows.iter().filter(may_gain) {
             // A tile that is written transposed touches many lines, which only few rows make up for.
             let has_few_rows = m < n && (m <= 32 || !row.method.is_tiled());
             let as_it_is = self.plan(row, has_few_rows && row.method.mirrors());

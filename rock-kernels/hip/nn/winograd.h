@@ -4,14 +4,14 @@
 // The points are 0, ±3/4, ±3/2 and infinity. They round half as much as the usual 0, ±1, ±2, and
 // the matrices that meet the pictures are exact in `float`.
 //
-// A tile's rounding errors grow with the greatest pixel of its patch, also in outputs whose windows
-// do not hold that pixel. A 37th product finds the tiles where this matters; see `excess`.
+// A tile's rounding errors grow with the greatest pixel of its patch times all nine weights, also in
+// outputs where the two never meet. Two more products find the tiles where this matters; see `Scales`.
 #pragma once
 #include "conv_problem.h"
 
 namespace rock::conv::winograd {
 
-// 37 matrices of `float`: one for each point, and one for the excess.
+// 38 matrices of `float`: one for each point, and two for the scales.
 struct Points {
   float* first;
   u32 ld, stride;
@@ -78,20 +78,26 @@ ROCK_DEVICE void transform(float (&to)[To][To], const float (&from)[From][From])
   transform_axis<Matrix>(to, half);
 }
 
+// An output's own scale is the sum of its products' magnitudes. A filter's scales times a patch's,
+// summed over the channels, give two numbers for a tile. Its errors are proportional to `most_contrast`
+// times the first. No output's own scale is less than the second over `most_disparity`.
+struct Scales {
+  float upper, lower;
+};
+
+// ResNet-18 on photographs needs about half of this.
+constexpr float most_contrast = 128;
+// The nine weights of a random filter add up to some 50 times the least.
+constexpr float most_disparity = 64;
+
 template <float Matrix(int, int), int From>
-ROCK_DEVICE void scatter(const float (&from)[From][From], float last, float* to, u32 stride) {
+ROCK_DEVICE void scatter(const float (&from)[From][From], Scales scales, float* to, u32 stride) {
   float points[6][6];
   transform<Matrix>(points, from);
 #pragma unroll
   for (int i = 0; i < 36; ++i, to += stride) *to = points[i / 6][i % 6];
-  *to = last;
+  *to = scales.upper, to[stride] = scales.lower;
 }
-
-// How many times its own window's magnitude the patch of an output may have. ResNet-18 on
-// photographs reaches about 50.
-constexpr float most_contrast = 128;
-// The same for a single pixel. Few of a patch's channels pass it by chance, and the others outweigh those.
-constexpr float most_range = 1024;
 
 // A thread takes one channel of one filter, or of one tile.
 template <class T, int Threads>
@@ -145,17 +151,15 @@ struct Transforms {
   ROCK_DEVICE static void filters(const Problem& p, const Transformed& t, u32 output) {
     const u32 channel = p.channels.take(output);
     if (output >= p.outputs.value) return;
-    float taps[3][3], weight = 0;
+    float taps[3][3], total = 0, least = infinity();
     read_taps(taps, p, output, channel);
 #pragma unroll
-    for (int i = 0; i < 9; ++i) weight += magnitude(taps[i / 3][i % 3]);
-    // A weight that dwarfs the others spoils the outputs in which it meets a zero. An infinite
-    // excess has them summed directly. Four small taps together do not come by chance.
-    u32 dwarfed = 0;
-#pragma unroll
-    for (int i = 0; i < 9; ++i)
-      dwarfed += taps[i / 3][i % 3] != 0 && magnitude(taps[i / 3][i % 3]) < weight / (2 * most_range);
-    scatter<of_filter>(taps, dwarfed < 4 ? weight : infinity(), t.filters.at(channel, output), t.filters.stride);
+    for (int i = 0; i < 9; ++i) {
+      const float weight = magnitude(taps[i / 3][i % 3]);
+      total += weight, least = lesser(least, weight);
+    }
+    const Scales scales = {total, lesser(total, most_disparity * least)};
+    scatter<of_filter>(taps, scales, t.filters.at(channel, output), t.filters.stride);
   }
 
   ROCK_DEVICE static void inputs(const Problem& p, const Transformed& t) {
@@ -163,12 +167,11 @@ struct Transforms {
     if (!item.exists) return;
     float pixels[6][6];
     read_patch(pixels, p, item, item.channel);
-    scatter<of_input>(pixels, excess(p, item, pixels), t.inputs.at(item.row, item.column), t.inputs.stride);
+    scatter<of_input>(pixels, scales_of(p, item, pixels), t.inputs.at(item.row, item.column), t.inputs.stride);
   }
 
-  // By how much the patch's greatest magnitude, over `most_contrast`, exceeds that of its faintest
-  // window. The 37th product sums this over the channels, each times its weights' magnitudes.
-  ROCK_DEVICE static float excess(const Problem& p, const Item& item, const float (&pixels)[6][6]) {
+  // From the patch's greatest magnitude, and that of its faintest window.
+  ROCK_DEVICE static Scales scales_of(const Problem& p, const Item& item, const float (&pixels)[6][6]) {
     const auto greatest_of = [](float a, float b, float c) {
       return greater(greater(magnitude(a), magnitude(b)), magnitude(c));
     };
@@ -185,21 +188,7 @@ struct Transforms {
         if (item.has(p, y, x)) faintest = lesser(faintest, window);
       }
     }
-    return greatest / most_contrast - (has_outliers(pixels, greatest) ? 0 : faintest);
-  }
-
-  // Whether the greatest pixel stands alone, or dwarfs one that is not zero. Such pixels may lie in
-  // every window and yet meet weights of zero, so they say nothing of the outputs' scale.
-  ROCK_DEVICE static bool has_outliers(const float (&pixels)[6][6], float greatest) {
-    float total = 0;
-    u32 least = ~0u;
-#pragma unroll
-    for (int i = 0; i < 36; ++i) {
-      total += magnitude(pixels[i / 6][i % 6]);
-      // Without its sign and less one, a zero wraps round to the top.
-      least = lesser(least, (bit_cast<u32>(pixels[i / 6][i % 6]) << 1) - 1);
-    }
-    return total - greatest < greatest / most_contrast || least < bit_cast<u32>(greatest / most_range) << 1;
+    return {greatest / most_contrast, faintest};
   }
 
   ROCK_DEVICE static void after(const Problem& p, const Transformed& t) {
@@ -209,7 +198,7 @@ struct Transforms {
     float points[6][6], sums[4][4];
 #pragma unroll
     for (int i = 0; i < 36; ++i, from += t.sums.stride) points[i / 6][i % 6] = *from;
-    const float excess = *from;
+    const float excess = *from - from[t.sums.stride];
     transform<of_output>(sums, points);
 
     // The transforms also spread an infinity or a NaN over the whole tile, and may overflow where
@@ -220,27 +209,49 @@ struct Transforms {
       zero += 0 * sums[i / 4][i % 4];
       if (item.has(p, i / 4, i % 4)) least = lesser(least, magnitude(sums[i / 4][i % 4]));
     }
-    if (zero != 0 || least < excess) sum_directly(sums, p, item);
+    if (zero != 0 || (least < excess && !have_scale(excess, sums, p, item))) sum_directly(sums, p, item);
     if (!p.is_nhwc && p.results.allows_quads && p.output_width.value % 4 == 0) finish<4>(p, item, sums);
     else finish<1>(p, item, sums);
+  }
+
+  // Whether every output's own scale reaches `needed`. A weight of zero makes the lower scale useless,
+  // but under a pruned filter a few channels settle it.
+  ROCK_DEVICE static bool have_scale(float needed, const float (&sums)[4][4], const Problem& p, Item item) {
+    float scales[4][4];
+#pragma unroll
+    for (int i = 0; i < 16; ++i)
+      scales[i / 4][i % 4] = item.has(p, i / 4, i % 4) ? magnitude(sums[i / 4][i % 4]) : needed;
+#pragma unroll 1
+    for (u32 channel = 0; channel < p.channels.value; ++channel) {
+      add_channel(scales, p, item, channel, [](float x) { return magnitude(x); });
+      float least = needed;
+#pragma unroll
+      for (int i = 0; i < 16; ++i) least = lesser(least, scales[i / 4][i % 4]);
+      if (least == needed) return true;
+    }
+    return false;
   }
 
   ROCK_DEVICE static void sum_directly(float (&sums)[4][4], const Problem& p, Item item) {
 #pragma unroll
     for (int i = 0; i < 16; ++i) sums[i / 4][i % 4] = 0;
 #pragma unroll 1
-    for (u32 channel = 0; channel < p.channels.value; ++channel) {
-      // The pixels' 36 places would not fit GCN's registers.
-      forget(item.top), forget(item.left);
-      float pixels[6][6], taps[3][3];
-      read_patch(pixels, p, item, channel);
-      read_taps(taps, p, item.channel, channel);
+    for (u32 channel = 0; channel < p.channels.value; ++channel)
+      add_channel(sums, p, item, channel, [](float x) { return x; });
+  }
+
+  template <class Map>
+  ROCK_DEVICE static void add_channel(float (&sums)[4][4], const Problem& p, Item& item, u32 channel, Map map) {
+    // The pixels' 36 places would not fit GCN's registers.
+    forget(item.top), forget(item.left);
+    float pixels[6][6], taps[3][3];
+    read_patch(pixels, p, item, channel);
+    read_taps(taps, p, item.channel, channel);
 #pragma unroll
-      for (int tap = 0; tap < 9; ++tap)
+    for (int tap = 0; tap < 9; ++tap)
 #pragma unroll
-        for (int i = 0; i < 16; ++i)
-          sums[i / 4][i % 4] += pixels[i / 4 + tap / 3][i % 4 + tap % 3] * taps[tap / 3][tap % 3];
-    }
+      for (int i = 0; i < 16; ++i)
+        sums[i / 4][i % 4] += map(pixels[i / 4 + tap / 3][i % 4 + tap % 3]) * map(taps[tap / 3][tap % 3]);
   }
 
   template <int Length>

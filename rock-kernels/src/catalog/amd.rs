@@ -4,7 +4,7 @@
 use rock_core::{Generation, Target};
 
 use super::DataType::{self, *};
-use super::table::{ANY, DEPTH, OUTER, packed, staged, streaming, tiled};
+use super::table::{ANY, DEPTH, OUTER, packed, shallow, staged, streaming, tiled};
 use super::{Along, Method, Row, Table};
 
 /// The fastest way that a target has to multiply a type.
@@ -71,6 +71,7 @@ pub(crate) fn table(target: Option<&Target>, input: DataType) -> Table {
     if input == F16 && target.is_some_and(|target| target.generation() == Generation::Rdna3) {
         rows.push(estimator.row((streaming([4, 2], 4, 2, 128), DEPTH, 4)));
     }
+    rows.extend(shallow_tiles(input, target).map(|shape| estimator.row(shape)));
     estimator.table(rows)
 }
 
@@ -162,7 +163,13 @@ fn wave_tiles(input: DataType, lanes: u32) -> impl Iterator<Item = Shape> {
         _ => [(middle, [32, 32], 1, 8), (narrow, [16, 16], 4, 4)],
     });
     if (lanes, input) == (32, F16) {
-        all.push(([32, 32, depth], [16, 16], 1, 16));
+        all.extend([
+            ([32, 32, depth], [16, 16], 1, 16),
+            ([64, 128, depth], [32, 32], 1, 4),
+            ([128, 64, depth], [32, 32], 1, 4),
+            ([64, 64, 2 * depth], [32, 32], 2, 4),
+            ([32, 32, 4 * depth], [32, 32], 4, 4),
+        ]);
     }
     all.into_iter().map(move |(tile, each, slices, resident)| {
         (Method::WaveTiled { tile, each, slices, stages: 2, lanes }, ANY, resident)
@@ -174,6 +181,26 @@ fn wave_tiles(input: DataType, lanes: u32) -> impl Iterator<Item = Shape> {
 fn complex_tile(input: DataType) -> Shape {
     let tile = [64, 64, 128 / input.size() as u32];
     (Method::WaveTiled { tile, each: [16, 64], slices: 1, stages: 2, lanes: 64 }, ANY, 2)
+}
+
+/// The timing model chose these too.
+fn shallow_tiles(input: DataType, target: Option<&Target>) -> impl Iterator<Item = Shape> {
+    let [least, small, middle] = [
+        (shallow([16, 8, 16], [1, 2]), 16),
+        (shallow([16, 16, 8], [1, 4]), 16),
+        (shallow([32, 32, 8], [2, 2]), 8),
+    ];
+    let [wide, tall] = [(shallow([64, 32, 4], [4, 4]), 16), (shallow([128, 32, 8], [4, 4]), 6)];
+    let all = match (target.map(Target::generation), input) {
+        (Some(Generation::Gcn3), F32 | F16) => vec![small, (middle.0, 4), (wide.0, 6)],
+        (Some(Generation::Rdna2), F32) => {
+            vec![least, middle, wide, (shallow([64, 64, 4], [4, 8]), 10)]
+        }
+        (Some(Generation::Rdna2), F16) => vec![least, middle, wide, tall],
+        (Some(Generation::Rdna3), F32 | F16) => vec![small, wide],
+        _ => vec![],
+    };
+    all.into_iter().map(|(method, resident)| (method, ANY, resident))
 }
 
 fn direct(input: DataType) -> Vec<Shape> {
@@ -223,12 +250,14 @@ impl Estimator {
     fn table(&self, rows: Vec<Row>) -> Table {
         let Self { input, bandwidth, second_launch, .. } = *self;
         // The parts are mostly still in the cache when they are gathered.
-        let (gathering, ragged_finish, cache, runs_need_alignment) = (0.45, 1.0, None, false);
+        let (gathering, ragged_finish, cache, runs_need_alignment) = (0.45, 2.0, None, false);
         Table {
             input,
             rows,
             bandwidth,
             second_launch,
+            exposed: 0.1,
+            rereading: 0.6,
             gathering,
             ragged_finish,
             cache,
@@ -247,6 +276,7 @@ impl Estimator {
             Method::Streaming { tile, each, ahead, .. } => {
                 (each, tile[1], run * ahead, 6, 400., 1.7)
             }
+            Method::Shallow { tile, each } => (each[0], each[1], tile[2], 4, 200., 2.0),
             Method::Staged { .. } => (4, 4, method.tile(self.input)[2], 1, 200., 8.0),
             _ => (4, 4, method.tile(self.input)[2], 6, 400., 3.0),
         };

@@ -19,6 +19,8 @@ pub(crate) enum Method {
     /// hopper/hopper.h: a workgroup's m and n, a wave's m and n, each wave's buffers for its
     /// results, the workgroups in a cluster, and the waves that do not multiply.
     Hopper { tile: [u32; 2], each: [u32; 2], stages: u32, buffers: u32, cluster: u32, helpers: u32 },
+    /// shallow.h: a workgroup's m, n and k, and a thread's m and n.
+    Shallow { tile: [u32; 3], each: [u32; 2] },
     /// staged.h: many small products to a workgroup, through shared memory.
     Staged { room: u32, ahead: u32, threads: u32 },
     /// direct.h: many small products to a workgroup.
@@ -51,6 +53,7 @@ impl Method {
             Self::Tiled { tile, each, slices, .. } => {
                 tile[0] / each[0] * (tile[1] / each[1]) * slices
             }
+            Self::Shallow { tile, each } => tile[0] / each[0] * (tile[1] / each[1]),
             Self::WaveTiled { tile, each, slices, lanes, .. } => {
                 tile[0] / each[0] * (tile[1] / each[1]) * slices * lanes
             }
@@ -68,7 +71,9 @@ impl Method {
     /// The height and width of a tile of C, and the depth of one step of the main loop.
     pub(crate) const fn tile(self, input: DataType) -> [u32; 3] {
         match self {
-            Self::Tiled { tile, .. } | Self::WaveTiled { tile, .. } => tile,
+            Self::Tiled { tile, .. }
+            | Self::WaveTiled { tile, .. }
+            | Self::Shallow { tile, .. } => tile,
             Self::Hopper { tile: [m, n], cluster, .. } => {
                 [m, n * cluster, 128 / input.size() as u32]
             }
@@ -117,6 +122,16 @@ impl Method {
         matches!(self, Self::Packed { .. } | Self::Staged { .. })
     }
 
+    /// The greatest depth at which it is worth weighing. `Shallow`'s large tiles only save the start of
+    /// `Tiled`, and soon lose that again in the cache. Its small ones also serve grids that are mostly idle.
+    pub(crate) const fn most_depth(self) -> u32 {
+        match self {
+            Self::Shallow { tile: [m, n, _], .. } if m * n > 1024 => 40,
+            Self::Shallow { .. } => 127,
+            _ => u32::MAX,
+        }
+    }
+
     /// The workgroups that share a tile.
     pub(crate) const fn cluster(self) -> u32 {
         if let Self::Hopper { cluster, .. } = self { cluster } else { 1 }
@@ -149,6 +164,7 @@ impl Method {
             Self::Hopper { tile, each, stages, buffers, cluster, helpers } => {
                 ("Hopper", [&tile[..], &each, &[stages, buffers, cluster, helpers]].concat())
             }
+            Self::Shallow { tile, each } => ("Shallow", [&tile[..], &each].concat()),
             Self::Staged { room, ahead, threads } => ("Staged", vec![room, ahead, threads]),
             Self::Realign { threads } => ("Realign", vec![threads]),
             Self::Packed { ahead, threads } => ("Packed", vec![ahead, threads]),
@@ -214,6 +230,7 @@ impl Kernel {
             Method::Tiled { .. } => "tiled.h",
             Method::WaveTiled { .. } => "wave_tiled.h",
             Method::Hopper { .. } => "hopper.h",
+            Method::Shallow { .. } => "shallow.h",
             Method::Staged { .. } => "staged.h",
             Method::Packed { .. } | Method::Streaming { .. } => "direct.h",
             Method::Gather { .. } => "gather.h",

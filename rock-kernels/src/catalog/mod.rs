@@ -10,7 +10,7 @@ pub(crate) use rock_core::DataType;
 pub(crate) use table::{Cost, Row, Table, tiled};
 
 /// The HIP templates, by the names that they are included under.
-pub(crate) const HEADERS: [(&str, &str); 21] = [
+pub(crate) const HEADERS: [(&str, &str); 22] = [
     ("target.h", include_str!("../../hip/target.h")),
     ("types.h", include_str!("../../hip/types.h")),
     ("numbers.h", include_str!("../../hip/numbers.h")),
@@ -23,6 +23,7 @@ pub(crate) const HEADERS: [(&str, &str); 21] = [
     ("wave_tiled.h", include_str!("../../hip/wave_tiled.h")),
     ("direct.h", include_str!("../../hip/direct.h")),
     ("gather.h", include_str!("../../hip/gather.h")),
+    ("shallow.h", include_str!("../../hip/shallow.h")),
     ("staged.h", include_str!("../../hip/staged.h")),
     ("realign.h", include_str!("../../hip/realign.h")),
     ("intrinsics.h", include_str!("../../hip/intrinsics.h")),

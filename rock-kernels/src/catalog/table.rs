@@ -11,6 +11,10 @@ pub(crate) struct Table {
     pub(crate) bandwidth: f32,
     /// Nanoseconds that a second, dependent launch adds.
     pub(crate) second_launch: f32,
+    /// The share of the shorter of arithmetic and traffic that the longer does not hide.
+    pub(crate) exposed: f32,
+    /// The time to read a byte from the cache, over that to read it from memory.
+    pub(crate) rereading: f32,
     /// The time to write the parts of a split depth and to gather them, over that to read them from memory.
     pub(crate) gathering: f32,
     /// The factor on `finish` where C's columns are not aligned, or are written as rows.
@@ -68,6 +72,10 @@ pub(super) const DEPTH: Option<Along> = Some(Along::Depth);
 
 pub(crate) const fn tiled(tile: [u32; 3], each: [u32; 2], slices: u32) -> Method {
     Method::Tiled { tile, each, slices, pack: 1 }
+}
+
+pub(super) const fn shallow(tile: [u32; 3], each: [u32; 2]) -> Method {
+    Method::Shallow { tile, each }
 }
 
 pub(super) const fn packed(ahead: u32) -> Method {

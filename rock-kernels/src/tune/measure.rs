@@ -6,7 +6,8 @@ use num_complex::Complex64;
 use rock_hip::{Buffer, Stream};
 
 use super::fit::{self, Sample};
-use crate::catalog::{Along, Method, Row, Table};
+use super::probes::probes;
+use crate::catalog::{Method, Row, Table};
 use crate::launch::Call;
 use crate::loaded::{self, Loaded};
 use crate::tuning::{Measured, Tuning};
@@ -184,39 +185,4 @@ impl Bench {
             nanoseconds: time.as_nanos().max(1) as f32,
         }))
     }
-}
-
-/// Products that tell a row's costs apart: few and many workgroups, shallow and deep, with edges
-/// between runs and through them. The least work comes first.
-fn probes(row: &Row, input: DataType, units: usize) -> Vec<Shape> {
-    let [height, width, step] = row.method.tile(input).map(|size| size as usize);
-    let full = units * row.resident as usize;
-    let mut probes = Vec::new();
-    for (index, groups) in
-        [units.div_ceil(4), units, full, 3 * full, 6 * full].into_iter().enumerate()
-    {
-        for (steps, is_odd) in [(1, false), (4, false), (16, false), (16, true), (96, false)] {
-            let op_a = match row.only {
-                _ if !row.serves(input, [Along::Outer, Along::Depth]) => Op::Transpose,
-                Some(Along::Outer) => Op::None,
-                None if (index + steps / 4) % 2 == 0 => Op::None,
-                _ => Op::Transpose,
-            };
-            let ([m, n], batch) = match row.method {
-                Method::Packed { threads, .. } | Method::Staged { threads, .. } => {
-                    let side: usize = [8, 20, 32][index % 3];
-                    ([side, side], groups * (threads as usize / (side / 4).pow(2)))
-                }
-                method if method.mirrors() => ([groups * height, width], 1),
-                _ => {
-                    let tiles_m = (groups * width / height).isqrt().clamp(1, groups);
-                    ([tiles_m * height, groups / tiles_m * width], 1)
-                }
-            };
-            let [m, k] = [m, steps * step].map(|size| size - usize::from(is_odd));
-            probes.push((groups * steps, Shape::new(op_a, Op::None, m, n, k).batch(batch)));
-        }
-    }
-    probes.sort_by_key(|&(work, _)| work);
-    probes.into_iter().map(|(_, shape)| shape).collect()
 }

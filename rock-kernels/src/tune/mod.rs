@@ -18,6 +18,7 @@
 mod candidates;
 pub(crate) mod fit;
 pub(crate) mod measure;
+mod probes;
 
 use rock_hip::Device;
 

@@ -1,5 +1,5 @@
 //! Winograd's method for 3 by 3 filters of stride 1: the transforms of winograd.h, around a batch of
-//! 37 matrix products in `f32`. A large batch of pictures is taken in several passes.
+//! 38 matrix products in `f32`. A large batch of pictures is taken in several passes.
 
 use bytemuck::{Pod, Zeroable};
 use rock_hip::library::overlapping;
@@ -20,12 +20,12 @@ use crate::{DataType, Gemm, Matrices, Op, Scalar, Shape, Types, workspace};
 
 const HEADER: Header = ("winograd.h", include_str!("../../../hip/nn/winograd.h"));
 const THREADS: u32 = 128;
-/// Those of a tile, and one more that finds the tiles with an outlier.
-const POINTS: u32 = 37;
+/// Those of a tile, and two more that find the tiles with an outlier.
+const POINTS: u32 = 38;
 
 /// Every plan has a workspace of its own. These bound the transformed filters, and a pass's
 /// transformed inputs and sums on all but the largest devices, which need longer passes to fill them.
-const MOST_FILTER_BYTES: u64 = 42 << 20;
+const MOST_FILTER_BYTES: u64 = 43 << 20;
 const MOST_PASS_BYTES: u64 = 32 << 20;
 
 /// How a convolution is divided, and what the model expects of that.

@@ -182,10 +182,33 @@ fn nor_do_large_inputs_that_lie_in_every_window_of_a_tile_and_meet_weights_of_ze
 fn a_large_weight_does_not_spoil_the_outputs_in_which_it_meets_a_zero() {
     let (stream, rng) = (Device::best().unwrap().stream().unwrap(), &mut Rng::with_seed(7));
     let case = Case { layout: Layout::Nchw, ..Case::new([8, 4], [9, 7], square(3, 1, 1)) };
-    for (taps, large) in [(1, 1e4), (1, -1e8), (3, 1e20)] {
+    for (taps, large) in [(1, 1e4), (1, -1e8), (3, 1e20), (6, 1e6)] {
+        for neighbours in [1.0, 0.0] {
+            let mut tensors = case.draw(|| 2.0 * rng.f32() - 1.0);
+            tensors[1][..9].iter_mut().for_each(|it| *it *= neighbours);
+            // Of these, the first three meet the padding in the first row of outputs.
+            tensors[1][..taps].fill(large);
+            assert_accurate_in_each_window(&stream, &case, &tensors);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn zeros_and_outliers_in_any_mixture_leave_each_output_accurate() {
+    let (stream, rng) = (Device::best().unwrap().stream().unwrap(), &mut Rng::with_seed(8));
+    for layout in [Layout::Nhwc, Layout::Nchw].into_iter().cycle().take(60) {
+        let case = Case { layout, ..Case::new([rng.usize(1..9), 3], [7, 6], square(3, 1, 1)) };
         let mut tensors = case.draw(|| 2.0 * rng.f32() - 1.0);
-        // In the first row of outputs, these meet the padding.
-        tensors[1][..taps].fill(large);
+        for (tensor, shape) in tensors.iter_mut().zip(&case.shapes()[..2]) {
+            let zeros = [0.0, 0.1, 0.5, 0.9][rng.usize(..4)];
+            let (outliers, factor) = ([0.0, 0.1, 1.0][rng.usize(..3)], 10f32.powi(rng.i32(-9..10)));
+            for (index, value) in tensor.iter_mut().enumerate() {
+                let is_first_channel = index / shape.strides()[1] % shape.dims()[1] == 0;
+                *value *= if is_first_channel && rng.f32() < outliers { factor } else { 1.0 };
+                *value *= f32::from(rng.f32() >= zeros);
+            }
+        }
         assert_accurate_in_each_window(&stream, &case, &tensors);
     }
 }
