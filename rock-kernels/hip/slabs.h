@@ -46,7 +46,6 @@ struct SlabCopy {
   static constexpr int along = (by_outer ? Outer : Depth) / width, lines = by_outer ? Depth : Outer;
   static constexpr int spacing = Threads / along * height, pieces = (lines + spacing - 1) / spacing;
   static_assert(Threads % along == 0, "threads must cover a line");
-  static constexpr int in_word = Run<T, width>::packed;
   using Piece = Run<T, width>[height];
   // Whether a run that the edge would cut is read from further back. Each of its elements has a line
   // of the slab to itself, so the repeated ones can go to the lines past the edge.
@@ -59,8 +58,8 @@ struct SlabCopy {
   // The piece to fetch, and the bytes from it to the one after.
   const T* next;
   i64 step;
-  // Whether whole runs can be read, or at least words of them. The same in every thread.
-  bool is_wide, has_words;
+  // Whether whole runs can be read. The same in every thread.
+  bool is_wide;
   Piece held[pieces] = {};
 
   // The matrix has so many elements `before` the input's first along the outer axis.
@@ -69,8 +68,7 @@ struct SlabCopy {
     return steps_back ? before + input.outer >= width : input.template allows_runs_within<width>(Outer);
   }
 
-  ROCK_DEVICE explicit SlabCopy(const Input<T, Contiguous>& input)
-      : is_wide(suits_runs(input)), has_words(input.template allows_runs_within<in_word>(Outer)) {
+  ROCK_DEVICE explicit SlabCopy(const Input<T, Contiguous>& input) : is_wide(suits_runs(input)) {
     const u32 thread = thread_id(), start = thread % along * width, line = thread / along * height;
     const u32 outer = by_outer ? start : line, depth = by_outer ? line : start;
     own = input.from(outer, depth);
@@ -103,7 +101,7 @@ struct SlabCopy {
   ROCK_DEVICE void fetch(u32 slab, int turn, int turns, bool wanted) {
     if (turn == 0) next = own.origin;
     if (turn == 0 && !shares_origin) forget(step);
-    if (MayBeNarrow && !is_wide && !(direct && in_word > 1 && has_words)) {
+    if (MayBeNarrow && !is_wide) {
       const int first = (turn * pieces + turns - 1) / turns;
       const int end = ((turn + 1) * pieces + turns - 1) / turns;
       if (wanted) copy_elements<false>(slab, first, end);
@@ -111,14 +109,7 @@ struct SlabCopy {
 #pragma unroll
       for (int p = 0; p < pieces; ++p) {
         if (p * turns / pieces != turn) continue;
-        char* const to = To::beyond(slab + own_places[0], outer(p), depth(p));
-        if (!MayBeNarrow || is_wide) {
-          start_copy<16>(to, next, wanted && has(p));
-        } else {
-#pragma unroll
-          for (int w = 0; w < width; w += in_word)
-            start_copy<4>(to + w * sizeof(T), next + w, wanted && has(p) && (!by_outer || w < own.outer));
-        }
+        start_copy<16>(To::beyond(slab + own_places[0], outer(p), depth(p)), next, wanted && has(p));
         next = (const T*)((const char*)next + step);
       }
     } else if (turn == 0 && wanted) {
@@ -217,18 +208,19 @@ struct SlabCopy {
   }
 };
 
-// Whether `SlabElements` serves T on this target.
+// Whether `SlabElements` serves any matrix of T on this target.
 template <class T>
 constexpr bool copies_elements_directly = copies_directly && alignof(T) >= 4;
 
 // The same as `SlabCopy`, for any alignment and any edge, straight into shared memory. Neighbouring
-// lanes take neighbouring elements.
+// lanes take neighbouring elements. Narrow ones go a word at a time, if the input `suits`.
 template <class T, Along Contiguous, int Outer, int Depth, int Threads>
 struct SlabElements {
   using To = Slab<T, Contiguous, Outer, Depth>;
   static constexpr bool by_outer = To::by_outer, ends_at_once = false;
-  static constexpr int along = by_outer ? Outer : Depth, spacing = Threads / along;
-  static constexpr int pieces = Outer * Depth / Threads;
+  static constexpr int width = Quad<T>::packed, bytes = width * alignof(T);
+  static constexpr int along = (by_outer ? Outer : Depth) / width, spacing = Threads / along;
+  static constexpr int pieces = Outer * Depth / width / Threads;
   static_assert(spacing * along == Threads && pieces > 0, "threads must cover a line");
 
   Input<T, Contiguous> own;
@@ -236,8 +228,12 @@ struct SlabElements {
   const T* next;
   i64 step;
 
+  ROCK_DEVICE static bool suits(const Input<T, Contiguous>& input) {
+    return input.template allows_runs_within<width>(Outer) && (by_outer || input.depth % width == 0);
+  }
+
   ROCK_DEVICE explicit SlabElements(const Input<T, Contiguous>& input) {
-    const u32 start = thread_id() % along, line = thread_id() / along;
+    const u32 start = thread_id() % along * width, line = thread_id() / along;
     const u32 outer = by_outer ? start : line, depth = by_outer ? line : start;
     own = input.from(outer, depth);
     step = spacing * own.ld * sizeof(T);
@@ -260,12 +256,12 @@ struct SlabElements {
       const int outer = by_outer ? 0 : p * spacing, depth = by_outer ? p * spacing : 0;
       char* to = To::beyond(slab + own_place, outer, depth);
 #pragma unroll
-      for (u32 at = 0; at < sizeof(T); at += alignof(T)) {
+      for (u32 at = 0; at < sizeof(T); at += bytes) {
         const char* from = (const char*)next + at;
         if constexpr (Shallow)
-          start_copy_or_zeros<alignof(T)>(to + at, from, outer < own.outer && depth < own.depth);
+          start_copy_or_zeros<bytes>(to + at, from, outer < own.outer && depth < own.depth);
         else
-          start_copy<alignof(T)>(to + at, from, outer < own.outer);
+          start_copy<bytes>(to + at, from, outer < own.outer);
       }
       next = (const T*)((const char*)next + step);
     }

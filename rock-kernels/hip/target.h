@@ -238,6 +238,7 @@ constexpr int wave_size = 64;
 #else
 constexpr int wave_size = 32;
 #endif
+// RDNA has twice GCN's registers for each lane.
 constexpr bool has_spare_registers = wave_size == 32;
 
 #else

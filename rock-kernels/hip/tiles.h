@@ -141,8 +141,12 @@ struct ElementCopy {
   // A thread with one place along the outer axis repeats the last if its own is past the edge.
   static constexpr bool stays_inside = S::by_outer && S::runs == 1;
 
+  // Packing a word waits for its reads, but GCN cannot hold a register for each byte.
+  static constexpr bool packs_at_once = Pack == 4 && !has_spare_registers;
+
   Input<T, Contiguous> own;
   Optional<T> held[S::lines][S::runs][Pack];
+  Run<T, Pack> words[S::lines][S::runs] = {};
 
   ROCK_DEVICE explicit ElementCopy(const Input<T, Contiguous>& input)
       : own(input.from(stays_inside ? lesser(S::outer(0, 0), input.outer - 1) : S::outer(0, 0),
@@ -166,7 +170,15 @@ struct ElementCopy {
         for (int p = 0; p < Pack; ++p)
           if (!Shallow || p == 0 || d + p < own.depth)
             held[l][r][p].read(line + (S::by_outer ? o + p * own.ld : d + p));
+        if constexpr (packs_at_once) words[l][r] = packed(l, r);
       }
+  }
+
+  ROCK_DEVICE Run<T, Pack> packed(int line, int run) const {
+    Run<T, Pack> word = {};
+#pragma unroll
+    for (int p = 0; p < Pack; ++p) word.set(p, held[line][run][p].get());
+    return word;
   }
 
   ROCK_DEVICE void advance() { own.origin = own.address(0, Depth * Pack); }
@@ -177,9 +189,7 @@ struct ElementCopy {
 #pragma unroll
       for (int r = 0; r < S::runs; ++r) {
         Run<W, 1>& to = *(Run<W, 1>*)(own_place + S::offset(l, r));
-        Run<T, Pack> word = {};
-#pragma unroll
-        for (int p = 0; p < Pack; ++p) word.set(p, held[l][r][p].get());
+        const Run<T, Pack> word = packs_at_once ? words[l][r] : packed(l, r);
         if constexpr (Pack == 1) to = {{seen(factor(word.at[0], own.conjugate))}};
         else to = {{word.at[0]}};
       }

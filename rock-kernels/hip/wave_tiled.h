@@ -64,7 +64,7 @@ struct WaveTiled {
       const bool is_plain = !is_complex<T> || !(p.a.conjugate || p.b.conjugate);
       if (is_plain && ByRuns<A, M>::suits_runs(p.a, corner.row) && ByRuns<B, N>::suits_runs(p.b, corner.column))
         tile.template multiply<ByRuns<A, M>, ByRuns<B, N>>(p.a, p.b);
-      else
+      else if (!tile.multiply_by_words(p.a, p.b))
         tile.template multiply<ByAny<A, M>, ByAny<B, N>>(p.a, p.b, {p.a.conjugate, p.b.conjugate});
     } else {
       keep_apart();
@@ -176,6 +176,19 @@ struct WaveTiled {
         keep_order();
       }
     }
+  }
+
+  // For narrow types whose lines start on a word, though not on a run. Returns whether they do.
+  ROCK_DEVICE bool multiply_by_words(const Input<T, A>& a, const Input<T, B>& b) {
+    if constexpr (copies_directly && sizeof(T) < 4 && !SlabA::turned && !SlabB::turned) {
+      using WordsA = SlabElements<T, A, M, K, threads>;
+      using WordsB = SlabElements<T, B, N, K, threads>;
+      if (WordsA::suits(a) && WordsB::suits(b)) {
+        multiply<WordsA, WordsB, WordsA, WordsB>(a, b);
+        return true;
+      }
+    }
+    return false;
   }
 
   // Fills the first stage with the odd end of the depth, unless that is too short.

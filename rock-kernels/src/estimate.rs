@@ -16,7 +16,10 @@ impl Problem {
         let again =
             if is_streaming { 0.4 * (plan.tiles[1] - 1) as f32 * m.max(n) * k } else { 0.0 };
         let read = (m * k + n * k + again) * size * batch;
-        let moved = (read + m * n * size * batch).max(table.rereading * self.cached_bytes(plan));
+        // Bytes are multiplied into words.
+        let written = m * n * batch * if size == 1.0 { 4.0 } else { size };
+        let moved = (read + written + self.wasted_bytes(table, plan, read))
+            .max(table.rereading * self.cached_bytes(plan));
         let (traffic, computing) =
             (moved * per_byte, self.computing(table, units, row, plan, read));
 
@@ -33,6 +36,20 @@ impl Problem {
             total += table.second_launch + (0..2).filter_map(copied).sum::<f32>() * per_byte;
         }
         total
+    }
+
+    /// Tiles that are narrower than a line of the cache fetch some of it twice, unless it stays there.
+    fn wasted_bytes(&self, table: &Table, plan: &Plan, read: f32) -> f32 {
+        let (side, size) = (usize::from(plan.mirrored), self.input.size() as f32);
+        let is_narrow = plan.kernel.method.uses_matrix_instructions()
+            && self.along[side] == Along::Outer
+            && plan.tiles[0] > 1
+            && plan.kernel.tile()[0] as f32 * size < 128.0;
+        if !is_narrow || table.cache.is_none_or(|(bytes, _)| read <= bytes) {
+            return 0.0;
+        }
+        let bytes = self.sizes[side] as f32 * self.sizes[2] as f32 * size * self.batch as f32;
+        0.5 * self.straddling(plan, side) * bytes
     }
 
     /// What all the tiles ask of the cache, where matrix instructions are so fast that it may bind them.
@@ -70,7 +87,18 @@ impl Problem {
             _ if is_waved => rounds * cost.start + (steps * penalty + rounds * end) * cost.wait,
             _ => rounds * cost.start + steps * cost.wait,
         };
-        let work = (padded as f32 / step_depth as f32 * penalty + end) * cost.work;
+        // The copy engine is slow, and at times very slow, on lines that are shorter than its boxes.
+        let is_short = |side: usize| {
+            plan.kernel.along.is_some_and(|it| it[side] == Along::Outer)
+                && (self.sizes[side] as usize) < 128 / self.input.size()
+        };
+        let delay = if matches!(method, Method::Hopper { .. }) && (0..2).any(is_short) {
+            90.0
+        } else {
+            0.0
+        };
+        let work =
+            padded as f32 / step_depth as f32 * (penalty * cost.work + delay) + end * cost.work;
         let arithmetic = groups as f32 * (cost.finish * self.finishing(table, plan) + work);
         // A ring has all but one of its stages in flight.
         let starved = match (method, table.cache) {
@@ -134,16 +162,17 @@ impl Problem {
                 1.0 + (most - 1.0) * straddling / (of_a + of_b)
             }
             _ if self.reads_runs(table, plan, rounds) => 1.0,
-            // Narrow types are then copied by words.
-            Method::WaveTiled { .. }
-                if self.input.size() < 4
-                    && table.runs_need_alignment
-                    && self.alignment.iter().all(|&it| it >= 4) =>
-            {
-                1.0 + 0.35 * (most - 1.0)
+            Method::WaveTiled { .. } if table.runs_need_alignment && self.has_words() => {
+                1.0 + 0.2 * (most - 1.0)
             }
             _ => most,
         }
+    }
+
+    /// Whether narrow elements can be copied by words, as `multiply_by_words` of wave_tiled.h asks.
+    fn has_words(&self) -> bool {
+        let is_turned = self.input.size() == 1 && self.along.contains(&Along::Outer);
+        self.input.size() < 4 && !is_turned && self.alignment.iter().all(|&it| it >= 4)
     }
 
     /// From 0 to 1: the lines of A or B may straddle those of the cache, and worse, its sectors.

@@ -5,7 +5,7 @@ use super::{Along, DataType, Kernel, Method};
 #[derive(Clone, Debug)]
 pub(crate) struct Table {
     pub(crate) input: DataType,
-    /// The first is the largest tile of the fastest template.
+    /// The first is the fastest on large products.
     pub(crate) rows: Vec<Row>,
     /// Bytes a nanosecond from memory, for each compute unit.
     pub(crate) bandwidth: f32,
