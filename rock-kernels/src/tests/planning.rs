@@ -104,7 +104,7 @@ fn each_regime_gets_its_kind_of_kernel() {
         let context = format!("{} on {units} units", table.input);
         let largest = table.rows[0].method.tile(table.input);
         let each_group = largest[0] * largest[1] / table.rows[0].method.cluster();
-        assert!(2 * area([6000, 6000, 6000]) >= each_group, "{context}");
+        assert!(2 * area([6000, 6000, 6000]) >= each_group, "{context}: {}", plan([6000; 3], 1));
         assert!(area([200, 200, 200]) <= 64 * 64, "{context}");
         // Hopper's kernel fetches only the lines that exist, so it suits vectors too.
         let is_hopper = |plan: Plan| matches!(plan.kernel.method, Method::Hopper { .. });
