@@ -26,7 +26,7 @@ struct Scalar {
     if constexpr (same<T, F16>)
       if (Indirect && address && is_f16) return widen(*(const F16*)address);
     if (Indirect && address) {
-      const S stored = read_constant((const S*)address);
+      const S stored = *(const S*)address;
       // Otherwise clang may choose between two addresses, and put the value in scratch to give it one.
       keep_order();
       return stored;
@@ -53,7 +53,7 @@ struct Matrices {
   template <class T, bool Indirect>
   ROCK_DEVICE T* find(u32 index, bool wanted) const {
     if (!Indirect || !listed) return (T*)address + index * stride;
-    return global<T>(wanted ? read_constant((const u64*)address + index) : 0, address) + stride;
+    return global<T>(wanted ? ((const u64*)address)[index] : 0, address) + stride;
   }
 };
 

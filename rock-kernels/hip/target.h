@@ -88,7 +88,8 @@ ROCK_DEVICE double fused_add(double a, double b, double sum) { return sum + a * 
 // Whether a wide access to global memory must be aligned to its whole size.
 constexpr bool wide_access_needs_alignment = false;
 
-// Whether a load can add each lane's 32 bits to an address that all lanes share, as from GCN 5 on.
+// Whether a load can add each lane's 32 bits to an address that all lanes share. gfx8 cannot, but
+// has no matrix instructions either, and only their kernels ask.
 constexpr bool loads_add_offsets = true;
 
 // Whether loads whose values are wanted much later belong before a barrier or after it. A barrier
@@ -168,14 +169,6 @@ ROCK_DEVICE void forget(i64& value) { compute_now(value); }
 
 // The same for a value that all lanes share.
 ROCK_DEVICE void forget_uniform(u32& value) { asm volatile("" : "+s"(value)); }
-
-// Memory that no kernel writes meanwhile. A shared address is then read into shared registers.
-template <class T>
-ROCK_DEVICE T read_constant(const T* from) {
-  T value;
-  __builtin_memcpy(&value, (const __attribute__((address_space(4))) T*)from, sizeof(T));
-  return value;
-}
 
 ROCK_DEVICE float widen(F16 x) { return bit_cast<_Float16>(x); }
 ROCK_DEVICE F16 to_f16(float x) { return bit_cast<F16>(_Float16(x)); }
@@ -291,11 +284,6 @@ ROCK_DEVICE u32 opaque(u32 value) { return value; }
 
 ROCK_DEVICE void forget(i64& value) { asm volatile("" : "+l"(value)); }
 ROCK_DEVICE void forget_uniform(u32&) {}
-
-template <class T>
-ROCK_DEVICE T read_constant(const T* from) {
-  return *from;
-}
 
 ROCK_DEVICE void await_previous_kernel() {
 #if __CUDA_ARCH__ >= 900

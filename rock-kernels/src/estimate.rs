@@ -127,7 +127,7 @@ impl Problem {
             // An edge sends the whole tile through shared memory.
             Method::Tiled { .. } if is_ragged || share < 1.0 => table.ragged_finish,
             Method::Shallow { .. } => 1.0,
-            // It also loses the copy engine.
+            // Its lanes must then store what the copy engine would have.
             Method::Hopper { .. } if is_ragged => 2.1 * table.ragged_finish * share,
             _ if is_ragged => table.ragged_finish * share,
             _ => share,
@@ -172,7 +172,11 @@ impl Problem {
     /// Whether narrow elements can be copied by words, as `multiply_by_words` of wave_tiled.h asks.
     fn has_words(&self) -> bool {
         let is_turned = self.input.size() == 1 && self.along.contains(&Along::Outer);
-        self.input.size() < 4 && !is_turned && self.alignment.iter().all(|&it| it >= 4)
+        let length =
+            |side: usize| self.sizes[if self.along[side] == Along::Outer { side } else { 2 }];
+        let are_whole =
+            (0..2).all(|side| (length(side) as usize * self.input.size()).is_multiple_of(4));
+        self.input.size() < 4 && !is_turned && are_whole && self.alignment.iter().all(|&it| it >= 4)
     }
 
     /// From 0 to 1: the lines of A or B may straddle those of the cache, and worse, its sectors.

@@ -83,7 +83,7 @@ impl Problem {
     pub(crate) fn best_plan(&self, table: &Table, units: u32, room: u64) -> Result<(Plan, f32)> {
         let mut best: Option<(Plan, f32)> = None;
         self.for_each_plan(table, units, room, |plan, time| {
-            // The estimate cannot tell 1% apart. Larger tiles come first, and ask less of the cache.
+            // The estimate cannot tell 1% apart, so the earlier row wins. The first is the largest tile.
             if best.is_none_or(|(_, least)| time < 0.99 * least) {
                 best = Some((plan, time));
             }

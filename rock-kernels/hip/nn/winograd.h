@@ -85,10 +85,9 @@ struct Scales {
   float upper, lower;
 };
 
-// ResNet-18 on photographs needs about half of this.
-constexpr float most_contrast = 128;
-// The nine weights of a random filter add up to some 50 times the least.
-constexpr float most_disparity = 64;
+// Their product limits how far a tile's errors can outgrow an output's own scale. Smaller ones would
+// send tiles of ordinary networks to the slow check.
+constexpr float most_contrast = 128, most_disparity = 16;
 
 template <float Matrix(int, int), int From>
 ROCK_DEVICE void scatter(const float (&from)[From][From], Scales scales, float* to, u32 stride) {
@@ -158,7 +157,7 @@ struct Transforms {
       const float weight = magnitude(taps[i / 3][i % 3]);
       total += weight, least = lesser(least, weight);
     }
-    const Scales scales = {total, lesser(total, most_disparity * least)};
+    const Scales scales = {total, lesser(total / 6, most_disparity * least)};
     scatter<of_filter>(taps, scales, t.filters.at(channel, output), t.filters.stride);
   }
 
@@ -170,23 +169,20 @@ struct Transforms {
     scatter<of_input>(pixels, scales_of(p, item, pixels), t.inputs.at(item.row, item.column), t.inputs.stride);
   }
 
-  // From the patch's greatest magnitude, and that of its faintest window.
+  // From the patch's greatest magnitude, and the sum of those in its faintest window.
   ROCK_DEVICE static Scales scales_of(const Problem& p, const Item& item, const float (&pixels)[6][6]) {
-    const auto greatest_of = [](float a, float b, float c) {
-      return greater(greater(magnitude(a), magnitude(b)), magnitude(c));
-    };
     float greatest = 0, faintest = infinity();
+#pragma unroll
+    for (int i = 0; i < 36; ++i) greatest = greater(greatest, magnitude(pixels[i / 6][i % 6]));
 #pragma unroll
     for (int x = 0; x < 4; ++x) {
       float rows[6];
 #pragma unroll
-      for (int y = 0; y < 6; ++y) rows[y] = greatest_of(pixels[y][x], pixels[y][x + 1], pixels[y][x + 2]);
+      for (int y = 0; y < 6; ++y)
+        rows[y] = magnitude(pixels[y][x]) + magnitude(pixels[y][x + 1]) + magnitude(pixels[y][x + 2]);
 #pragma unroll
-      for (int y = 0; y < 4; ++y) {
-        const float window = greatest_of(rows[y], rows[y + 1], rows[y + 2]);
-        greatest = greater(greatest, window);
-        if (item.has(p, y, x)) faintest = lesser(faintest, window);
-      }
+      for (int y = 0; y < 4; ++y)
+        if (item.has(p, y, x)) faintest = lesser(faintest, rows[y] + rows[y + 1] + rows[y + 2]);
     }
     return {greatest / most_contrast, faintest};
   }

@@ -4,7 +4,8 @@ use crate::catalog::{Cost, Row, Table};
 use crate::plan::{Plan, Problem};
 use crate::tuning::MOST;
 
-/// The most that each cost may be. The last is a factor, which must not stand in for the others.
+/// The most that each cost may be. The last is a factor, which must not stand in for the others,
+/// unless the built-in one is greater.
 const LIMITS: [f32; 5] = [MOST, MOST, MOST, MOST, 12.0];
 
 /// One timed product.
@@ -47,12 +48,14 @@ fn search(mut best: [f32; 5], loss: impl Fn([f32; 5]) -> f32) -> [f32; 5] {
     for (up, down) in (0..6).flat_map(|up| (0..6).map(move |down| (up, down))) {
         moves.push(std::array::from_fn(|at| i32::from(at == up) - i32::from(at == down)));
     }
+    let mut limits = LIMITS;
+    limits[4] = limits[4].max(best[4]);
     let mut least = loss(best);
     for (factor, moves) in [(1.5, &moves[..2]), (1.5, &moves), (1.1, &moves), (1.01f32, &moves)] {
         for _ in 0..200 {
             let before = least;
             for powers in moves {
-                let moved = |at: usize| (best[at] * factor.powi(powers[at])).clamp(1.0, LIMITS[at]);
+                let moved = |at: usize| (best[at] * factor.powi(powers[at])).clamp(1.0, limits[at]);
                 let cost = std::array::from_fn(moved);
                 let found = loss(cost);
                 if found < least * 0.9999 {

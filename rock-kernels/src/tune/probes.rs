@@ -7,6 +7,7 @@ use crate::{DataType, Op, Shape};
 
 /// The least work comes first.
 pub(super) fn probes(row: &Row, input: DataType, units: usize) -> Vec<Shape> {
+    let units = units.max(1);
     let mut probes = match row.method {
         Method::Shallow { .. } => drawn(80, row.method.most_depth() as usize, units),
         Method::Streaming { .. } => of_tiles(row, input, units),
@@ -53,8 +54,8 @@ fn of_tiles(row: &Row, input: DataType, units: usize) -> Vec<Shape> {
     probes
 }
 
-/// Products of any size and transposes, which are mostly edges. Every row gets the same, since rows
-/// are chosen by how their costs compare.
+/// Products of any size and transposes, which are mostly edges. The seed is fixed, since rows are
+/// chosen by how their costs compare.
 fn drawn(count: usize, most_depth: usize, units: usize) -> Vec<Shape> {
     let rng = &mut Rng::with_seed(1);
     let mut draw = || {
@@ -62,7 +63,7 @@ fn drawn(count: usize, most_depth: usize, units: usize) -> Vec<Shape> {
         let mut between = |least: usize, most: usize| {
             (least as f32 * (most as f32 / least as f32).powf(rng.f32())) as usize
         };
-        let (k, elements) = (between(3, most_depth), between(2000, 80_000 * units.max(1)));
+        let (k, elements) = (between(3, most_depth), between(2000, 80_000 * units));
         let m = between(8, (elements / 8).min(4096));
         let n = between(8, elements / m);
         Shape::new(ops[0], ops[1], m, n, k).batch(elements / (m * n))

@@ -195,6 +195,19 @@ fn a_large_weight_does_not_spoil_the_outputs_in_which_it_meets_a_zero() {
 
 #[test]
 #[ignore = "needs a GPU"]
+fn a_lone_faint_pixel_that_meets_a_small_weight_keeps_its_accuracy() {
+    let stream = Device::best().unwrap().stream().unwrap();
+    let case = Case { layout: Layout::Nchw, ..Case::new([1, 1], [6, 6], square(3, 1, 0)) };
+    let mut tensors = case.draw(|| 1.0);
+    for (i, pixel) in tensors[0].iter_mut().enumerate() {
+        *pixel = if i / 6 < 3 || i % 6 < 3 { 126.0 } else { f32::from(i == 3 * 6 + 3) };
+    }
+    tensors[1][8] = 53.0;
+    assert_accurate_in_each_window(&stream, &case, &tensors);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
 fn zeros_and_outliers_in_any_mixture_leave_each_output_accurate() {
     let (stream, rng) = (Device::best().unwrap().stream().unwrap(), &mut Rng::with_seed(8));
     for layout in [Layout::Nhwc, Layout::Nchw].into_iter().cycle().take(60) {
