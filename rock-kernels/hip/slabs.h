@@ -64,7 +64,7 @@ struct SlabCopy {
 
   // The matrix has so many elements `before` the input's first along the outer axis.
   ROCK_DEVICE static bool suits_runs(const Input<T, Contiguous>& input, int before = 0) {
-    if (shares_origin && input.ld > (1u << 31) / (lines * sizeof(T))) return false;
+    if (shares_origin && u64(input.ld) > (1u << 31) / (lines * sizeof(T))) return false;
     return steps_back ? before + input.outer >= width : input.template allows_runs_within<width>(Outer);
   }
 
