@@ -27,7 +27,7 @@ ROCK_DEVICE float greater(float a, float b) { return __builtin_fmaxf(a, b); }
 
 template <class T>
 ROCK_DEVICE u32 pack(float low, float high) {
-  return round_to<T>(low).bits | u32(round_to<T>(high).bits) << 16;
+  return joined(round_to<T>(low).bits, round_to<T>(high).bits);
 }
 
 // Whether a lane's sums of `Mma` lie as it needs them for B, and not for A, in a next product.

@@ -4,6 +4,7 @@
 //! resident workgroups, which they share, plus the arithmetic of each workgroup, which they do
 //! not. That overlaps, though never wholly, with the time it takes to move the matrices once.
 
+use crate::Types;
 use crate::catalog::{Along, Method, Row, Table};
 use crate::plan::{Plan, Problem};
 
@@ -16,8 +17,7 @@ impl Problem {
         let again =
             if is_streaming { 0.4 * (plan.tiles[1] - 1) as f32 * m.max(n) * k } else { 0.0 };
         let read = (m * k + n * k + again) * size * batch;
-        // Bytes are multiplied into words.
-        let written = m * n * batch * if size == 1.0 { 4.0 } else { size };
+        let written = m * n * batch * Types::usual(self.input).output().size() as f32;
         let moved = (read + written + self.wasted_bytes(table, plan, read))
             .max(table.rereading * self.cached_bytes(plan));
         let (traffic, computing) =
@@ -40,7 +40,7 @@ impl Problem {
 
     /// Tiles that are narrower than a line of the cache fetch some of it twice, unless it stays there.
     fn wasted_bytes(&self, table: &Table, plan: &Plan, read: f32) -> f32 {
-        let (side, size) = (usize::from(plan.mirrored), self.input.size() as f32);
+        let (side, size) = (plan.axis(0), self.input.size() as f32);
         let is_narrow = plan.kernel.method.uses_matrix_instructions()
             && self.along[side] == Along::Outer
             && plan.tiles[0] > 1
@@ -58,7 +58,7 @@ impl Problem {
             return 0.0;
         }
         let lines = |side: usize| {
-            let passes = plan.tiles[1 ^ side ^ usize::from(plan.mirrored)] as f32;
+            let passes = plan.tiles[plan.axis(1 - side)] as f32;
             self.sizes[side] as f32 * passes * (1.0 + self.straddling(plan, side))
         };
         (lines(0) + lines(1)) * self.sizes[2] as f32 * self.input.size() as f32 * self.batch as f32
@@ -119,7 +119,7 @@ impl Problem {
         };
         let (method, tile) = (plan.kernel.method, plan.kernel.tile());
         let filled = |axis: usize, length: u32| {
-            (self.sizes[axis ^ usize::from(plan.mirrored)] as f32 / length as f32).min(1.0)
+            (self.sizes[plan.axis(axis)] as f32 / length as f32).min(1.0)
         };
         let share = (filled(0, tile[0]) * filled(1, tile[1] / method.cluster())).sqrt();
         let is_ragged = !is_aligned || plan.mirrored;
@@ -208,7 +208,7 @@ impl Problem {
                 false => !self.sizes[side].is_multiple_of(run),
             };
             // An edge that cuts a run slows only the tiles along it, which later rounds hide.
-            let tiles = plan.tiles[side ^ usize::from(plan.mirrored)];
+            let tiles = plan.tiles[plan.axis(side)];
             let is_hidden = method.is_tiled() && tiles > 2 && rounds > 1.0;
             let is_aligned = self.alignment_in(plan, side) >= (run * size).min(16);
             (is_aligned || !table.runs_need_alignment) && (!by_outer || !is_cut || is_hidden)

@@ -83,7 +83,7 @@ impl Problem {
     pub(crate) fn best_plan(&self, table: &Table, units: u32, room: u64) -> Result<(Plan, f32)> {
         let mut best: Option<(Plan, f32)> = None;
         self.for_each_plan(table, units, room, |plan, time| {
-            // The estimate cannot tell 1% apart, so the earlier row wins. The first is the largest tile.
+            // The estimate cannot tell 1% apart, so the earlier row wins.
             if best.is_none_or(|(_, least)| time < 0.99 * least) {
                 best = Some((plan, time));
             }
@@ -243,6 +243,11 @@ impl Problem {
 }
 
 impl Plan {
+    /// The kernel's axis for the problem's m or n, which are 0 and 1; or the other way round.
+    pub(crate) fn axis(&self, axis: usize) -> usize {
+        axis ^ usize::from(self.mirrored)
+    }
+
     /// The same plan in at most `parts`, each of whole steps so that it starts on a run.
     pub(crate) fn split(self, parts: u32) -> Self {
         let (depth, step) = (self.part_depth, self.kernel.tile()[2]);

@@ -95,8 +95,8 @@ fn trials(rng: &mut Rng, kernel: Kernel) -> Vec<([usize; 3], usize, Layout, u32)
         ([upto(m), upto(n), upto(k)], 3, Layout::Awkward, 1),
         ([2 + upto(20), 2 + upto(6), 3 * k + upto(k)], 2, Layout::Awkward, 3),
     ];
-    // Lines that start on a word but not on a run, with an odd end of whole words.
     if let Method::WaveTiled { .. } = kernel.method {
+        // Lines that start on a word but not on a run, with an odd end of whole words.
         trials.push(([m + 4, n + 12, steps * k + 4], 2, Layout::Dense, 1));
         // An edge that cuts a run, with less than a run in the last tile.
         trials.push(([m + 1, n + 3, 2 * k], 1, Layout::Dense, 1));
