@@ -89,6 +89,9 @@ struct Scales {
 // send tiles of ordinary networks to the slow check.
 constexpr float most_contrast = 128, most_disparity = 16;
 
+// A transform of subnormal numbers errs as much as one of the least normal numbers does.
+ROCK_DEVICE float for_errors(float scale) { return scale > 0 && scale < 0x1p-119f ? 0x1p-119f : scale; }
+
 template <float Matrix(int, int), int From>
 ROCK_DEVICE void scatter(const float (&from)[From][From], Scales scales, float* to, u32 stride) {
   float points[6][6];
@@ -157,7 +160,7 @@ struct Transforms {
       const float weight = magnitude(taps[i / 3][i % 3]);
       total += weight, least = lesser(least, weight);
     }
-    const Scales scales = {total, lesser(total / 6, most_disparity * least)};
+    const Scales scales = {for_errors(total), lesser(total / 6, most_disparity * least)};
     scatter<of_filter>(taps, scales, t.filters.at(channel, output), t.filters.stride);
   }
 
@@ -184,7 +187,7 @@ struct Transforms {
       for (int y = 0; y < 4; ++y)
         if (item.has(p, y, x)) faintest = lesser(faintest, rows[y] + rows[y + 1] + rows[y + 2]);
     }
-    return {greatest / most_contrast, faintest};
+    return {for_errors(greatest) / most_contrast, faintest};
   }
 
   ROCK_DEVICE static void after(const Problem& p, const Transformed& t) {

@@ -208,6 +208,20 @@ fn a_lone_faint_pixel_that_meets_a_small_weight_keeps_its_accuracy() {
 
 #[test]
 #[ignore = "needs a GPU"]
+fn subnormal_weights_or_inputs_keep_their_accuracy_beside_huge_ones() {
+    let (stream, rng) = (Device::best().unwrap().stream().unwrap(), &mut Rng::with_seed(9));
+    let case = Case::new([2, 2], [6, 6], square(3, 1, 0));
+    for factors in [[1e30, 1e-42], [1e-42, 1e30], [1e30, 1e-44]] {
+        let mut tensors = case.draw(|| 0.5 + rng.f32());
+        for (tensor, factor) in tensors.iter_mut().zip(factors) {
+            tensor.iter_mut().for_each(|it| *it *= factor);
+        }
+        assert_accurate_in_each_window(&stream, &case, &tensors);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
 fn zeros_and_outliers_in_any_mixture_leave_each_output_accurate() {
     let (stream, rng) = (Device::best().unwrap().stream().unwrap(), &mut Rng::with_seed(8));
     for layout in [Layout::Nhwc, Layout::Nchw].into_iter().cycle().take(60) {
