@@ -15,14 +15,19 @@ ROCK_DEVICE Run<T, Length> load(const T* from) {
 
 template <int Length, class T>
 ROCK_DEVICE void store(T* to, const Run<T, Length> run) {
-  if constexpr (wide_access_needs_alignment && Length > 1) *(Run<T, Length>*)to = run;
-  else if constexpr (Length > 1) __builtin_memcpy(to, &run, sizeof(run));
+  if constexpr (Length > 1) store_whole(to, run);
   else *to = run.at[0];
+}
+
+// Stepping by bytes keeps the compiler from working each address out afresh, by a multiplication.
+template <class T>
+ROCK_DEVICE T* bytes_after(T* address, i64 bytes) {
+  return (T*)((const char*)address + bytes);
 }
 
 // Element `i` of each of several runs.
 template <class T, int Length, int Count>
-ROCK_DEVICE Run<T, Count> across(const Run<T, Length> (&runs)[Count], int i) {
+ROCK_DEVICE Run<T, Count> column_of_runs(const Run<T, Length> (&runs)[Count], int i) {
   Run<T, Count> run = {};
 #pragma unroll
   for (int r = 0; r < Count; ++r) {
@@ -144,6 +149,16 @@ struct Output {
     return allows_runs<4>(d, ldd) && (!reads() || allows_runs<4>(c, ldc));
   }
 
+  // Where they do not, the rows of a column that come before its first aligned quad.
+  ROCK_DEVICE int rows_before_quad(u32 column) const {
+    return wide_access_needs_alignment ? -(u32(u64(d)) / u32(sizeof(T)) + column * u32(ldd)) % 4 : 0;
+  }
+
+  // Whether C's quads start in the same rows as D's.
+  ROCK_DEVICE bool shares_quads() const {
+    return !reads() || allows_runs<4>((const T*)(u64(c) - u64(d)), ldc - ldd);
+  }
+
   // An update has three steps, so that a caller can put many reads before the first write.
   template <int Length>
   ROCK_DEVICE Run<S, Length> scaled(const S* sums) const {
@@ -185,14 +200,19 @@ struct Output {
   ROCK_DEVICE void update_columns(Run<S, Length> (&sums)[Count], Column column) const {
 #pragma unroll
     for (int i = 0; i < Count; ++i) sums[i] = scaled<Length>(sums[i].at);
-    if (reads()) {
+    const auto walk = [&](auto visit) {
+      Output at = *this;
+      i64 step_c = ldc * sizeof(T), step_d = ldd * sizeof(T);
+      forget_step(step_c), forget_step(step_d);
 #pragma unroll
-      for (int i = 0; i < Count; ++i)
-        if (int(column(i)) < columns) add_old(sums[i], 0, column(i));
-    }
-#pragma unroll
-    for (int i = 0; i < Count; ++i)
-      if (int(column(i)) < columns) write(sums[i], 0, column(i));
+      for (int i = 0; i < Count; ++i) {
+        const int gap = i > 0 ? column(i) - column(i - 1) : 0;
+        at.c = bytes_after(at.c, gap * step_c), at.d = bytes_after(at.d, gap * step_d);
+        if (i == 0 || int(column(i)) < columns) visit(at, sums[i]);
+      }
+    };
+    if (reads()) walk([](const Output& at, Run<S, Length>& sum) { at.add_old(sum, 0, 0); });
+    walk([](const Output& at, Run<S, Length>& sum) { at.write(sum, 0, 0); });
   }
 };
 

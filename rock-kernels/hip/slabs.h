@@ -91,7 +91,7 @@ struct SlabCopy {
   ROCK_DEVICE Run<T, width> read(const T* from) {
     // Otherwise clang adds the offset once, and then carries 64 bits for each lane.
     if constexpr (shares_origin) compute_now(own_offset);
-    return load<width>((const T*)((const char*)from + own_offset));
+    return load<width>(bytes_after(from, own_offset));
   }
 
   // A `slab` is its distance in bytes from the start of the launch's memory, a multiple of 128.
@@ -110,11 +110,11 @@ struct SlabCopy {
       for (int p = 0; p < pieces; ++p) {
         if (p * turns / pieces != turn) continue;
         start_copy<16>(To::beyond(slab + own_places[0], outer(p), depth(p)), next, wanted && has(p));
-        next = (const T*)((const char*)next + step);
+        next = bytes_after(next, step);
       }
     } else if (turn == 0 && wanted) {
 #pragma unroll
-      for (int p = 0; p < pieces; ++p, next = (const T*)((const char*)next + step)) {
+      for (int p = 0; p < pieces; ++p, next = bytes_after(next, step)) {
         if (!has(p)) continue;
 #pragma unroll
         for (int h = 0; h < height; ++h) held[p][h] = read(next + h * own.ld);
@@ -163,31 +163,42 @@ struct SlabCopy {
     constexpr int together = lesser(pieces, width * height > 16 ? 1 : 32 / (width * height));
 #pragma unroll 1
     for (; first < end; first += together) {
-      Optional<T> elements[together][height][width];
-#pragma unroll
-      for (int i = 0; i < together; ++i)
-        if (first + i < end && has(first + i)) read_elements<Shallow>(elements[i], first + i);
-#pragma unroll
-      for (int i = 0; i < together; ++i) {
-        Piece piece = {};
-#pragma unroll
-        for (int e = 0; e < height * width; ++e)
-          piece[e / width].set(e % width, elements[i][e / width][e % width].get());
-        if (first + i < end && has(first + i)) put(slab, first + i, piece);
-      }
+      Elements<together> elements;
+      read_elements<Shallow>(elements, first, end);
+      put_elements(slab, elements, first, end);
     }
   }
 
-  template <bool Shallow>
-  ROCK_DEVICE void read_elements(Optional<T> (&into)[height][width], int p) const {
-    const T* from = own.origin + p * spacing * own.ld;
+  // So many pieces, of any alignment and at any edge.
+  template <int Count>
+  using Elements = Optional<T>[Count][height][width];
+
+  template <bool Shallow, int Count>
+  ROCK_DEVICE void read_elements(Elements<Count>& into, int first, int end = pieces) const {
+    const T* from = own.origin + first * spacing * own.ld;
 #pragma unroll
-    for (int h = 0; h < height; ++h)
+    for (int i = 0; i < Count; ++i, from = bytes_after(from, step)) {
+      if (first + i >= end || !has(first + i)) continue;
 #pragma unroll
-      for (int w = 0; w < width; ++w) {
-        const bool is_shallow = Shallow && depth(p) + (by_outer ? h : w) >= own.depth;
-        if (!is_shallow && (!by_outer || w < own.outer)) into[h][w].read(from + h * own.ld + w);
-      }
+      for (int h = 0; h < height; ++h)
+#pragma unroll
+        for (int w = 0; w < width; ++w) {
+          const bool is_shallow = Shallow && depth(first + i) + (by_outer ? h : w) >= own.depth;
+          if (!is_shallow && (!by_outer || w < own.outer)) into[i][h][w].read(from + h * own.ld + w);
+        }
+    }
+  }
+
+  template <int Count>
+  ROCK_DEVICE void put_elements(u32 slab, const Elements<Count>& from, int first, int end = pieces) const {
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      Piece piece = {};
+#pragma unroll
+      for (int e = 0; e < height * width; ++e)
+        piece[e / width].set(e % width, from[i][e / width][e % width].get());
+      if (first + i < end && has(first + i)) put(slab, first + i, piece);
+    }
   }
 
   ROCK_DEVICE void put(u32 slab, int p, const Piece& piece) const {
@@ -196,7 +207,7 @@ struct SlabCopy {
 #pragma unroll
     for (int h = 0; h < height; ++h) {
       Run<T, width> run = piece[0];
-      if constexpr (To::turned) run = rock::across(piece, h);
+      if constexpr (To::turned) run = column_of_runs(piece, h);
 #pragma unroll
       for (int w = 0; w < width; w += length) {
         Unit unit;
@@ -263,7 +274,7 @@ struct SlabElements {
         else
           start_copy<bytes>(to + at, from, outer < own.outer);
       }
-      next = (const T*)((const char*)next + step);
+      next = bytes_after(next, step);
     }
   }
 };

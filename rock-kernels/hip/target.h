@@ -88,6 +88,12 @@ ROCK_DEVICE double fused_add(double a, double b, double sum) { return sum + a * 
 // Whether a wide access to global memory must be aligned to its whole size.
 constexpr bool wide_access_needs_alignment = false;
 
+// Writes global memory by as few instructions as there can be.
+template <class T, int Length>
+ROCK_DEVICE void store_whole(T* to, const Run<T, Length>& run) {
+  __builtin_memcpy(to, &run, sizeof(run));
+}
+
 // Whether a load can add each lane's 32 bits to an address that all lanes share. gfx8 cannot, but
 // has no matrix instructions either, and only their kernels ask.
 constexpr bool loads_add_offsets = true;
@@ -168,6 +174,7 @@ ROCK_DEVICE u32 opaque(u32 value) {
 ROCK_DEVICE void forget(i64& value) { compute_now(value); }
 
 // The same for a value that all lanes share.
+ROCK_DEVICE void forget_step(i64&) {}
 ROCK_DEVICE void forget_uniform(u32& value) { asm volatile("" : "+s"(value)); }
 
 ROCK_DEVICE float widen(F16 x) { return bit_cast<_Float16>(x); }
@@ -283,12 +290,28 @@ ROCK_DEVICE void compute_now(T&) {}
 ROCK_DEVICE u32 opaque(u32 value) { return value; }
 
 ROCK_DEVICE void forget(i64& value) { asm volatile("" : "+l"(value)); }
+ROCK_DEVICE void forget_step(i64& value) { asm("" : "+l"(value)); }
 ROCK_DEVICE void forget_uniform(u32&) {}
 
 ROCK_DEVICE void await_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
+}
+
+// Left to NVRTC, many a wide store becomes one for each word.
+template <class T, int Length>
+ROCK_DEVICE void store_whole(T* to, const Run<T, Length>& run) {
+  constexpr int count = sizeof(run) / 4;
+  const auto words = bit_cast<Run<u32, count>>(run);
+  const u32* at = words.at;
+  if constexpr (count == 1) *(u32*)to = at[0];
+  if constexpr (count == 2)
+    asm volatile("st.global.v2.b32 [%0], {%1, %2};" ::"l"(to), "r"(at[0]), "r"(at[1]) : "memory");
+#pragma unroll
+  for (int i = 0; i + 4 <= count; i += 4)
+    asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"((u32*)to + i), "r"(at[i]), "r"(at[i + 1]),
+                 "r"(at[i + 2]), "r"(at[i + 3]) : "memory");
 }
 
 // Starts copying 4, 8 or 16 aligned bytes from global to shared memory.

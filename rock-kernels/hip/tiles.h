@@ -108,7 +108,7 @@ struct QuadCopy {
     if constexpr (Pack == 1) {
       return factor(held[line][run].get(i), conjugate);
     } else if constexpr (S::by_outer) {
-      return across(held[line], i).at[0];
+      return column_of_runs(held[line], i).at[0];
     } else {
       return held[line][run].at[i];
     }

@@ -64,7 +64,9 @@ struct WaveTiled {
       const bool is_plain = !is_complex<T> || !(p.a.conjugate || p.b.conjugate);
       if (is_plain && ByRuns<A, M>::suits_runs(p.a, corner.row) && ByRuns<B, N>::suits_runs(p.b, corner.column))
         tile.template multiply<ByRuns<A, M>, ByRuns<B, N>>(p.a, p.b);
-      else if (!tile.multiply_by_words(p.a, p.b))
+      else if constexpr (wide_access_needs_alignment && sizeof(T) < 4)
+        tile.multiply_unaligned(p.a, p.b);
+      else
         tile.template multiply<ByAny<A, M>, ByAny<B, N>>(p.a, p.b, {p.a.conjugate, p.b.conjugate});
     } else {
       keep_apart();
@@ -178,17 +180,45 @@ struct WaveTiled {
     }
   }
 
-  // For narrow types whose lines start on a word, though not on a run. Returns whether they do.
-  ROCK_DEVICE bool multiply_by_words(const Input<T, A>& a, const Input<T, B>& b) {
-    if constexpr (copies_directly && sizeof(T) < 4 && !SlabA::turned && !SlabB::turned) {
+  // For narrow types, whose runs must then be shifted in registers. Those are all that a thread has to
+  // spare, so it reads as much of both slabs as it can at once, and multiplies only afterwards.
+  ROCK_DEVICE void multiply_unaligned(const Input<T, A>& a, const Input<T, B>& b) {
+    using CopyA = ByAny<A, M>;
+    using CopyB = ByAny<B, N>;
+    constexpr int rounds = (CopyA::pieces + CopyB::pieces + 5) / 6;
+    constexpr int of_a = (CopyA::pieces + rounds - 1) / rounds, of_b = (CopyB::pieces + rounds - 1) / rounds;
+    if constexpr (!SlabA::turned && !SlabB::turned) {
       using WordsA = SlabElements<T, A, M, K, threads>;
       using WordsB = SlabElements<T, B, N, K, threads>;
-      if (WordsA::suits(a) && WordsB::suits(b)) {
-        multiply<WordsA, WordsB, WordsA, WordsB>(a, b);
-        return true;
+      if (WordsA::suits(a) && WordsB::suits(b)) return multiply<WordsA, WordsB, WordsA, WordsB>(a, b);
+    }
+    CopyA copy_a(a);
+    CopyB copy_b(b);
+    forget(copy_a.step), forget(copy_b.step);
+    u32 stage = 0;
+#pragma unroll 1
+    for (int left = a.depth; left > 0; left -= K, stage = stage_bytes - stage) {
+#pragma unroll 1
+      for (int round = 0; round < rounds; ++round) {
+        typename CopyA::template Elements<of_a> from_a;
+        typename CopyB::template Elements<of_b> from_b;
+        copy_a.template read_elements<true>(from_a, round * of_a);
+        copy_b.template read_elements<true>(from_b, round * of_b);
+        copy_a.put_elements(stage, from_a, round * of_a);
+        copy_b.put_elements(stage + SlabA::bytes, from_b, round * of_b);
+      }
+      copy_a.own = copy_a.own.from(0, K), copy_b.own = copy_b.own.from(0, K);
+      barrier();
+      const Wave wave;
+#pragma unroll
+      for (int turn = 0; turn < turns; ++turn) {
+        if (turn * I::depth >= left) break;
+        Fragments fragments;
+        read<false, SlabA>(fragments.a, stage, reading_place<false, SlabA>(wave), turn);
+        read<true, SlabB>(fragments.b, stage, reading_place<true, SlabB>(wave), turn);
+        add(fragments, {});
       }
     }
-    return false;
   }
 
   // Fills the first stage with the odd end of the depth, unless that is too short.
@@ -212,12 +242,14 @@ struct WaveTiled {
       }
   }
 
-  ROCK_DEVICE static S* exchange(u32 slice, u32 line, u32 row) {
+  ROCK_DEVICE static S* exchange(int slice, int line, int row) {
     return (S*)launch_memory + (slice * lines + line) * pitch + row;
   }
 
   ROCK_DEVICE void fill_exchange(int first) const {
     const Wave wave;
+    const Place start = I::place(wave.lane, 0);
+    S* own = exchange(wave.slice, wave.n * batch * 16 + start.other, wave.m * WM + start.outer);
 #pragma unroll
     for (int j = 0; j < blocks_n; ++j) {
       if (j / batch * batch != first) continue;
@@ -225,9 +257,8 @@ struct WaveTiled {
       for (int i = 0; i < blocks_m; ++i)
 #pragma unroll
         for (int e = 0; e < I::count; ++e) {
-          const Place place = I::place(wave.lane, e);
-          const u32 line = (wave.n * batch + j % batch) * 16 + place.other;
-          *exchange(wave.slice, line, wave.m * WM + 16 * i + place.outer) = sums[j][i][e];
+          const Place place = I::place(0, e);
+          own[(j % batch * 16 + place.other) * pitch + 16 * i + place.outer] = sums[j][i][e];
         }
       keep_apart();
     }
@@ -238,7 +269,7 @@ struct WaveTiled {
 
   // Neighbouring rows of a line, with the slices added up.
   template <int Length>
-  ROCK_DEVICE static Run<S, Length> total(u32 line, u32 row) {
+  ROCK_DEVICE static Run<S, Length> total(int line, int row) {
     Run<S, Length> sum = *(const Run<S, Length>*)exchange(0, line, row);
 #pragma unroll
     for (int slice = 1; slice < Slices; ++slice) {
@@ -262,8 +293,51 @@ struct WaveTiled {
     } else if (run > 1 && c.allows_quads() && (c.rows % run == 0 || c.rows - corner.row >= M)) {
       drain_by<run>(c.from(corner.row, corner.column));
     } else {
+      if constexpr (run == 4 && M >= 64 && threads % M == 0)
+        if (c.rows - corner.row >= 32 && c.shares_quads()) return drain_ragged(c.from(corner.row, corner.column));
       drain_by<1>(c.from(corner.row, corner.column));
     }
+  }
+
+  // Writes the whole, aligned quads of each column, and then the few rows before and after them.
+  template <class Out>
+  ROCK_DEVICE static void drain_ragged(const Out& tile) {
+    constexpr int along = M / 4, spacing = threads / along, at_once = lesser(lines / spacing, 4);
+    const int rows = lesser(M, tile.rows);
+    // A thread's columns lie a multiple of 4 apart, so they all have the same `head`.
+    const u32 own_line = thread_id() / along, row = thread_id() % along * 4;
+    const int head = tile.rows_before_quad(own_line);
+#pragma unroll 1
+    for (u32 line = own_line; line < lines && int(row) + head + 4 <= rows && tile.holds(0, column_of(line));
+         line += at_once * spacing) {
+      Quad<S> sums[at_once];
+#pragma unroll
+      for (int i = 0; i < at_once; ++i) {
+        sums[i] = total<4>(int(line) + i * spacing, row);
+        if (wide_access_needs_alignment) sums[i] = shifted(sums[i], total<4>(int(line) + i * spacing, int(row) + 4), head);
+      }
+      tile.from(row + head, column_of(line)).update_columns(sums, [](int i) { return column_of(i * spacing); });
+    }
+#pragma unroll 1
+    for (u32 index = thread_id(); index < 4 * lines; index += threads) {
+      const int column = column_of(index / 4), before = tile.rows_before_quad(index / 4);
+      const int first = index % 4, last = before + (rows - before) / 4 * 4 + first;
+      if (!tile.holds(0, column)) break;
+      if (first < before) tile.update(first, column, total<1>(index / 4, first).at);
+      if (last < rows) tile.update(last, column, total<1>(index / 4, last).at);
+    }
+  }
+
+  // The quad that starts `by` elements into `first`.
+  ROCK_DEVICE static Quad<S> shifted(const Quad<S>& first, const Quad<S>& second, int by) {
+    S all[8];
+#pragma unroll
+    for (int i = 0; i < 4; ++i) all[i] = first.at[i], all[4 + i] = second.at[i];
+#pragma unroll
+    for (int step = 2; step > 0; --step)
+#pragma unroll
+      for (int i = 0; i < 3 + step; ++i) all[i] = by & step ? all[i + step] : all[i];
+    return {{all[0], all[1], all[2], all[3]}};
   }
 
   // A thread keeps to its rows, and takes several columns together.
@@ -278,7 +352,7 @@ struct WaveTiled {
          line += at_once * spacing) {
       Run<S, Length> sums[at_once];
 #pragma unroll
-      for (int i = 0; i < at_once; ++i) sums[i] = total<Length>(line + i * spacing, row);
+      for (int i = 0; i < at_once; ++i) sums[i] = total<Length>(int(line) + i * spacing, row);
       tile.from(row, column_of(line)).update_columns(sums, [](int i) { return column_of(i * spacing); });
     }
   }
