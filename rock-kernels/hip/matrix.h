@@ -170,13 +170,23 @@ struct Output {
 
   template <int Length>
   ROCK_DEVICE void add_old(Run<S, Length>& result, int row, int column) const {
-    const Run<T, Length> old = load<Length>(c + row + column * ldc);
+    add_old(result, c + row + column * ldc);
+  }
+
+  template <int Length>
+  ROCK_DEVICE void add_old(Run<S, Length>& result, const T* from) const {
+    const Run<T, Length> old = load<Length>(from);
 #pragma unroll
     for (int i = 0; i < Length; ++i) result.at[i] += beta * widen(old.get(i));
   }
 
   template <int Length>
   ROCK_DEVICE void write(Run<S, Length> result, int row, int column) const {
+    write(result, row, d + row + column * ldd);
+  }
+
+  template <int Length>
+  ROCK_DEVICE void write(Run<S, Length> result, int row, T* to) const {
     epilogue.apply(result.at, row, rows);
     Run<T, Length> rounded = {};
 #pragma unroll
@@ -184,7 +194,7 @@ struct Output {
       if constexpr (sizeof(T) != 2 || Length == 1) rounded.set(i, round_to<T>(result.at[i]));
       else if (i % 2) rounded.at[i / 2] = joined(round_to<T>(result.at[i - 1]).bits, round_to<T>(result.at[i]).bits);
     }
-    store(d + row + column * ldd, rounded);
+    store(to, rounded);
   }
 
   template <int Length = 1>
@@ -198,21 +208,56 @@ struct Output {
   // number. All of C's are read before the first is written.
   template <int Length, int Count, class Column>
   ROCK_DEVICE void update_columns(Run<S, Length> (&sums)[Count], Column column) const {
-#pragma unroll
-    for (int i = 0; i < Count; ++i) sums[i] = scaled<Length>(sums[i].at);
-    const auto walk = [&](auto visit) {
-      Output at = *this;
-      i64 step_c = ldc * sizeof(T), step_d = ldd * sizeof(T);
-      forget_step(step_c), forget_step(step_d);
+    const auto walk = [&](auto* at, i64 ld, auto visit) {
+      i64 step = ld * sizeof(T);
+      forget_step(step);
 #pragma unroll
       for (int i = 0; i < Count; ++i) {
-        const int gap = i > 0 ? column(i) - column(i - 1) : 0;
-        at.c = bytes_after(at.c, gap * step_c), at.d = bytes_after(at.d, gap * step_d);
-        if (i == 0 || int(column(i)) < columns) visit(at, sums[i]);
+        at = bytes_after(at, (i > 0 ? int(column(i) - column(i - 1)) : 0) * step);
+        visit(sums[i], at, i == 0 || int(column(i)) < columns);
       }
     };
-    if (reads()) walk([](const Output& at, Run<S, Length>& sum) { at.add_old(sum, 0, 0); });
-    walk([](const Output& at, Run<S, Length>& sum) { at.write(sum, 0, 0); });
+    // Past the edge it reads the first column again, so that no read waits for another.
+    if (reads()) {
+      walk(c, ldc, [&](auto& sum, const T* at, bool is_inside) {
+        sum = scaled<Length>(sum.at);
+        add_old(sum, is_inside ? at : c);
+      });
+    }
+    // So each multiplication is next to its rounding, and some targets have one instruction for both.
+    const S factor = reads() ? one<S>() : alpha;
+    walk(d, ldd, [&](auto& sum, T* at, bool is_inside) {
+      if (!is_inside) return;
+      if (sizeof(T) == 2 || !reads()) {
+#pragma unroll
+        for (int e = 0; e < Length; ++e) sum.at[e] = factor * sum.at[e];
+      }
+      write(sum, 0, at);
+    });
+  }
+
+  // The same, where the last row may cut the runs short.
+  template <int Length, int Count, class Column>
+  ROCK_DEVICE void update_inside(Run<S, Length> (&sums)[Count], Column column) const {
+    if (rows >= Length) update_columns(sums, column);
+    else if constexpr (Length > 1) update_in_halves(sums, column);
+  }
+
+  // Takes the first half of each run if that is inside, and goes on with the half that the edge cuts.
+  template <int Length, int Count, class Column>
+  ROCK_DEVICE void update_in_halves(const Run<S, Length> (&sums)[Count], Column column) const {
+    constexpr int half = Length / 2;
+    const bool has_half = rows >= half;
+    Run<S, half> first[Count], cut[Count];
+#pragma unroll
+    for (int i = 0; i < Count; ++i)
+#pragma unroll
+      for (int e = 0; e < half; ++e) {
+        const S low = sums[i].at[e], high = sums[i].at[half + e];
+        first[i].at[e] = low, cut[i].at[e] = has_half ? high : low;
+      }
+    if (has_half) update_columns(first, column);
+    if constexpr (half > 1) from(has_half ? half : 0, 0).update_in_halves(cut, column);
   }
 };
 

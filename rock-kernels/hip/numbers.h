@@ -50,6 +50,12 @@ ROCK_DEVICE Complex<R> operator*(Complex<R> a, Complex<R> b) {
   return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
+template <class S, int Length>
+ROCK_DEVICE void operator+=(Run<S, Length>& a, const Run<S, Length> b) {
+#pragma unroll
+  for (int i = 0; i < Length; ++i) a.at[i] += b.at[i];
+}
+
 template <class T>
 ROCK_DEVICE T one() {
   T x = {};

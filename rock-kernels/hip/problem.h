@@ -4,6 +4,7 @@
 // pass 65535; with split-K, y counts the parts instead. The packed kernel has many tiles
 // to a workgroup, and its grid counts workgroups' worths.
 #pragma once
+#include "divisor.h"
 #include "matrix.h"
 
 namespace rock {
@@ -53,7 +54,7 @@ struct Matrices {
   template <class T, bool Indirect>
   ROCK_DEVICE T* find(u32 index, bool wanted) const {
     if (!Indirect || !listed) return (T*)address + index * stride;
-    return global<T>(wanted ? ((const u64*)address)[index] : 0, address) + stride;
+    return global<T>(wanted ? read_constant((const u64*)address + index) : 0, address) + stride;
   }
 };
 
@@ -85,6 +86,8 @@ struct Problem {
   // Only fused.h reads these.
   const void* bias;
   float parameter;
+  // Only flat.h reads these: its threads down a band of rows, and along the columns.
+  Divisor band, columns;
 
   ROCK_DEVICE u32 layer() const { return parts > 1 ? group_z() : group_y() + group_z() * grid_y; }
   ROCK_DEVICE u32 part() const { return parts > 1 ? group_y() : 0; }
@@ -93,6 +96,11 @@ struct Problem {
   ROCK_DEVICE bool changes_nothing() const {
     return indirect && c_is_d && alpha.get<T, true>(f16_scalars) == Sum<T>{} &&
            beta.get<T, true>(f16_scalars) == one<Sum<T>>();
+  }
+
+  template <class T>
+  ROCK_DEVICE bool reads_inputs() const {
+    return !indirect || !(alpha.get<T, true>(f16_scalars) == Sum<T>{});
   }
 
   // Calls `update` with the `Output` of a product of T, in whichever type that is stored. It is
@@ -147,7 +155,7 @@ struct Inputs {
     a = {p.a.find<const T, false>(index, true), p.a.ld, p.m, end, p.a.conjugate != 0};
     b = {p.b.find<const T, false>(index, true), p.b.ld, p.n, end, p.b.conjugate != 0};
     if (p.indirect) {
-      const bool wanted = !(p.alpha.get<T, true>(p.f16_scalars) == Sum<T>{});
+      const bool wanted = p.reads_inputs<T>();
       a.origin = p.a.find<const T, true>(index, wanted);
       b.origin = p.b.find<const T, true>(index, wanted);
       // A depth of 0 is what keeps A and B unread.

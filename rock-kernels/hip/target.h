@@ -94,6 +94,9 @@ ROCK_DEVICE void store_whole(T* to, const Run<T, Length>& run) {
   __builtin_memcpy(to, &run, sizeof(run));
 }
 
+// Reads a word that no kernel changes meanwhile. If all lanes ask for the same, it stays in scalar registers.
+ROCK_DEVICE u64 read_constant(const u64* from) { return *(const __attribute__((address_space(4))) u64*)(u64)from; }
+
 // Whether a load can add each lane's 32 bits to an address that all lanes share. gfx8 cannot, but
 // has no matrix instructions either, and only their kernels ask.
 constexpr bool loads_add_offsets = true;
@@ -298,6 +301,8 @@ ROCK_DEVICE void await_previous_kernel() {
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }
+
+ROCK_DEVICE u64 read_constant(const u64* from) { return *from; }
 
 // Left to NVRTC, many a wide store becomes one for each word.
 template <class T, int Length>

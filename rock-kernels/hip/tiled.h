@@ -82,7 +82,7 @@ struct Tiled {
     problem.template with_output<T>(problem.layer(), problem.part(), [&](auto whole) {
       const auto c = whole.from(corner.row, corner.column);
       if (Slices == 1 && c.holds(M - 1, N - 1) && c.allows_quads()) tile.update_from_registers(c);
-      else if (is_4_by_4 && c.rows % 4 == 0 && c.allows_quads()) tile.update_inside(c);
+      else if (is_4_by_4 && c.allows_quads()) tile.update_inside(c);
       else tile.update_through_exchange(c);
     });
   }
@@ -289,70 +289,67 @@ struct Tiled {
       sums.template update_quads<4 * lanes_m>(c.from(4 * lane.m, 4 * lane.n + j * lanes_n), j);
   }
 
-  // For an edge that cuts no quad. Small products are mostly edges, and the exchange would double their time.
+  // For a tile at an edge. Small products are mostly edges, and the exchange would double their time.
   template <class Out>
   ROCK_DEVICE void update_inside(const Out& tile) const {
     const Lane lane;
     const Out c = tile.from(4 * lane.m, 4 * lane.n);
-#pragma unroll
-    for (int j = 0; j < 4; ++j)
-      if (c.holds(0, j)) c.template update<4>(0, j, sums.quad(0, j).at);
+    Quad<S> quads[] = {sums.quad(0, 0), sums.quad(0, 1), sums.quad(0, 2), sums.quad(0, 3)};
+    if (c.holds(0, 0)) c.update_inside(quads, [](int j) { return j; });
   }
 
   // Adds up the slices, and hands neighbouring rows to neighbouring lanes, so that an edge or an
   // odd leading dimension is still written in whole cache lines.
   template <class Out>
   ROCK_DEVICE void update_through_exchange(const Out& c) const {
+#pragma unroll 1
+    for (int first = 0; first < TN; first += batch) {
+      fill_exchange(first);
+      constexpr int length = wide_access_needs_alignment || sizeof(S) > 4 ? 1 : 4;
+      drain_exchange<length>(c.from(0, first / 4 * 4 * lanes_n + first % 4));
+    }
+  }
+
+  // With a batch of each thread's columns, from the `first` on.
+  ROCK_DEVICE void fill_exchange(int first) const {
+    barrier();
     const Lane lane;
 #pragma unroll
-    for (int first = 0; first < TN; first += batch) {
-      barrier();
+    for (int j = 0; j < TN; ++j) {
+      if (j / batch * batch != first) continue;
 #pragma unroll
-      for (int j = 0; j < batch; ++j)
-#pragma unroll
-        for (int i = 0; i < TM; i += 4) {
-          S* to = &shared.sum(lane.slice, j * lanes_n + lane.n, i * lanes_m + 4 * lane.m);
-          *(Quad<S>*)to = sums.quad(i, first + j);
-        }
-      barrier();
-      drain_exchange(c.from(0, first / 4 * 4 * lanes_n + first % 4));
+      for (int i = 0; i < TM; i += 4) {
+        S* to = &shared.sum(lane.slice, j % batch * lanes_n + lane.n, i * lanes_m + 4 * lane.m);
+        *(Quad<S>*)to = sums.quad(i, j);
+      }
+      keep_apart();
     }
+    barrier();
   }
 
   // Line `j * lanes_n + lane` of the exchange holds column `4 * lane + j`.
   ROCK_DEVICE static u32 column_of(u32 line) { return line % lanes_n * 4 + line / lanes_n; }
 
-  // A thread keeps to one row, and its columns lie at the same distances as any other thread's.
-  template <class Out>
+  // A thread keeps to `Length` rows, and its columns lie at the same distances as any other thread's.
+  template <int Length, class Out>
   ROCK_DEVICE void drain_exchange(const Out& tile) const {
-    constexpr int spacing = threads / M;
-    static_assert(spacing * M == threads, "threads must cover a line");
+    constexpr int along = M / Length, spacing = threads / along, lines = batch * lanes_n;
+    static_assert(spacing * along == threads, "threads must cover a line");
     static_assert(lanes_n % spacing == 0 || spacing % lanes_n == 0, "`column_of` must not carry");
-    constexpr int each = batch * TM / Slices, at_once = each < 4 ? each : 4;
-    static_assert(each * Slices == batch * TM && each % at_once == 0, "threads must divide it");
-    const u32 thread = thread_id(), row = thread % M, own_line = spacing > 1 ? thread / M : 0;
-    const Out c = tile.from(row, column_of(own_line));
+    constexpr int each = (lines + spacing - 1) / spacing, at_once = lesser(each, 4);
+    static_assert((each == 1 || each * spacing == lines) && each % at_once == 0, "threads must divide it");
+    const u32 thread = thread_id(), row = thread % along * Length;
 #pragma unroll 1
-    for (int first = 0; first < each; first += at_once) {
-      S result[at_once];
-      Out own[at_once];
+    for (u32 line = thread / along; line < lines; line += at_once * spacing) {
+      Run<S, Length> totals[at_once];
 #pragma unroll
       for (int e = 0; e < at_once; ++e) {
-        const u32 distance = (first + e) * spacing, line = own_line + distance;
-        S sum = shared.sum(0, line, row);
+        totals[e] = *(const Run<S, Length>*)&shared.sum(0, line + e * spacing, row);
 #pragma unroll
-        for (int s = 1; s < Slices; ++s) sum += shared.sum(s, line, row);
-        result[e] = c.alpha * sum;
-        own[e] = c.from(0, column_of(distance));
+        for (int s = 1; s < Slices; ++s) totals[e] += *(const Run<S, Length>*)&shared.sum(s, line + e * spacing, row);
       }
-      if (c.reads()) {
-#pragma unroll
-        for (int e = 0; e < at_once; ++e)
-          result[e] += c.beta * widen(own[e].holds(0, 0) ? *own[e].c : typename Out::Stored{});
-      }
-#pragma unroll
-      for (int e = 0; e < at_once; ++e)
-        if (own[e].holds(0, 0)) own[e].write(Run<S, 1>{{result[e]}}, 0, 0);
+      const Out c = tile.from(row, column_of(line));
+      if (c.holds(0, 0)) c.update_inside(totals, [](int e) { return column_of(e * spacing); });
     }
   }
 };

@@ -71,11 +71,11 @@ struct WaveTiled {
     } else {
       keep_apart();
     }
-    tile.exchange_sums([&](int left) {
-      problem.template with_output<T>(problem.layer(), problem.part(), [&](auto c) {
-        drain_exchange(c, {corner.row, corner.column + left}, problem.mirrored);
-      });
-    });
+    const auto with_output = [&](auto use) { problem.template with_output<T>(problem.layer(), problem.part(), use); };
+    const auto drain = [&](auto c, int left) { drain_exchange(c, {corner.row, corner.column + left}, problem.mirrored); };
+    // Finding C once saves time, but takes registers beside the sums.
+    if constexpr (has_spare_registers) with_output([&](auto c) { tile.exchange_sums([&](int left) { drain(c, left); }); });
+    else tile.exchange_sums([&](int left) { with_output([&](auto c) { drain(c, left); }); });
   }
 
   // Puts the sums in the exchange, a round at a time, and calls `drain` with each round's first
@@ -272,11 +272,7 @@ struct WaveTiled {
   ROCK_DEVICE static Run<S, Length> total(int line, int row) {
     Run<S, Length> sum = *(const Run<S, Length>*)exchange(0, line, row);
 #pragma unroll
-    for (int slice = 1; slice < Slices; ++slice) {
-      const Run<S, Length> part = *(const Run<S, Length>*)exchange(slice, line, row);
-#pragma unroll
-      for (int i = 0; i < Length; ++i) sum.at[i] += part.at[i];
-    }
+    for (int slice = 1; slice < Slices; ++slice) sum += *(const Run<S, Length>*)exchange(slice, line, row);
     return sum;
   }
 

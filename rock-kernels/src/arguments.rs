@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::divisor::Divisor;
 use crate::{DataType, Matrices, Scalar, Value};
 
 /// `Problem`.
@@ -29,6 +30,8 @@ pub(crate) struct Arguments {
     pub(crate) indirect: u32,
     pub(crate) bias: u64,
     pub(crate) parameter: f32,
+    pub(crate) band: Divisor,
+    pub(crate) columns: Divisor,
     /// Fills the size up to a multiple of the pointers'.
     pub(crate) unused: u32,
 }
@@ -90,6 +93,13 @@ impl Operand {
     /// Whether each column of so many `rows` is a whole number of aligned runs of 16 bytes.
     pub(crate) fn has_aligned_columns(&self, elements: DataType, rows: u32) -> bool {
         self.alignment(elements) >= 16 && (rows as usize * elements.size()).is_multiple_of(16)
+    }
+
+    /// Whether `batch` matrices of these sizes lie within 2³¹ bytes after the first one's address.
+    pub(crate) fn is_compact(&self, elements: DataType, [rows, columns]: [u32; 2], batch: u32) -> bool {
+        let along = |step: i64, count: u32| i128::from(step) * i128::from(count.saturating_sub(1));
+        let span = along(self.stride, batch) + along(self.ld, columns) + i128::from(rows);
+        self.listed == 0 && self.stride >= 0 && span * (elements.size() as i128) < 1 << 31
     }
 
     /// Whether a tensor map can hold its distances, be they aligned or not.

@@ -72,7 +72,7 @@ impl Problem {
         let step_depth = method.tile(self.input)[2];
         let (whole, rest) = (plan.part_depth / step_depth, plan.part_depth % step_depth);
         let ends =
-            if let Method::Shallow { .. } = method { rest.count_ones() } else { rest.min(1) };
+            if let Method::Shallow { .. } | Method::Flat { .. } = method { rest.count_ones() } else { rest.min(1) };
         let steps = rounds * (whole + ends) as f32;
         let padded = plan.part_depth.next_multiple_of(method.grain(self.input));
         let penalty = self.penalty(table, row, plan, rounds);
@@ -126,7 +126,7 @@ impl Problem {
         match method {
             // An edge sends the whole tile through shared memory.
             Method::Tiled { .. } if is_ragged || share < 1.0 => table.ragged_finish,
-            Method::Shallow { .. } => 1.0,
+            Method::Shallow { .. } | Method::Flat { .. } => 1.0,
             // Its lanes must then store what the copy engine would have.
             Method::Hopper { .. } if is_ragged => 2.1 * table.ragged_finish * share,
             _ if is_ragged => table.ragged_finish * share,
@@ -161,6 +161,7 @@ impl Problem {
                 let straddling = of_a * self.straddling(plan, 0) + of_b * self.straddling(plan, 1);
                 1.0 + (most - 1.0) * straddling / (of_a + of_b)
             }
+            Method::Flat { .. } => 1.0,
             _ if self.reads_runs(table, plan, rounds) => 1.0,
             Method::WaveTiled { .. } if table.runs_need_alignment && self.has_words() => {
                 1.0 + 0.2 * (most - 1.0)

@@ -43,6 +43,7 @@
 mod activation;
 mod arguments;
 mod catalog;
+mod divisor;
 mod engine;
 mod estimate;
 mod gemm;

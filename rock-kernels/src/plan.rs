@@ -11,6 +11,9 @@ pub(crate) const MOST_LAYERS: u32 = 65535;
 /// A part shallower than this costs more to start and to gather than it saves.
 pub(crate) const LEAST_PART_DEPTH: u32 = 64;
 
+/// Of a column in one of `Flat`'s bands. A band's rows of A should stay in the vector cache.
+const MOST_BAND_BYTES: u32 = 256;
+
 /// What the choice depends on. C is not empty, and every size fits `i32`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Problem {
@@ -29,6 +32,8 @@ pub(crate) struct Problem {
     pub(crate) has_aligned_output: bool,
     /// Whether the host knows every address and scalar, and tensor maps can describe the inputs.
     pub(crate) is_direct: bool,
+    /// Whether offsets of 31 bits reach every element of each operand, for the whole batch.
+    pub(crate) is_compact: bool,
     /// That of [`Kernel::fused`].
     pub(crate) fused: Option<u8>,
 }
@@ -75,6 +80,7 @@ impl Problem {
             is_shared: [false; 2],
             has_aligned_output: true,
             is_direct,
+            is_compact: true,
             fused: None,
         }
     }
@@ -152,6 +158,12 @@ impl Problem {
         let count = tiles[0].checked_mul(tiles[1])?;
         let threads = row.method.threads();
         let (groups_per_layer, layers) = match row.method {
+            Method::Flat { .. } => {
+                let bands = tiles[0].div_ceil(MOST_BAND_BYTES / (height * self.input.size() as u32));
+                let in_band = (tiles[0].div_ceil(bands) * tiles[1]).checked_mul(self.batch)?;
+                let can_serve = self.is_compact && m >= height && n >= width && in_band < 1 << 30;
+                can_serve.then_some((bands, in_band.div_ceil(threads)))?
+            }
             method if method.packs() && count <= threads => {
                 (1, self.batch.div_ceil(threads / count))
             }

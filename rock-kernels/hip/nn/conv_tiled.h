@@ -101,18 +101,7 @@ struct Tiled : Tile<T, L, M, N> {
   ROCK_DEVICE void finish_through_exchange() const {
 #pragma unroll 1
     for (int first = 0; first < TN; first += batch) {
-      barrier();
-      const Lane lane;
-#pragma unroll
-      for (int j = 0; j < TN; ++j) {
-        if (j / batch * batch != first) continue;
-#pragma unroll
-        for (int i = 0; i < TM; i += 4) {
-          const u32 line = j % batch * lanes_n + lane.n, row = 4 * lane.m + row_of(i);
-          *(Quad<float>*)&product.shared.sum(lane.slice, line, row) = product.sums.quad(i, j);
-        }
-      }
-      barrier();
+      product.fill_exchange(first);
       if (p.results.allows_quads) drain_exchange<4>(first);
       else drain_exchange<1>(first);
     }
@@ -128,11 +117,7 @@ struct Tiled : Tile<T, L, M, N> {
       if (!holds(row, column)) continue;
       Sums sums = *(const Sums*)&product.shared.sum(0, line, row);
 #pragma unroll
-      for (int slice = 1; slice < Slices; ++slice) {
-        const Sums part = *(const Sums*)&product.shared.sum(slice, line, row);
-#pragma unroll
-        for (int i = 0; i < Length; ++i) sums.at[i] += part.at[i];
-      }
+      for (int slice = 1; slice < Slices; ++slice) sums += *(const Sums*)&product.shared.sum(slice, line, row);
       p.results.template finish<T>(sums, offset(row, column), channel(row, column), nhwc);
     }
   }

@@ -71,7 +71,7 @@ pub(crate) fn table(target: Option<&Target>, input: DataType) -> Table {
     if input == F16 && target.is_some_and(|target| target.generation() == Generation::Rdna3) {
         rows.push(estimator.row((streaming([4, 2], 4, 2, 128), DEPTH, 4)));
     }
-    rows.extend(shallow_tiles(input, target).map(|shape| estimator.row(shape)));
+    rows.extend(shallow_tiles(input, target).into_iter().map(|shape| estimator.row(shape)));
     estimator.table(rows)
 }
 
@@ -116,10 +116,12 @@ fn tiles(input: DataType, target: Option<&Target>, pack: u32) -> impl Iterator<I
             vec![
                 (tiled([128, 64, 16], [8, 4], 1), ANY, 2),
                 (tiled([64, 64, 16], [4, 4], 1), ANY, 3),
+                (tiled([64, 16, 32], [4, 4], 2), OUTER, 2),
             ]
         }
         (Some(Generation::Rdna2), F32) => vec![
             (tiled([128, 128, 8], [16, 8], 1), ANY, 4),
+            (tiled([128, 64, 8], [8, 8], 1), ANY, 8),
             (tiled([64, 64, 16], [8, 8], 2), OUTER, 6),
             (tiled([64, 32, 16], [4, 4], 1), ANY, 8),
             (tiled([32, 32, 16], [4, 4], 2), ANY, 14),
@@ -128,6 +130,7 @@ fn tiles(input: DataType, target: Option<&Target>, pack: u32) -> impl Iterator<I
             (tiled([128, 128, 8], [16, 8], 1), DEPTH, 4),
             (tiled([64, 64, 16], [8, 8], 2), ANY, 6),
             (tiled([64, 32, 16], [4, 4], 1), ANY, 8),
+            (tiled([64, 64, 8], [8, 4], 1), ANY, 12),
             (tiled([32, 32, 8], [4, 4], 1), ANY, 24),
             (tiled([32, 16, 32], [4, 4], 4), ANY, 8),
         ],
@@ -183,24 +186,26 @@ fn complex_tile(input: DataType) -> Shape {
     (Method::WaveTiled { tile, each: [16, 64], slices: 1, stages: 2, lanes: 64 }, ANY, 2)
 }
 
-/// The timing model chose these too.
-fn shallow_tiles(input: DataType, target: Option<&Target>) -> impl Iterator<Item = Shape> {
-    let [least, small, middle] = [
-        (shallow([16, 8, 16], [1, 2]), 16),
-        (shallow([16, 16, 8], [1, 4]), 16),
-        (shallow([32, 32, 8], [2, 2]), 8),
-    ];
-    let [wide, tall] = [(shallow([64, 32, 4], [4, 4]), 16), (shallow([128, 32, 8], [4, 4]), 6)];
-    let all = match (target.map(Target::generation), input) {
-        (Some(Generation::Gcn3), F32 | F16) => vec![small, (middle.0, 4), (wide.0, 6)],
-        (Some(Generation::Rdna2), F32) => {
-            vec![least, middle, wide, (shallow([64, 64, 4], [4, 8]), 10)]
+/// The timing model chose these too. `Shallow` serves the arrays of pointers, which `Flat` cannot.
+fn shallow_tiles(input: DataType, target: Option<&Target>) -> Vec<Shape> {
+    use Generation::*;
+    let generation = target.map(Target::generation);
+    let is_gcn = generation == Some(Gcn3);
+    let flat = match (generation, input) {
+        (Some(Gcn3), F32) => vec![([2, 2, 16], 6), ([4, 2, 8], 8), ([4, 4, 4], 8)],
+        (Some(Gcn3), F16) => vec![([2, 2, 16], 8), ([4, 4, 8], 8), ([4, 8, 8], 4)],
+        (Some(Rdna2 | Rdna3), F32) => {
+            vec![([2, 2, 16], 12), ([4, 2, 8], 14), ([4, 4, 4], 16), ([4, 8, 4], 10)]
         }
-        (Some(Generation::Rdna2), F16) => vec![least, middle, wide, tall],
-        (Some(Generation::Rdna3), F32 | F16) => vec![small, wide],
-        _ => vec![],
+        (Some(Rdna2 | Rdna3), F16) => {
+            vec![([2, 2, 16], 16), ([4, 2, 16], 14), ([4, 4, 8], 16), ([8, 8, 8], 7)]
+        }
+        _ => return vec![],
     };
-    all.into_iter().map(|(method, resident)| (method, ANY, resident))
+    let pack = if input == F16 && !is_gcn { 2 } else { 1 };
+    let row = |(each, resident)| (Method::Flat { each, pack, threads: 128 }, ANY, resident);
+    let spread = (shallow([64, 32, 4], [4, 4]), ANY, if is_gcn { 6 } else { 16 });
+    flat.into_iter().map(row).chain([spread]).collect()
 }
 
 fn direct(input: DataType) -> Vec<Shape> {
@@ -277,6 +282,7 @@ impl Estimator {
                 (each, tile[1], run * ahead, 6, 400., 1.7)
             }
             Method::Shallow { tile, each } => (each[0], each[1], tile[2], 4, 200., 2.0),
+            Method::Flat { each, pack, .. } => (each[0], each[1], each[2] / pack, 1, 200., 2.0),
             Method::Staged { .. } => (4, 4, method.tile(self.input)[2], 1, 200., 8.0),
             _ => (4, 4, method.tile(self.input)[2], 6, 400., 3.0),
         };

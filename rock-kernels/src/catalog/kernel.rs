@@ -21,6 +21,8 @@ pub(crate) enum Method {
     Hopper { tile: [u32; 2], each: [u32; 2], stages: u32, buffers: u32, cluster: u32, helpers: u32 },
     /// shallow.h: a workgroup's m, n and k, and a thread's m and n.
     Shallow { tile: [u32; 3], each: [u32; 2] },
+    /// flat.h: a thread's m, n and k, and the elements in a word.
+    Flat { each: [u32; 3], pack: u32, threads: u32 },
     /// staged.h: many small products to a workgroup, through shared memory.
     Staged { room: u32, ahead: u32, threads: u32 },
     /// direct.h: many small products to a workgroup.
@@ -61,6 +63,7 @@ impl Method {
                 (tile[0] / each[0] * (tile[1] / each[1]) + helpers) * 32
             }
             Self::Packed { threads, .. }
+            | Self::Flat { threads, .. }
             | Self::Staged { threads, .. }
             | Self::Realign { threads }
             | Self::Streaming { threads, .. }
@@ -73,7 +76,8 @@ impl Method {
         match self {
             Self::Tiled { tile, .. }
             | Self::WaveTiled { tile, .. }
-            | Self::Shallow { tile, .. } => tile,
+            | Self::Shallow { tile, .. }
+            | Self::Flat { each: tile, .. } => tile,
             Self::Hopper { tile: [m, n], cluster, .. } => {
                 [m, n * cluster, 128 / input.size() as u32]
             }
@@ -119,7 +123,7 @@ impl Method {
 
     /// Whether a workgroup takes several whole products, whose depth then cannot be split.
     pub(crate) const fn packs(self) -> bool {
-        matches!(self, Self::Packed { .. } | Self::Staged { .. })
+        matches!(self, Self::Packed { .. } | Self::Staged { .. } | Self::Flat { .. })
     }
 
     /// The greatest depth at which it is worth weighing. `Shallow`'s large tiles only save the start of
@@ -128,6 +132,7 @@ impl Method {
         match self {
             Self::Shallow { tile: [m, n, _], .. } if m * n > 1024 => 40,
             Self::Shallow { .. } => 127,
+            Self::Flat { .. } => 511,
             _ => u32::MAX,
         }
     }
@@ -165,6 +170,7 @@ impl Method {
                 ("Hopper", [&tile[..], &each, &[stages, buffers, cluster, helpers]].concat())
             }
             Self::Shallow { tile, each } => ("Shallow", [&tile[..], &each].concat()),
+            Self::Flat { each, pack, threads } => ("Flat", [&each[..], &[pack, threads]].concat()),
             Self::Staged { room, ahead, threads } => ("Staged", vec![room, ahead, threads]),
             Self::Realign { threads } => ("Realign", vec![threads]),
             Self::Packed { ahead, threads } => ("Packed", vec![ahead, threads]),
@@ -231,6 +237,7 @@ impl Kernel {
             Method::WaveTiled { .. } => "wave_tiled.h",
             Method::Hopper { .. } => "hopper.h",
             Method::Shallow { .. } => "shallow.h",
+            Method::Flat { .. } => "flat.h",
             Method::Staged { .. } => "staged.h",
             Method::Packed { .. } | Method::Streaming { .. } => "direct.h",
             Method::Gather { .. } => "gather.h",

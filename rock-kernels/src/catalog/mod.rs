@@ -10,11 +10,12 @@ pub(crate) use rock_core::DataType;
 pub(crate) use table::{Cost, Row, Table, tiled};
 
 /// The HIP templates, by the names that they are included under.
-pub(crate) const HEADERS: [(&str, &str); 22] = [
+pub(crate) const HEADERS: [(&str, &str); 24] = [
     ("target.h", include_str!("../../hip/target.h")),
     ("types.h", include_str!("../../hip/types.h")),
     ("numbers.h", include_str!("../../hip/numbers.h")),
     ("matrix.h", include_str!("../../hip/matrix.h")),
+    ("divisor.h", include_str!("../../hip/divisor.h")),
     ("problem.h", include_str!("../../hip/problem.h")),
     ("tiles.h", include_str!("../../hip/tiles.h")),
     ("tiled.h", include_str!("../../hip/tiled.h")),
@@ -24,6 +25,7 @@ pub(crate) const HEADERS: [(&str, &str); 22] = [
     ("direct.h", include_str!("../../hip/direct.h")),
     ("gather.h", include_str!("../../hip/gather.h")),
     ("shallow.h", include_str!("../../hip/shallow.h")),
+    ("flat.h", include_str!("../../hip/flat.h")),
     ("staged.h", include_str!("../../hip/staged.h")),
     ("realign.h", include_str!("../../hip/realign.h")),
     ("intrinsics.h", include_str!("../../hip/intrinsics.h")),

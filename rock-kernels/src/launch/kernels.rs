@@ -7,6 +7,7 @@ use rock_hip::{Grid, Stream};
 use super::{Call, hopper};
 use crate::arguments::{Arguments, Operand};
 use crate::catalog::Method;
+use crate::divisor::Divisor;
 use crate::loaded::Prepared;
 use crate::plan::{MOST_LAYERS, Plan};
 use crate::{Matrices, Result};
@@ -80,7 +81,11 @@ unsafe fn multiply(stream: &Stream, prepared: &Prepared, product: Arguments) -> 
     let layers_z = layers.div_ceil(MOST_LAYERS);
     let grid_y = layers.div_ceil(layers_z);
     let [y, z] = if parts > 1 { [parts, layers] } else { [grid_y, layers_z] };
-    let product = Arguments { grid_y, ..product }.sealed();
+    let mut product = Arguments { grid_y, ..product }.sealed();
+    if let Method::Flat { .. } = method {
+        product.band = Divisor::new(product.tiles[0].div_ceil(groups_per_layer));
+        product.columns = Divisor::new(product.tiles[1]);
+    }
     // SAFETY: the kernel stays inside the matrices, and each element of D has one writer.
     unsafe { prepared.multiply.launch(stream, grid([groups_per_layer, y, z]), [&product]) }
 }

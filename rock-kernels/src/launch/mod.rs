@@ -115,6 +115,12 @@ impl Call {
     pub(crate) fn problem(&self) -> Problem {
         let ([m, n, k, batch], input) = (self.sizes.map(|size| size as u32), self.types.input());
         let inputs = [self.arguments.a, self.arguments.b];
+        let is_compact = |side: usize| {
+            let outer = [m, n][side];
+            let sizes = if self.along[side] == Along::Outer { [outer, k] } else { [k, outer] };
+            inputs[side].is_compact(input, sizes, batch)
+        };
+        let outputs = [self.arguments.c, self.arguments.d];
         Problem {
             input,
             may_sum_in_f16: self.types.compute() == DataType::F16,
@@ -126,6 +132,8 @@ impl Call {
             has_aligned_output: self.arguments.d.has_aligned_columns(self.types.output(), m),
             is_direct: !self.arguments.is_indirect()
                 && inputs.iter().all(|it| it.suits_maps(input)),
+            is_compact: (0..2).all(is_compact)
+                && outputs.iter().all(|it| it.is_compact(self.types.output(), [m, n], batch)),
             fused: self.fused,
         }
     }

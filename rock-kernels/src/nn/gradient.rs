@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use rock_hip::{Function, Grid, Result, Stream};
 
-use super::divisor::Divisor;
+use crate::divisor::Divisor;
 use super::loaded::{Header, Unit};
 use super::{Convolution, Operands, Problem, Shape};
 use crate::{DataType, catalog};

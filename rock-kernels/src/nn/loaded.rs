@@ -8,9 +8,6 @@ use crate::catalog;
 /// The name that a header is included under, and its text.
 pub(super) type Header = (&'static str, &'static str);
 
-/// What every unit may include, besides the matrix product's headers.
-const COMMON: [Header; 1] = [("divisor.h", include_str!("../../hip/nn/divisor.h"))];
-
 /// What is compiled at once: one or several kernels, with no device variables.
 #[derive(Clone, Debug)]
 pub(super) struct Unit {
@@ -29,7 +26,7 @@ impl Unit {
 
     /// Every header that the main file can reach.
     pub(super) fn all_headers(&self) -> impl Iterator<Item = Header> {
-        catalog::HEADERS.into_iter().chain(COMMON).chain(self.headers.iter().copied())
+        catalog::HEADERS.into_iter().chain(self.headers.iter().copied())
     }
 
     /// Compiles it with the platform's run-time compiler, or finds it in that one's cache.

@@ -7,7 +7,6 @@
 
 pub mod attention;
 mod convolution;
-mod divisor;
 mod gradient;
 mod kernel;
 mod launches;

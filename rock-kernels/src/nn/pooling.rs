@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::divisor::Divisor;
+use crate::divisor::Divisor;
 use super::{Layout, Pool, Shape, Window};
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]

@@ -3,7 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::divisor::Divisor;
+use crate::divisor::Divisor;
 use super::kernel::THREADS;
 use super::{Layout, Shape};
 

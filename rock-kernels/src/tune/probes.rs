@@ -9,7 +9,7 @@ use crate::{DataType, Op, Shape};
 pub(super) fn probes(row: &Row, input: DataType, units: usize) -> Vec<Shape> {
     let units = units.max(1);
     let mut probes = match row.method {
-        Method::Shallow { .. } => drawn(80, row.method.most_depth() as usize, units),
+        Method::Shallow { .. } | Method::Flat { .. } => drawn(80, row.method.most_depth() as usize, units),
         Method::Streaming { .. } => of_tiles(row, input, units),
         _ => [of_tiles(row, input, units), drawn(24, 64, units), drawn(24, 2048, units)].concat(),
     };

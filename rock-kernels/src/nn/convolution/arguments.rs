@@ -8,7 +8,7 @@ use super::choice::Choice;
 use super::kernel::{Kernel, STRIP};
 use super::sizes::Sizes;
 use crate::activation::Encoded;
-use crate::nn::divisor::Divisor;
+use crate::divisor::Divisor;
 use crate::nn::{Layout, Operands};
 
 /// `Problem`.

@@ -12,7 +12,7 @@ use super::sizes::Sizes;
 use crate::catalog::{self, Table};
 use crate::launch::Call;
 use crate::loaded::{Loaded, Prepared};
-use crate::nn::divisor::Divisor;
+use crate::divisor::Divisor;
 use crate::nn::loaded::{Header, Unit};
 use crate::nn::{Layout, Operands, Window};
 use crate::schedule::Schedule;

@@ -5,15 +5,15 @@ use bytemuck::{Pod, Zeroable};
 /// `Divisor`: the quotient of `n` below 2³¹ is `(n + (n * multiplier >> 32)) >> shift`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Divisor {
-    pub(super) value: u32,
+pub(crate) struct Divisor {
+    pub(crate) value: u32,
     multiplier: u32,
     shift: u32,
 }
 
 impl Divisor {
     /// For a `value` from 1 to 2³¹.
-    pub(super) fn new(value: u32) -> Self {
+    pub(crate) fn new(value: u32) -> Self {
         let shift = value.next_power_of_two().ilog2();
         // Rounded up. Its bit 32 is always set, and the kernel's addition stands for that.
         let multiplier = (1u64 << (32 + shift)).div_ceil(value.into()) as u32;
