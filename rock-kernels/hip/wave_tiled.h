@@ -71,11 +71,11 @@ struct WaveTiled {
     } else {
       keep_apart();
     }
-    const auto with_output = [&](auto use) { problem.template with_output<T>(problem.layer(), problem.part(), use); };
-    const auto drain = [&](auto c, int left) { drain_exchange(c, {corner.row, corner.column + left}, problem.mirrored); };
-    // Finding C once saves time, but takes registers beside the sums.
-    if constexpr (has_spare_registers) with_output([&](auto c) { tile.exchange_sums([&](int left) { drain(c, left); }); });
-    else tile.exchange_sums([&](int left) { with_output([&](auto c) { drain(c, left); }); });
+    tile.exchange_sums([&](int left) {
+      problem.template with_output<T>(problem.layer(), problem.part(), [&](auto c) {
+        drain_exchange(c, {corner.row, corner.column + left}, problem.mirrored);
+      });
+    });
   }
 
   // Puts the sums in the exchange, a round at a time, and calls `drain` with each round's first

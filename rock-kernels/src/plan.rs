@@ -113,7 +113,11 @@ impl Problem {
         // `Packed` takes whole quads faster than they could pass through shared memory.
         let quad = (4 * self.input.size() as u32).min(16);
         let is_odd = (m | n | k) % 4 != 0 || self.alignment.iter().any(|&it| it < quad);
+        // `Flat` is seldom slower than the other kernels for small products, which are harder to estimate.
+        let is_flat = |row: &&Row| matches!(row.method, Method::Flat { .. }) && k <= row.method.most_depth();
+        let has_flat = table.rows.iter().filter(is_flat).any(|row| self.plan(row, false).is_some());
         let may_gain = |row: &&Row| match row.method {
+            Method::Shallow { .. } | Method::Packed { .. } | Method::Staged { .. } if has_flat => false,
             Method::Staged { .. } => is_odd,
             method => k <= method.most_depth(),
         };
@@ -258,6 +262,11 @@ impl Plan {
     /// The kernel's axis for the problem's m or n, which are 0 and 1; or the other way round.
     pub(crate) fn axis(&self, axis: usize) -> usize {
         axis ^ usize::from(self.mirrored)
+    }
+
+    /// The threads down one of `Flat`'s bands.
+    pub(crate) fn band(&self) -> u32 {
+        self.tiles[0].div_ceil(self.groups_per_layer)
     }
 
     /// The same plan in at most `parts`, each of whole steps so that it starts on a run.

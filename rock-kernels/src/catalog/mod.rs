@@ -7,7 +7,7 @@ mod table;
 
 pub(crate) use kernel::{Along, Kernel, Method};
 pub(crate) use rock_core::DataType;
-pub(crate) use table::{Cost, Row, Table, tiled};
+pub(crate) use table::{Caches, Cost, Row, Table, tiled};
 
 /// The HIP templates, by the names that they are included under.
 pub(crate) const HEADERS: [(&str, &str); 24] = [

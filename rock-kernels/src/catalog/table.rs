@@ -23,6 +23,20 @@ pub(crate) struct Table {
     pub(crate) cache: Option<(f32, f32)>,
     /// `wide_access_needs_alignment` of target.h.
     pub(crate) runs_need_alignment: bool,
+    /// Where the costs were fitted with these. They then stand in for `exposed`.
+    pub(crate) caches: Option<Caches>,
+}
+
+/// Those of a Radeon card. Sizes are in bytes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Caches {
+    pub(crate) lanes: f32,
+    /// A unit has so many vector caches, each of this size and with lines of that.
+    pub(crate) halves: f32,
+    pub(crate) vector_cache: f32,
+    pub(crate) line: f32,
+    /// Its size for each unit, and how many times slower the memory behind it is.
+    pub(crate) infinity_cache: Option<(f32, f32)>,
 }
 
 /// A method, instantiated for each pair of transposes that it serves.

@@ -83,7 +83,7 @@ unsafe fn multiply(stream: &Stream, prepared: &Prepared, product: Arguments) -> 
     let [y, z] = if parts > 1 { [parts, layers] } else { [grid_y, layers_z] };
     let mut product = Arguments { grid_y, ..product }.sealed();
     if let Method::Flat { .. } = method {
-        product.band = Divisor::new(product.tiles[0].div_ceil(groups_per_layer));
+        product.band = Divisor::new(prepared.plan.band());
         product.columns = Divisor::new(product.tiles[1]);
     }
     // SAFETY: the kernel stays inside the matrices, and each element of D has one writer.

@@ -123,10 +123,15 @@ impl Case {
         Self { types, ops, sizes, batch, placed, alpha, beta, scalars_on_device, is_fused: false }
     }
 
-    /// With no address or scalar in device memory.
-    pub(super) fn direct(mut self) -> Self {
+    /// With no array of pointers.
+    pub(super) fn strided(mut self) -> Self {
         self.placed.iter_mut().for_each(|placed| placed.offset = None);
-        Self { scalars_on_device: false, ..self }
+        self
+    }
+
+    /// With no address or scalar in device memory.
+    pub(super) fn direct(self) -> Self {
+        Self { scalars_on_device: false, ..self.strided() }
     }
 
     pub(super) fn fused(self) -> Self {

@@ -49,6 +49,7 @@ fn any_plan_covers_its_problem_within_the_grid_and_the_workspace() {
                 may_sum_in_f16: rng.bool(),
                 alignment: [(); 2].map(|()| if rng.u8(..3) > 0 { 16 } else { 1 }),
                 is_direct: rng.bool(),
+                is_compact: rng.bool(),
                 ..Problem::new(input, [m, n, k], batch, along)
             };
             let room = u64::from(rng.bool()) << 24;
@@ -68,6 +69,11 @@ fn any_plan_covers_its_problem_within_the_grid_and_the_workspace() {
                 let is_aligned =
                     |side: usize| plan.realigned[side] || problem.alignment[side] >= 16;
                 assert!(problem.is_direct && k > 0 && is_aligned(0) && is_aligned(1), "{context}");
+            }
+            if let Method::Flat { .. } = plan.kernel.method {
+                let threads = plan.groups() * u64::from(plan.kernel.method.threads());
+                let tiles = u64::from(plan.tiles[0] * plan.tiles[1]) * u64::from(batch);
+                assert!(problem.is_compact && m >= height && n >= width && threads >= tiles, "{context}");
             }
             if plan.parts > 1 {
                 let sums = u64::from((m * n).next_multiple_of(4) * plan.parts * batch);

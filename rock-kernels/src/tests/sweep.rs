@@ -29,8 +29,11 @@ pub(super) fn check_row(
     let (arch, name) = (stream.device().arch(), row.method.name());
     let what = format!("{name} on {arch}, mirrored: {mirrored}, in {parts} parts");
     let keeps_inputs = rng.bool();
-    let case =
-        if matches!(row.method, Method::Hopper { .. }) { &case.clone().direct() } else { case };
+    let case = match row.method {
+        Method::Hopper { .. } => &case.clone().direct(),
+        Method::Flat { .. } => &case.clone().strided(),
+        _ => case,
+    };
     case.check(rng, stream, &what, |gemm| {
         let call = Call::new(gemm).unwrap().unwrap();
         let problem = call.problem();
@@ -83,6 +86,17 @@ fn trials(rng: &mut Rng, kernel: Kernel) -> Vec<([usize; 3], usize, Layout, u32)
             ([4 * threads as usize - 1, 3, upto(9)], 2, Layout::Awkward, 1),
         ];
     }
+    if let Method::Flat { .. } = kernel.method {
+        // Every count of rows that an edge can leave, every shorter step, and then several bands.
+        let edges = (0..m).map(|rows| ([m + rows, n + rows % n, 2 * k - 1 - rows], 3, Layout::Awkward, 1));
+        let mut trials = Vec::from_iter(edges);
+        trials.extend([
+            ([m, n, 3 * k], 300, Layout::Dense, 1),
+            ([m + upto(20), n + upto(20), upto(k)], upto(50), Layout::Aligned, 1),
+            ([300 + upto(100), n + upto(40), k + upto(k)], 2, Layout::Awkward, 1),
+        ]);
+        return trials;
+    }
     let mut trials = vec![
         // Whole tiles and whole steps; then edges between runs; then edges through them.
         ([m, n, steps * k], 1, Layout::Dense, 1),
@@ -100,6 +114,8 @@ fn trials(rng: &mut Rng, kernel: Kernel) -> Vec<([usize; 3], usize, Layout, u32)
         trials.push(([m + 4, n + 12, steps * k + 4], 2, Layout::Dense, 1));
         // An edge that cuts a run, with less than a run in the last tile.
         trials.push(([m + 1, n + 3, 2 * k], 1, Layout::Dense, 1));
+        // Columns that start anywhere in a quad, in a last tile that has over half its rows.
+        trials.push(([2 * m - 1 - 2 * upto(5), n + 5, upto(k)], 2, Layout::Dense, 1));
     }
     // Several tiles for each persistent workgroup, whole and in parts.
     if let Method::Hopper { .. } = kernel.method {
@@ -186,7 +202,7 @@ pub(super) fn sweep(stream: &Stream, loaded: &'static Loaded, wanted: impl Fn(&R
         let parts = if row.method.packs() { 1 } else { 2 };
         for (alpha, k, parts) in [(0.0, 9, 1), (0.0, deep, parts), (f64::INFINITY, 0, 1)] {
             for beta in [0.0, 1.0, -2.0] {
-                let case = Case::new(rng, all_types[0], ops, [13, 7, k], 2, Layout::Awkward);
+                let case = Case::new(rng, all_types[0], ops, [13, 9, k], 2, Layout::Awkward);
                 let case = case.scaled(alpha, beta).with_scalars_on_device();
                 check_row(rng, (stream, loaded), &case, row, false, parts);
             }

@@ -41,7 +41,7 @@ fn the_fit_finds_costs_that_predict_other_products() {
         let problem = problem([12, 12, 11].map(|bits| 4 << rng.u32(..bits)), 16);
         let plan = problem.plan(&row, false).unwrap();
         let nanoseconds = 2000.0 + problem.nanoseconds(&table, 20, &truth, &plan);
-        Sample { problem, plan, units: 20, floor: 2000.0, nanoseconds }
+        Sample { problem, plan, units: 20, floor: 2000.0, nanoseconds, weight: 1.0 }
     };
     let samples: Vec<_> = (0..60).map(&mut draw).collect();
     let fitted = Row { cost: fit::cost(&table, &row, &samples[..30]), ..row };

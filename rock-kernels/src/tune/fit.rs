@@ -17,6 +17,8 @@ pub(crate) struct Sample {
     /// The part of the time that any launch takes.
     pub(crate) floor: f32,
     pub(crate) nanoseconds: f32,
+    /// From 0 to 1: how much its error matters.
+    pub(crate) weight: f32,
 }
 
 impl Sample {
@@ -27,15 +29,15 @@ impl Sample {
     }
 }
 
-/// The costs of least squared error, weighted by the square root of the time: large tiles differ by a
+/// The costs of least squared error, weighted by a root of the time: large tiles differ by a
 /// few percent, and the choice among them decides the longest products. The search starts from the
 /// unweighted fit too, since the weighted one barely feels the costs that only short products show.
 pub(crate) fn cost(table: &Table, row: &Row, samples: &[Sample]) -> Cost {
     let loss = |cost: [f32; 5], power: f32| -> f32 {
         let row = Row { cost: cost.into(), ..*row };
-        samples.iter().map(|it| it.nanoseconds.powf(power) * it.error(table, &row).powi(2)).sum()
+        samples.iter().map(|it| it.weight * it.nanoseconds.powf(power) * it.error(table, &row).powi(2)).sum()
     };
-    let (even, weighted) = (|cost| loss(cost, 0.0), |cost| loss(cost, 0.5));
+    let (even, weighted) = (|cost| loss(cost, 0.0), |cost| loss(cost, 0.3));
     let built_in = <[f32; 5]>::from(row.cost).map(|cost| cost.max(1.0));
     let [first, second] = [built_in, search(built_in, even)].map(|start| search(start, weighted));
     if weighted(second) < weighted(first) { second } else { first }.into()

@@ -1,15 +1,17 @@
-//! Timing each row of a table on products that are made from its own tile.
+//! Timing each row of a table on products that are made from its own tile, and on common ones.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use num_complex::Complex64;
 use rock_hip::{Buffer, Stream};
 
 use super::fit::{self, Sample};
-use super::probes::probes;
+use super::probes;
 use crate::catalog::{Method, Row, Table};
 use crate::launch::Call;
 use crate::loaded::{self, Loaded};
+use crate::plan::Plan;
 use crate::tuning::{Measured, Tuning};
 use crate::types::encode;
 use crate::{DataType, Error, Gemm, Matrices, Op, Result, Scalar, Shape, Types, Value};
@@ -20,6 +22,12 @@ const MOST_CALLS: f64 = 40.0;
 
 /// Work that takes this long is timed only once, and a row is not tried on anything larger.
 const LONG: Duration = Duration::from_millis(8);
+
+/// On a common product, a row that is expected to take so many times as long as another is not timed.
+const HOPELESS: f32 = 2.5;
+
+/// The weight of a row's own probes, on which no other row is timed.
+const OWN_WEIGHT: f32 = 0.3;
 
 /// How well a table's costs describe the timings that they were fitted to.
 #[derive(Clone, Copy, Debug)]
@@ -45,8 +53,10 @@ impl Tuning {
         let table = Table { bandwidth: bench.bandwidth()?, ..loaded.table.clone() };
         let (mut before, mut after) = (Vec::new(), Vec::new());
         let mut measured = Measured { bandwidth: Some(table.bandwidth), ..Measured::default() };
+        let common = bench.common_samples(&table)?;
         for row in &table.rows {
-            let samples = bench.samples(row)?;
+            let mut samples = bench.samples(row)?;
+            samples.extend(common.iter().filter(|it| it.plan.kernel.method == row.method));
             let fitted = Row { cost: fit::cost(&table, row, &samples), ..*row };
             before.extend(samples.iter().map(|sample| sample.error(&loaded.table, row)));
             after.extend(samples.iter().map(|sample| sample.error(&table, &fitted)));
@@ -122,7 +132,7 @@ impl Bench {
         let lightest =
             loaded.table.rows.iter().find(|row| matches!(row.method, Method::Packed { .. }));
         if let Some(row) = lightest {
-            let sample = bench.sample(row, Shape::new(Op::Transpose, Op::None, 4, 4, 0), 1)?;
+            let sample = bench.sample(row, Shape::new(Op::Transpose, Op::None, 4, 4, 0))?;
             bench.floor = sample.map_or(0.0, |sample| sample.nanoseconds);
         }
         Ok(bench)
@@ -143,8 +153,8 @@ impl Bench {
     pub(crate) fn samples(&mut self, row: &Row) -> Result<Vec<Sample>> {
         let units = self.workspace.stream().device().compute_units() as usize;
         let mut samples = Vec::new();
-        for shape in probes(row, self.loaded.table.input, units) {
-            let Some(sample) = self.sample(row, shape, 1)? else { continue };
+        for shape in probes::own(row, self.loaded.table.input, units) {
+            let Some(sample) = self.sample(row, shape)? else { continue };
             samples.push(sample);
             if sample.nanoseconds > LONG.as_nanos() as f32 {
                 break;
@@ -153,36 +163,66 @@ impl Bench {
         Ok(samples)
     }
 
+    /// Timings of the rows that might be chosen for each common product, until one takes long. Those
+    /// that come near the fastest weigh most, since only there does an error change a choice.
+    fn common_samples(&mut self, table: &Table) -> Result<Vec<Sample>> {
+        let units = self.workspace.stream().device().compute_units().max(1);
+        let mut samples = Vec::new();
+        for shape in probes::common(units as usize) {
+            let Some(call) = self.call(Types::usual(table.input), shape)? else { continue };
+            let mut plans = Vec::new();
+            let room = self.workspace.len() as u64;
+            call.problem().for_each_plan(table, units, room, |plan, time| plans.push((time + self.floor, plan)));
+            plans.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let mut seen = HashSet::new();
+            let rivals = plans.iter().filter(|it| it.0 < HOPELESS * plans[0].0 && seen.insert(it.1.kernel.method));
+            let timed = rivals.map(|it| self.time(&call, it.1)).collect::<Result<Vec<_>>>()?;
+            let least = timed.iter().map(|it| it.nanoseconds).fold(f32::MAX, f32::min);
+            let weighed = |it: Sample| Sample { weight: (1.5 * least / it.nanoseconds).min(1.0).powi(2), ..it };
+            samples.extend(timed.into_iter().map(weighed));
+            if least > LONG.as_nanos() as f32 {
+                break;
+            }
+        }
+        Ok(samples)
+    }
+
     /// Times `row` on `shape`, unless it cannot serve that or the operands are too small.
-    pub(crate) fn sample(&mut self, row: &Row, shape: Shape, parts: u32) -> Result<Option<Sample>> {
-        let (input, stream) = (self.loaded.table.input, self.workspace.stream().clone());
+    fn sample(&mut self, row: &Row, shape: Shape) -> Result<Option<Sample>> {
+        let input = self.loaded.table.input;
         let f16_sums = Types::new(input, input, input).filter(|_| row.sums_in_f16);
-        let types = f16_sums.unwrap_or(Types::usual(input));
+        let Some(call) = self.call(f16_sums.unwrap_or(Types::usual(input)), shape)? else { return Ok(None) };
+        call.problem().plan(row, false).map(|plan| self.time(&call, plan)).transpose()
+    }
+
+    /// The product of `shape`, if the operands are large enough.
+    fn call(&mut self, types: Types, shape: Shape) -> Result<Option<Call>> {
+        let input = types.input();
         let sizes = [input, input, types.output()].map(DataType::size);
         let fits = shape.matrices()?.iter().zip(sizes).all(|(matrix, size)| {
             matrix.check_fits(shape.batch, self.buffers[0].len() / size).is_ok()
         });
-        let partial = (shape.m * shape.n).next_multiple_of(4) * shape.batch * input.sum().size();
-        let has_room = parts == 1 || partial * parts as usize <= self.workspace.len();
 
         let [one, zero] = [1.0, 0.0].map(|x| Scalar::Host(Value::real(types.compute(), x)));
         let [a, b, c] = self.buffers.each_mut().map(|at| Matrices::Strided(at.as_mut_ptr().cast()));
-        let call = Call::new(&Gemm::new(types, shape, one, a, b, zero, c))?;
-        let Some(call) = call.filter(|_| fits && has_room) else { return Ok(None) };
-        let problem = call.problem();
-        let Some(plan) = problem.plan(row, false) else { return Ok(None) };
-        let prepared = self.loaded.load(plan.split(parts))?;
+        Ok(Call::new(&Gemm::new(types, shape, one, a, b, zero, c))?.filter(|_| fits))
+    }
+
+    /// The plan is one for `call` that fits the workspace.
+    fn time(&mut self, call: &Call, plan: Plan) -> Result<Sample> {
+        let (stream, prepared) = (self.workspace.stream().clone(), self.loaded.load(plan)?);
         let workspace = self.workspace.as_mut_ptr() as u64;
         // SAFETY: the matrices and the parts fit their buffers, which belong to the stream and
         // outlive the graph.
         let time =
             time::<Error>(&stream, || unsafe { call.launch(&stream, &prepared, workspace) })?;
-        Ok(Some(Sample {
-            problem,
-            plan: prepared.plan,
+        Ok(Sample {
+            problem: call.problem(),
+            plan,
             units: stream.device().compute_units().max(1),
             floor: self.floor,
             nanoseconds: time.as_nanos().max(1) as f32,
-        }))
+            weight: OWN_WEIGHT,
+        })
     }
 }

@@ -5,13 +5,32 @@ use fastrand::Rng;
 use crate::catalog::{Along, Method, Row};
 use crate::{DataType, Op, Shape};
 
-/// The least work comes first.
-pub(super) fn probes(row: &Row, input: DataType, units: usize) -> Vec<Shape> {
+const COMMON: usize = 320;
+
+/// The products on which all rows compete, the least work first. Sizes are uniform in their logarithm,
+/// and a third are batches.
+pub(super) fn common(units: usize) -> Vec<Shape> {
+    let rng = &mut Rng::with_seed(2);
+    let draw = || {
+        let (is_batch, multiple) = (rng.u8(..3) == 0, [1, 1, 8, 64][rng.usize(..4)]);
+        let [m, n, k] = [(); 3].map(|()| between(rng, 3, if is_batch { 512 } else { 8192 }).next_multiple_of(multiple));
+        let batch = if is_batch { between(rng, 4, 32768) } else { 1 };
+        Shape::new(op(rng), op(rng), m, n, k).batch(batch)
+    };
+    let work = |it: &Shape| it.m * it.n * it.k * it.batch;
+    let is_fair = |it: &Shape| (50_000..500_000_000).contains(&(work(it) / units));
+    let mut shapes = Vec::from_iter(std::iter::repeat_with(draw).filter(is_fair).take(COMMON));
+    shapes.sort_by_key(work);
+    shapes
+}
+
+/// The products for one row, the least work first.
+pub(super) fn own(row: &Row, input: DataType, units: usize) -> Vec<Shape> {
     let units = units.max(1);
     let mut probes = match row.method {
-        Method::Shallow { .. } | Method::Flat { .. } => drawn(80, row.method.most_depth() as usize, units),
+        Method::Shallow { .. } | Method::Flat { .. } => drawn(32, 48, units),
         Method::Streaming { .. } => of_tiles(row, input, units),
-        _ => [of_tiles(row, input, units), drawn(24, 64, units), drawn(24, 2048, units)].concat(),
+        _ => [of_tiles(row, input, units), drawn(12, 512, units)].concat(),
     };
     let [height, width, step] = row.method.tile(input).map(|size| size as usize);
     probes.sort_by_key(|it| {
@@ -59,14 +78,19 @@ fn of_tiles(row: &Row, input: DataType, units: usize) -> Vec<Shape> {
 fn drawn(count: usize, most_depth: usize, units: usize) -> Vec<Shape> {
     let rng = &mut Rng::with_seed(1);
     let mut draw = || {
-        let ops = [(); 2].map(|()| if rng.bool() { Op::None } else { Op::Transpose });
-        let mut between = |least: usize, most: usize| {
-            (least as f32 * (most as f32 / least as f32).powf(rng.f32())) as usize
-        };
-        let (k, elements) = (between(3, most_depth), between(2000, 80_000 * units));
-        let m = between(8, (elements / 8).min(4096));
-        let n = between(8, elements / m);
-        Shape::new(ops[0], ops[1], m, n, k).batch(elements / (m * n))
+        let (k, elements) = (between(rng, 3, most_depth), between(rng, 2000, 80_000 * units));
+        let m = between(rng, 8, (elements / 8).min(4096));
+        let n = between(rng, 8, elements / m);
+        Shape::new(op(rng), op(rng), m, n, k).batch(elements / (m * n))
     };
     (0..count).map(|_| draw()).collect()
+}
+
+fn op(rng: &mut Rng) -> Op {
+    if rng.bool() { Op::None } else { Op::Transpose }
+}
+
+/// A size whose logarithm is uniform.
+fn between(rng: &mut Rng, least: usize, most: usize) -> usize {
+    (least as f32 * (most as f32 / least as f32).powf(rng.f32())) as usize
 }

@@ -2,28 +2,31 @@
 //!
 //! Workgroups are dealt evenly to the compute units. A unit's time is the latency of each round of
 //! resident workgroups, which they share, plus the arithmetic of each workgroup, which they do
-//! not. That overlaps, though never wholly, with the time it takes to move the matrices once.
+//! not. That overlaps, though never wholly, with the time it takes to move the matrices.
 
-use crate::Types;
+mod caches;
+mod traffic;
+
 use crate::catalog::{Along, Method, Row, Table};
 use crate::plan::{Plan, Problem};
 
 impl Problem {
     pub(crate) fn nanoseconds(&self, table: &Table, units: u32, row: &Row, plan: &Plan) -> f32 {
-        let ([m, n, k], batch) = (self.sizes.map(|size| size as f32), self.batch as f32);
-        let (size, per_byte) = (self.input.size() as f32, 1.0 / (table.bandwidth * units as f32));
-        // A streaming kernel reads its long input again for each tile of columns, often from the cache.
-        let is_streaming = matches!(row.method, Method::Streaming { .. });
-        let again =
-            if is_streaming { 0.4 * (plan.tiles[1] - 1) as f32 * m.max(n) * k } else { 0.0 };
-        let read = (m * k + n * k + again) * size * batch;
-        let written = m * n * batch * Types::usual(self.input).output().size() as f32;
-        let moved = (read + written + self.wasted_bytes(table, plan, read))
-            .max(table.rereading * self.cached_bytes(plan));
+        let ([m, n, _], batch) = (self.sizes.map(|size| size as f32), self.batch as f32);
+        let per_byte = 1.0 / (table.bandwidth * units as f32);
+        let read = self.read_bytes(plan);
+        let moved = match table.caches {
+            Some(caches) => caches.moved_bytes(self, table, units, row, plan),
+            None => self.moved_bytes(table, plan),
+        };
         let (traffic, computing) =
             (moved * per_byte, self.computing(table, units, row, plan, read));
 
-        let mut total = computing.max(traffic) + table.exposed * computing.min(traffic);
+        let (longer, shorter) = (computing.max(traffic), computing.min(traffic));
+        let mut total = match table.caches {
+            Some(_) => longer * (1.0 + (shorter / longer).powi(3)).cbrt(),
+            None => longer + table.exposed * shorter,
+        };
         if plan.parts > 1 {
             let part = m * n * batch * self.input.sum().size() as f32;
             total += table.second_launch + table.gathering * plan.parts as f32 * part * per_byte;
@@ -36,32 +39,6 @@ impl Problem {
             total += table.second_launch + (0..2).filter_map(copied).sum::<f32>() * per_byte;
         }
         total
-    }
-
-    /// Tiles that are narrower than a line of the cache fetch some of it twice, unless it stays there.
-    fn wasted_bytes(&self, table: &Table, plan: &Plan, read: f32) -> f32 {
-        let (side, size) = (plan.axis(0), self.input.size() as f32);
-        let is_narrow = plan.kernel.method.uses_matrix_instructions()
-            && self.along[side] == Along::Outer
-            && plan.tiles[0] > 1
-            && plan.kernel.tile()[0] as f32 * size < 128.0;
-        if !is_narrow || table.cache.is_none_or(|(bytes, _)| read <= bytes) {
-            return 0.0;
-        }
-        let bytes = self.sizes[side] as f32 * self.sizes[2] as f32 * size * self.batch as f32;
-        0.5 * self.straddling(plan, side) * bytes
-    }
-
-    /// What all the tiles ask of the cache, where matrix instructions are so fast that it may bind them.
-    fn cached_bytes(&self, plan: &Plan) -> f32 {
-        if !plan.kernel.method.uses_matrix_instructions() {
-            return 0.0;
-        }
-        let lines = |side: usize| {
-            let passes = plan.tiles[plan.axis(1 - side)] as f32;
-            self.sizes[side] as f32 * passes * (1.0 + self.straddling(plan, side))
-        };
-        (lines(0) + lines(1)) * self.sizes[2] as f32 * self.input.size() as f32 * self.batch as f32
     }
 
     /// The busiest unit's time, if memory had no limit of bandwidth. So many bytes are `read`.
