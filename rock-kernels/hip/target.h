@@ -177,8 +177,10 @@ ROCK_DEVICE u32 opaque(u32 value) {
 ROCK_DEVICE void forget(i64& value) { compute_now(value); }
 
 // The same for a value that all lanes share.
-ROCK_DEVICE void forget_step(i64&) {}
 ROCK_DEVICE void forget_uniform(u32& value) { asm volatile("" : "+s"(value)); }
+
+// Keeps NVRTC from turning a walk by `step` back into a multiplication for each address. clang does not.
+ROCK_DEVICE void forget_step(i64&) {}
 
 ROCK_DEVICE float widen(F16 x) { return bit_cast<_Float16>(x); }
 ROCK_DEVICE F16 to_f16(float x) { return bit_cast<F16>(_Float16(x)); }

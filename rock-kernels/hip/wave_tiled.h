@@ -180,8 +180,8 @@ struct WaveTiled {
     }
   }
 
-  // For narrow types, whose runs must then be shifted in registers. Those are all that a thread has to
-  // spare, so it reads as much of both slabs as it can at once, and multiplies only afterwards.
+  // For narrow types whose lines do not start on a run. If they do not start on a word either, they are
+  // read by elements. Those take all the registers that a thread can spare, so it multiplies only afterwards.
   ROCK_DEVICE void multiply_unaligned(const Input<T, A>& a, const Input<T, B>& b) {
     using CopyA = ByAny<A, M>;
     using CopyB = ByAny<B, N>;

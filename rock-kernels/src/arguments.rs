@@ -96,7 +96,12 @@ impl Operand {
     }
 
     /// Whether `batch` matrices of these sizes lie within 2³¹ bytes after the first one's address.
-    pub(crate) fn is_compact(&self, elements: DataType, [rows, columns]: [u32; 2], batch: u32) -> bool {
+    pub(crate) fn is_compact(
+        &self,
+        elements: DataType,
+        [rows, columns]: [u32; 2],
+        batch: u32,
+    ) -> bool {
         let along = |step: i64, count: u32| i128::from(step) * i128::from(count.saturating_sub(1));
         let span = along(self.stride, batch) + along(self.ld, columns) + i128::from(rows);
         self.listed == 0 && self.stride >= 0 && span * (elements.size() as i128) < 1 << 31

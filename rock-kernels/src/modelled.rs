@@ -24,7 +24,8 @@ pub(crate) fn apply(target: &Target, table: &mut Table) {
         Generation::Rdna2 => (2.0, 128.0, Some((3.35e6, 3.9)), 0.45),
         _ => (2.0, 128.0, Some((2.1e6, 3.7)), 0.95),
     };
-    let (lanes, infinity_cache) = (target.wave_size() as f32, infinity_cache.filter(|_| !target.is_integrated()));
+    let (lanes, infinity_cache) =
+        (target.wave_size() as f32, infinity_cache.filter(|_| !target.is_integrated()));
     table.caches = Some(Caches { lanes, halves, vector_cache: 16384.0, line, infinity_cache });
     (table.rereading, table.gathering, table.ragged_finish) = (rereading, 1.6, 1.0);
 }

@@ -114,10 +114,13 @@ impl Problem {
         let quad = (4 * self.input.size() as u32).min(16);
         let is_odd = (m | n | k) % 4 != 0 || self.alignment.iter().any(|&it| it < quad);
         // `Flat` is seldom slower than the other kernels for small products, which are harder to estimate.
-        let is_flat = |row: &&Row| matches!(row.method, Method::Flat { .. }) && k <= row.method.most_depth();
+        let is_flat =
+            |row: &&Row| matches!(row.method, Method::Flat { .. }) && k <= row.method.most_depth();
         let has_flat = table.rows.iter().filter(is_flat).any(|row| self.plan(row, false).is_some());
         let may_gain = |row: &&Row| match row.method {
-            Method::Shallow { .. } | Method::Packed { .. } | Method::Staged { .. } if has_flat => false,
+            Method::Shallow { .. } | Method::Packed { .. } | Method::Staged { .. } if has_flat => {
+                false
+            }
             Method::Staged { .. } => is_odd,
             method => k <= method.most_depth(),
         };
@@ -163,7 +166,8 @@ impl Problem {
         let threads = row.method.threads();
         let (groups_per_layer, layers) = match row.method {
             Method::Flat { .. } => {
-                let bands = tiles[0].div_ceil(MOST_BAND_BYTES / (height * self.input.size() as u32));
+                let bands =
+                    tiles[0].div_ceil(MOST_BAND_BYTES / (height * self.input.size() as u32));
                 let in_band = (tiles[0].div_ceil(bands) * tiles[1]).checked_mul(self.batch)?;
                 let can_serve = self.is_compact && m >= height && n >= width && in_band < 1 << 30;
                 can_serve.then_some((bands, in_band.div_ceil(threads)))?

@@ -267,7 +267,7 @@ impl Estimator {
             ragged_finish,
             cache,
             runs_need_alignment,
-caches: None,
+            caches: None,
         }
     }
 

@@ -32,7 +32,14 @@ struct Reads {
 
 impl Caches {
     /// So many bytes would take as long at the table's bandwidth.
-    pub(super) fn moved_bytes(self, problem: &Problem, table: &Table, units: u32, row: &Row, plan: &Plan) -> f32 {
+    pub(super) fn moved_bytes(
+        self,
+        problem: &Problem,
+        table: &Table,
+        units: u32,
+        row: &Row,
+        plan: &Plan,
+    ) -> f32 {
         let (written, element) = (problem.written_bytes(), problem.input.size() as f32);
         let sharers = plan.groups().div_ceil(units.into()).min(row.resident.into()) as f32;
         let tile = plan.kernel.tile().map(|size| size as f32);
@@ -51,7 +58,9 @@ impl Caches {
             room: self.vector_cache * (self.halves / sharers).min(1.0),
         };
         let fetched = match row.method {
-            Method::Flat { threads, .. } => reads.by_bands(plan, threads as f32) * plan.groups() as f32,
+            Method::Flat { threads, .. } => {
+                reads.by_bands(plan, threads as f32) * plan.groups() as f32
+            }
             Method::Tiled { .. } | Method::WaveTiled { .. } | Method::Shallow { .. } => {
                 reads.by_tiles(plan) * problem.batch as f32
             }
@@ -105,7 +114,9 @@ impl Reads {
         let of_side = |axis: usize| {
             let Side { is_by_outer, lines, in_tile, skew } = self.sides[axis];
             let straddled = if in_tile < lines { skew / (in_tile * self.element) } else { 0.0 };
-            lines * plan.tiles[1 - axis] as f32 * (1.0 + if is_by_outer { straddled } else { again })
+            lines
+                * plan.tiles[1 - axis] as f32
+                * (1.0 + if is_by_outer { straddled } else { again })
         };
         (of_side(0) + of_side(1)) * self.depth
     }
@@ -123,14 +134,17 @@ impl Reads {
         let evicted = self.evicted(of_group[0] * held(a) + of_group[1] * held(b));
         let of_side = |axis: usize, neighbours: f32| {
             let side = self.sides[axis];
-            let straddled = |count: f32| if neighbours < side.lines { line / (count * self.element) } else { 0.0 };
+            let straddled = |count: f32| {
+                if neighbours < side.lines { line / (count * self.element) } else { 0.0 }
+            };
             let [kept, lost] = if side.is_by_outer {
                 [neighbours, neighbours.min(of_wave[axis])].map(|count| 1.0 + straddled(count))
             } else {
                 let straddles = side.skew > 0.0 && self.depth > self.step;
                 [1.0, (self.held() / self.step + f32::from(straddles)).max(1.0)]
             };
-            (1.0 - evicted) * of_group[axis] * kept + evicted * threads / self.caches.lanes * of_wave[axis] * lost
+            (1.0 - evicted) * of_group[axis] * kept
+                + evicted * threads / self.caches.lanes * of_wave[axis] * lost
         };
         (of_side(0, band * a.in_tile) + of_side(1, of_group[1])) * self.depth
     }

@@ -48,8 +48,11 @@ impl Problem {
         let rounds = groups.div_ceil(row.resident.into()) as f32;
         let step_depth = method.tile(self.input)[2];
         let (whole, rest) = (plan.part_depth / step_depth, plan.part_depth % step_depth);
-        let ends =
-            if let Method::Shallow { .. } | Method::Flat { .. } = method { rest.count_ones() } else { rest.min(1) };
+        let ends = if let Method::Shallow { .. } | Method::Flat { .. } = method {
+            rest.count_ones()
+        } else {
+            rest.min(1)
+        };
         let steps = rounds * (whole + ends) as f32;
         let padded = plan.part_depth.next_multiple_of(method.grain(self.input));
         let penalty = self.penalty(table, row, plan, rounds);
@@ -147,7 +150,7 @@ impl Problem {
         }
     }
 
-    /// Whether narrow elements can be copied by words, as `multiply_by_words` of wave_tiled.h asks.
+    /// Whether narrow elements can be copied by words, as `multiply_unaligned` of wave_tiled.h asks.
     fn has_words(&self) -> bool {
         let is_turned = self.input.size() == 1 && self.along.contains(&Along::Outer);
         let length =

@@ -3,9 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 use rock_hip::{Function, Grid, Result, Stream};
 
-use crate::divisor::Divisor;
 use super::loaded::{Header, Unit};
 use super::{Convolution, Operands, Problem, Shape};
+use crate::divisor::Divisor;
 use crate::{DataType, catalog};
 
 const THREADS: u32 = 256;

@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::divisor::Divisor;
 use super::{Layout, Pool, Shape, Window};
+use crate::divisor::Divisor;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]

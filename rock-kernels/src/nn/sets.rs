@@ -3,9 +3,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::divisor::Divisor;
 use super::kernel::THREADS;
 use super::{Layout, Shape};
+use crate::divisor::Divisor;
 
 /// The bits of a thread's number.
 const BITS: u32 = THREADS.ilog2();

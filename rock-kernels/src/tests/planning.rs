@@ -73,7 +73,10 @@ fn any_plan_covers_its_problem_within_the_grid_and_the_workspace() {
             if let Method::Flat { .. } = plan.kernel.method {
                 let threads = plan.groups() * u64::from(plan.kernel.method.threads());
                 let tiles = u64::from(plan.tiles[0] * plan.tiles[1]) * u64::from(batch);
-                assert!(problem.is_compact && m >= height && n >= width && threads >= tiles, "{context}");
+                assert!(
+                    problem.is_compact && m >= height && n >= width && threads >= tiles,
+                    "{context}"
+                );
             }
             if plan.parts > 1 {
                 let sums = u64::from((m * n).next_multiple_of(4) * plan.parts * batch);

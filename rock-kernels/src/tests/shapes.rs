@@ -1,11 +1,14 @@
 //! The checks that keep safe code inside its buffers, against a walk over every element.
 
 use std::collections::HashSet;
+use std::ptr::null;
 
 use fastrand::Rng;
 
 use super::case::OPS;
-use crate::{ErrorKind, Op, Shape};
+use crate::DataType::F16;
+use crate::arguments::Operand;
+use crate::{ErrorKind, Matrices, Op, Shape};
 
 #[test]
 fn a_batch_fits_exactly_when_all_its_elements_do() {
@@ -69,4 +72,24 @@ fn refusals_name_the_matrix_and_both_sizes() {
         "cannot multiply: B (7 by 6 with a leading dimension of 7, 2 times at a stride of 42) \
          needs 84 elements, and its buffer has 80"
     );
+}
+
+#[test]
+fn a_batch_is_compact_exactly_when_its_last_byte_is_within_31_bits() {
+    let mut rng = Rng::with_seed(2);
+    let mut outcomes = HashSet::new();
+    for _ in 0..20_000 {
+        let mut size = || 1 + (rng.u32(..) >> rng.u32(12..32));
+        let (rows, columns, batch) = (size(), size(), size());
+        let (ld, stride) = (rows + size(), i64::from(size()) - 2);
+        let last = i64::from(batch - 1) * stride + i64::from(columns - 1) * i64::from(ld);
+        let is_compact = stride >= 0 && 2 * (last + i64::from(rows)) <= i32::MAX.into();
+        let found = |matrices| {
+            Operand::new(matrices, ld as usize, stride).is_compact(F16, [rows, columns], batch)
+        };
+        assert_eq!(found(Matrices::Strided(null())), is_compact);
+        assert!(!found(Matrices::Pointers { array: null(), offset: 0 }));
+        outcomes.insert(is_compact);
+    }
+    assert_eq!(outcomes.len(), 2);
 }

@@ -88,7 +88,8 @@ fn trials(rng: &mut Rng, kernel: Kernel) -> Vec<([usize; 3], usize, Layout, u32)
     }
     if let Method::Flat { .. } = kernel.method {
         // Every count of rows that an edge can leave, every shorter step, and then several bands.
-        let edges = (0..m).map(|rows| ([m + rows, n + rows % n, 2 * k - 1 - rows], 3, Layout::Awkward, 1));
+        let edges =
+            (0..m).map(|rows| ([m + rows, n + rows % n, 2 * k - 1 - rows], 3, Layout::Awkward, 1));
         let mut trials = Vec::from_iter(edges);
         trials.extend([
             ([m, n, 3 * k], 300, Layout::Dense, 1),

@@ -30,6 +30,12 @@ fn each_generations_kernels_match_double_precision_and_use_no_scratch() {
 
 #[test]
 #[ignore = "needs a dist"]
+fn a_huge_leading_dimension_does_not_overflow_a_kernels_offsets() {
+    emulate("gfx1100", "multiply_rows_that_lie_far_apart", &[]);
+}
+
+#[test]
+#[ignore = "needs a dist"]
 fn the_large_f32_kernels_meet_no_bank_conflict() {
     for target in ["gfx803", "gfx1036", "gfx1100"] {
         let output = emulate(target, "run_the_large_f32_kernels", &[("ROCK_EMU_STATS", "1")]);

@@ -35,7 +35,10 @@ impl Sample {
 pub(crate) fn cost(table: &Table, row: &Row, samples: &[Sample]) -> Cost {
     let loss = |cost: [f32; 5], power: f32| -> f32 {
         let row = Row { cost: cost.into(), ..*row };
-        samples.iter().map(|it| it.weight * it.nanoseconds.powf(power) * it.error(table, &row).powi(2)).sum()
+        samples
+            .iter()
+            .map(|it| it.weight * it.nanoseconds.powf(power) * it.error(table, &row).powi(2))
+            .sum()
     };
     let (even, weighted) = (|cost| loss(cost, 0.0), |cost| loss(cost, 0.3));
     let built_in = <[f32; 5]>::from(row.cost).map(|cost| cost.max(1.0));

@@ -172,13 +172,20 @@ impl Bench {
             let Some(call) = self.call(Types::usual(table.input), shape)? else { continue };
             let mut plans = Vec::new();
             let room = self.workspace.len() as u64;
-            call.problem().for_each_plan(table, units, room, |plan, time| plans.push((time + self.floor, plan)));
+            call.problem().for_each_plan(table, units, room, |plan, time| {
+                plans.push((time + self.floor, plan))
+            });
             plans.sort_by(|a, b| a.0.total_cmp(&b.0));
             let mut seen = HashSet::new();
-            let rivals = plans.iter().filter(|it| it.0 < HOPELESS * plans[0].0 && seen.insert(it.1.kernel.method));
+            let rivals = plans
+                .iter()
+                .filter(|it| it.0 < HOPELESS * plans[0].0 && seen.insert(it.1.kernel.method));
             let timed = rivals.map(|it| self.time(&call, it.1)).collect::<Result<Vec<_>>>()?;
             let least = timed.iter().map(|it| it.nanoseconds).fold(f32::MAX, f32::min);
-            let weighed = |it: Sample| Sample { weight: (1.5 * least / it.nanoseconds).min(1.0).powi(2), ..it };
+            let weighed = |it: Sample| Sample {
+                weight: (1.5 * least / it.nanoseconds).min(1.0).powi(2),
+                ..it
+            };
             samples.extend(timed.into_iter().map(weighed));
             if least > LONG.as_nanos() as f32 {
                 break;
@@ -191,7 +198,9 @@ impl Bench {
     fn sample(&mut self, row: &Row, shape: Shape) -> Result<Option<Sample>> {
         let input = self.loaded.table.input;
         let f16_sums = Types::new(input, input, input).filter(|_| row.sums_in_f16);
-        let Some(call) = self.call(f16_sums.unwrap_or(Types::usual(input)), shape)? else { return Ok(None) };
+        let Some(call) = self.call(f16_sums.unwrap_or(Types::usual(input)), shape)? else {
+            return Ok(None);
+        };
         call.problem().plan(row, false).map(|plan| self.time(&call, plan)).transpose()
     }
 

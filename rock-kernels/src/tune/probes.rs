@@ -13,7 +13,9 @@ pub(super) fn common(units: usize) -> Vec<Shape> {
     let rng = &mut Rng::with_seed(2);
     let draw = || {
         let (is_batch, multiple) = (rng.u8(..3) == 0, [1, 1, 8, 64][rng.usize(..4)]);
-        let [m, n, k] = [(); 3].map(|()| between(rng, 3, if is_batch { 512 } else { 8192 }).next_multiple_of(multiple));
+        let [m, n, k] = [(); 3].map(|()| {
+            between(rng, 3, if is_batch { 512 } else { 8192 }).next_multiple_of(multiple)
+        });
         let batch = if is_batch { between(rng, 4, 32768) } else { 1 };
         Shape::new(op(rng), op(rng), m, n, k).batch(batch)
     };
