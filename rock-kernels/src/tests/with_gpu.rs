@@ -132,8 +132,8 @@ fn a_product_with_sides_too_long_for_a_kernel_is_cut_in_pieces() {
 fn a_product_is_right_when_its_tail_has_another_plan() {
     let (stream, rng) = (stream(), &mut Rng::with_seed(8));
     let loaded = Loaded::of(stream.device(), F32);
-    let row =
-        loaded.table.rows.iter().rfind(|row| matches!(row.method, Method::Tiled { .. })).unwrap();
+    let mut rows = loaded.table.rows.iter().filter(|row| row.only.is_none());
+    let row = rows.rfind(|row| matches!(row.method, Method::Tiled { .. })).unwrap();
     let mut workspace = Buffer::<u8>::zeroed(&stream, 1 << 20).unwrap();
     for (axis, at) in [(0, 32), (1, 16), (3, 2)].repeat(3) {
         let case = in_f32(rng, OPS[2], [37, 21, 150], 3, Layout::Awkward);
