@@ -25,24 +25,24 @@ pub struct Profile {
     /// The grid's last workgroup is the last.
     pub(crate) samples: Vec<Sample>,
     pub(crate) reads: Vec<Region>,
-    /// Bytes that the samples wrote, in all.
-    pub(crate) written: u64,
+    /// All that it writes, as if that were one array.
+    pub(crate) writes: Region,
 }
 
 impl Hash for Profile {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.blocks.iter().for_each(|(number, _)| number.hash(state));
-        (self.workgroups, self.resources, &self.samples, &self.reads, self.written).hash(state);
+        (self.workgroups, self.resources, &self.samples, &self.reads, self.writes).hash(state);
     }
 }
 
-/// An array, as far as the samples' addresses show one.
+/// An array, as far as the samples' addresses show one. Its counts are scaled to the whole grid.
 #[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub(crate) struct Region {
     pub span: u64,
     /// Bytes of it that missed the vector cache.
     pub missed: u64,
-    /// The same, counting each line once for each sample.
+    /// The same, counting each line once for each workgroup.
     pub distinct: u64,
 }
 

@@ -26,9 +26,12 @@ struct Reads(Range<u64>, u64, u64);
 
 impl Reads {
     fn merge(&mut self, other: &Self) {
-        let span = self.0.start.min(other.0.start)..self.0.end.max(other.0.end);
-        *self = Self(span, self.1 + other.1, self.2 + other.2);
+        *self = Self(hull(self.0.clone(), other.0.clone()), self.1 + other.1, self.2 + other.2);
     }
+}
+
+fn hull(a: Range<u64>, b: Range<u64>) -> Range<u64> {
+    a.start.min(b.start)..a.end.max(b.end)
 }
 
 /// Follows one workgroup.
@@ -50,7 +53,9 @@ pub struct Recorder {
     capacity: u64,
     /// What each load has read, by its address in the code.
     loads: HashMap<u32, Reads>,
+    /// The bytes that it has written, and the addresses that they lie among.
     written: u64,
+    written_span: Option<Range<u64>>,
 }
 
 impl Recorder {
@@ -73,6 +78,7 @@ impl Recorder {
             capacity: u64::from(lines) / sharers.max(1),
             loads: HashMap::new(),
             written: 0,
+            written_span: None,
         }
     }
 
@@ -135,10 +141,13 @@ impl Recorder {
                 missed += per_line;
             }
         }
+        let ends = self.pieces.first().zip(self.pieces.last());
+        let span = ends.map(|(first, last)| first * PIECE..(last + 1) * PIECE);
         if self.is_write {
             self.written += u64::from(self.bytes);
-        } else if let (Some(first), Some(last)) = (self.pieces.first(), self.pieces.last()) {
-            let reads = Reads(first * PIECE..(last + 1) * PIECE, missed * PIECE, new * self.line);
+            self.written_span = self.written_span.take().into_iter().chain(span).reduce(hull);
+        } else if let Some(span) = span {
+            let reads = Reads(span, missed * PIECE, new * self.line);
             self.loads.entry(site).and_modify(|all| all.merge(&reads)).or_insert(reads);
         }
         // Addresses pass at a line's worth of words in a cycle, data at a line, and tags one by one.
@@ -167,9 +176,9 @@ impl Profile {
             *index = Some(blocks.len() as u32);
             blocks.push((number, block(number)));
         }
-        let (reads, written) = (regions(&recorders), recorders.iter().map(|it| it.written).sum());
         let (kernel, samples) = (kernel.to_owned(), Vec::new());
-        let mut profile = Self { kernel, workgroups, resources, blocks, samples, reads, written };
+        let (reads, writes) = (reads(&recorders, workgroups), writes(&recorders, workgroups));
+        let mut profile = Self { kernel, workgroups, resources, blocks, samples, reads, writes };
         for Recorder { mut waves, .. } in recorders {
             let numbers = waves.iter_mut().flat_map(|wave| &mut wave.blocks);
             numbers.for_each(|number| *number = used[*number as usize].unwrap_or_default());
@@ -181,11 +190,32 @@ impl Profile {
     }
 }
 
+/// How many of the `recorders` stand for the grid. Its last workgroup is often an edge, and then
+/// only shows where the arrays end.
+fn usual(recorders: &[Recorder], workgroups: u64) -> usize {
+    recorders.len() - usize::from(workgroups > recorders.len() as u64)
+}
+
+/// Even the usual samples may all be edges, so the grid is taken to write as much as the busiest,
+/// as far as there is room for that.
+fn writes(recorders: &[Recorder], workgroups: u64) -> Region {
+    let span = recorders.iter().filter_map(|it| it.written_span.clone()).reduce(hull);
+    let (each, usual) = (recorders.iter().map(|it| it.written), usual(recorders, workgroups));
+    Region {
+        span: span.map_or(0, |span| span.end - span.start),
+        missed: each.clone().take(usual).sum::<u64>().saturating_mul(workgroups) / usual as u64,
+        distinct: each.max().unwrap_or(0).saturating_mul(workgroups),
+    }
+}
+
 /// Each load reads one array, and loads whose addresses overlap read the same.
-fn regions(recorders: &[Recorder]) -> Vec<Region> {
-    let mut loads: HashMap<u32, Reads> = HashMap::new();
-    for (site, reads) in recorders.iter().flat_map(|it| &it.loads) {
-        loads.entry(*site).and_modify(|all| all.merge(reads)).or_insert(reads.clone());
+fn reads(recorders: &[Recorder], workgroups: u64) -> Vec<Region> {
+    let (mut loads, usual) = (HashMap::<u32, Reads>::new(), usual(recorders, workgroups));
+    for (at, recorder) in recorders.iter().enumerate() {
+        for (site, reads) in &recorder.loads {
+            let reads = if at < usual { reads.clone() } else { Reads(reads.0.clone(), 0, 0) };
+            loads.entry(*site).and_modify(|all| all.merge(&reads)).or_insert(reads);
+        }
     }
     let mut loads: Vec<_> = loads.into_values().collect();
     loads.sort_by_key(|reads| reads.0.start);
@@ -194,6 +224,8 @@ fn regions(recorders: &[Recorder]) -> Vec<Region> {
     let region = |Reads(span, missed, distinct)| {
         let gaps = padding.iter().filter(|gap| span.start <= gap.start && gap.end <= span.end);
         let unused: u64 = gaps.map(|gap| gap.end - gap.start).sum();
+        let [missed, distinct] =
+            [missed, distinct].map(|bytes: u64| bytes.saturating_mul(workgroups) / usual as u64);
         Region { span: span.end - span.start - unused, missed, distinct }
     };
     let mut regions: Vec<_> = loads.into_iter().map(region).collect();

@@ -41,14 +41,13 @@ impl Link {
 
 /// The bytes that the grid asks of L2, and those that a cache of `size` passes on.
 fn beyond(profile: &Profile, size: u64, resident: u64) -> (f64, f64) {
-    let scale = profile.workgroups as f64 / profile.samples.len() as f64;
-    let written = profile.written as f64 * scale;
+    let written = profile.writes.distinct.min(profile.writes.span) as f64;
     // The workgroups that run together are taken to be a square of the grid, and to share along its sides.
     let passes = (profile.workgroups as f64 / resident as f64).max(1.0).sqrt();
-    let (mut asked, mut distinct, mut fetched) = (written, written, written);
+    let (mut asked, mut distinct, mut fetched) = (profile.writes.missed as f64, written, written);
     for region in &profile.reads {
-        let (unshared, span) = (region.distinct as f64 * scale, region.span as f64);
-        asked += region.missed as f64 * scale;
+        let (unshared, span) = (region.distinct as f64, region.span as f64);
+        asked += region.missed as f64;
         distinct += unshared.min(span);
         fetched += unshared.min(if 2 * region.span <= size { span } else { span * passes });
     }

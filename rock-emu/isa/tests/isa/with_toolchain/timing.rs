@@ -19,6 +19,10 @@ const SOURCE: &str = r#"
         const Quad quad = ((Quad *)data)[GROUP * 256 + THREAD];
         if (quad.x + quad.y + quad.z + quad.w == 1) *data = 0;
     }
+    KERNEL BOUNDED fill(u32 *data, u64 words) {
+        typedef u32 Quad __attribute__((ext_vector_type(4)));
+        if ((GROUP * 256 + THREAD) * 4 < words) ((Quad *)data)[GROUP * 256 + THREAD] = 1;
+    }
     KERNEL BOUNDED banks(u32 *out, u64 stride) {
         SHARED u32 slots[2048];
         _Pragma("unroll 8") for (int round = 0; round < 512; round++)
@@ -63,6 +67,22 @@ fn arithmetic_memory_and_bank_conflicts_take_what_the_card_allows() {
         );
         assert_eq!(time("add", 1, 0).bound, Bound::Launch);
     }
+}
+
+#[test]
+#[ignore = "needs the toolchain"]
+fn an_array_that_just_overflows_the_cache_goes_to_memory_though_the_last_workgroup_is_idle() {
+    // Its L2 has 2 MiB.
+    let (device, card) = (Device::new(SOURCE, GFX803), Card::named("rx-580").unwrap());
+    let data = device.buffer("data", &vec![0u32; 1 << 20]);
+    let busy = |groups: u32| {
+        let words = u64::from(groups - 1) * 1024 + 4;
+        let fill = estimate(&device, card, "fill", launch(groups, 256, &[data.address, words]));
+        let nanoseconds = fill.busy[3] * (fill.nanoseconds - card.fit.launch);
+        4.0 * words as f64 / nanoseconds
+    };
+    let [inside, beyond] = [504, 576].map(busy);
+    assert!(inside > 400.0 && (240.0..=257.0).contains(&beyond), "{inside} and {beyond} GB/s");
 }
 
 #[test]
