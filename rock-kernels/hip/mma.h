@@ -34,6 +34,13 @@ struct Conjugates {
   }
 };
 
+// Whether `WaveTiled` should store from registers, at the price of narrower stores. See `pairs_rows` there.
+#if defined(__GFX11__)
+constexpr bool prefers_row_pairs = true;
+#else
+constexpr bool prefers_row_pairs = false;
+#endif
+
 #if defined(__AMDGCN__)
 
 // A lane takes `bytes` of one line, and each 16 lanes the next so many, except on gfx11, where

@@ -21,6 +21,10 @@ struct WaveTiled {
   // The narrow types multiply a slab so soon that its successor cannot be asked for too early.
   static constexpr int fetching_turns = sizeof(T) < 4 ? 1 : turns - 1;
 
+  // Whether a wave's two blocks of A are its even and its odd rows, and it multiplies B by A. Each lane then
+  // has pairs of neighbouring rows, and 16 lanes fill 64 bytes of a column, so they can store without the exchange.
+  static constexpr bool pairs_rows = prefers_row_pairs && sizeof(T) == 2 && blocks_m == 2 && Slices == 1;
+
   template <Along Contiguous, int Outer>
   using ByRuns = SlabCopy<T, Contiguous, Outer, K, threads, false>;
   template <Along Contiguous, int Outer>
@@ -71,11 +75,36 @@ struct WaveTiled {
     } else {
       keep_apart();
     }
+    if constexpr (pairs_rows) {
+      bool is_done = false;
+      problem.template with_output<T>(problem.layer(), problem.part(), [&](auto whole) {
+        const auto c = whole.from(corner.row, corner.column);
+        is_done = c.holds(M - 1, N - 1);
+        if (is_done) tile.update_from_registers(c);
+      });
+      if (is_done) return;
+    }
     tile.exchange_sums([&](int left) {
       problem.template with_output<T>(problem.layer(), problem.part(), [&](auto c) {
         drain_exchange(c, {corner.row, corner.column + left}, problem.mirrored);
       });
     });
+  }
+
+  // For a tile that lies wholly inside.
+  template <class Out>
+  ROCK_DEVICE void update_from_registers(const Out& tile) const {
+    const Wave wave;
+    const Place start = place_of(wave.lane, 0);
+    Out c = tile.from(wave.m * WM + start.outer, wave.n * WN + start.other);
+    c.columns = WN;
+#pragma unroll
+    for (int j = 0; j < blocks_n; ++j, c = c.from(0, 16)) {
+      Run<S, 2> pairs[I::count];
+#pragma unroll
+      for (int e = 0; e < I::count; ++e) pairs[e] = {{sums[j][0][e], sums[j][1][e]}};
+      c.update_columns(pairs, [](int e) { return place_of(0, e).other; });
+    }
   }
 
   // Puts the sums in the exchange, a round at a time, and calls `drain` with each round's first
@@ -94,7 +123,7 @@ struct WaveTiled {
   template <bool IsB, class From>
   ROCK_DEVICE static u32 reading_place(const Wave& wave) {
     const Place own = I::template origin<IsB, From::across>(wave.lane);
-    return From::place((IsB ? wave.n * WN : wave.m * WM) + own.outer,
+    return From::place((IsB ? wave.n * WN : wave.m * WM) + own.outer * (pairs_rows && !IsB ? 2 : 1),
                        wave.slice * (K / Slices) + own.other);
   }
 
@@ -105,7 +134,8 @@ struct WaveTiled {
 #pragma unroll
     for (int i = 0; i < Blocks; ++i)
       I::template read<IsB, From::across>(into[i], [&](u32 outer, u32 depth) {
-        return From::beyond(own + (stage - late), 16 * i + outer, turn * I::depth + depth) + late + (IsB ? SlabA::bytes : 0);
+        const u32 line = (pairs_rows && !IsB ? i : 16 * i) + outer;
+        return From::beyond(own + (stage - late), line, turn * I::depth + depth) + late + (IsB ? SlabA::bytes : 0);
       });
   }
 
@@ -238,7 +268,8 @@ struct WaveTiled {
 #pragma unroll
       for (int step = 0; step < blocks_n; ++step) {
         const int j = i % 2 ? blocks_n - 1 - step : step;
-        add_block<T>(sums[j][i], from.a[i], from.b[j], are);
+        if constexpr (pairs_rows) add_block<T>(sums[j][i], from.b[j], from.a[i], are);
+        else add_block<T>(sums[j][i], from.a[i], from.b[j], are);
       }
   }
 
@@ -246,9 +277,15 @@ struct WaveTiled {
     return (S*)launch_memory + (slice * lines + line) * pitch + row;
   }
 
+  // The row and the column, within its block or pair of blocks, of one of a lane's sums.
+  ROCK_DEVICE static Place place_of(u32 lane, int e) {
+    const Place place = I::place(lane, e);
+    return pairs_rows ? Place{2 * place.other, place.outer} : place;
+  }
+
   ROCK_DEVICE void fill_exchange(int first) const {
     const Wave wave;
-    const Place start = I::place(wave.lane, 0);
+    const Place start = place_of(wave.lane, 0);
     S* own = exchange(wave.slice, wave.n * batch * 16 + start.other, wave.m * WM + start.outer);
 #pragma unroll
     for (int j = 0; j < blocks_n; ++j) {
@@ -257,8 +294,8 @@ struct WaveTiled {
       for (int i = 0; i < blocks_m; ++i)
 #pragma unroll
         for (int e = 0; e < I::count; ++e) {
-          const Place place = I::place(0, e);
-          own[(j % batch * 16 + place.other) * pitch + 16 * i + place.outer] = sums[j][i][e];
+          const Place place = place_of(0, e);
+          own[(j % batch * 16 + place.other) * pitch + (pairs_rows ? i : 16 * i) + place.outer] = sums[j][i][e];
         }
       keep_apart();
     }
