@@ -120,6 +120,9 @@ pub(crate) fn usable_table(device: Device, input: DataType) -> Table {
     let mut table = table_for(device.arch(), input);
     let room = device.limits().shared_memory_per_block;
     table.rows.retain(|row| row.method.shared_memory(input) as usize <= room);
+    if let Some(id) = device.arch().target_id() {
+        crate::modelled::describe_caches(id.target(), &mut table);
+    }
     table
 }
 

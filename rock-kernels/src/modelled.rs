@@ -1,4 +1,5 @@
-//! The costs that `cargo xtask model costs` fits on the timing model, in the format of `rock tune`.
+//! What the timing model has taught the planner: how the caches behave, and the costs that
+//! `cargo xtask model costs` fits, in the format of `rock tune`.
 
 use rock_core::{Generation, Target};
 
@@ -6,7 +7,22 @@ use crate::DataType;
 use crate::catalog::{Caches, Table};
 use crate::tuning::Tuning;
 
-/// Gives `table` the costs and the caches of the nearest card that was modelled, if there is one.
+/// For the chips and types that were modelled. Costs must be fitted with the caches that they are used with.
+pub(crate) fn describe_caches(target: &Target, table: &mut Table) {
+    let (vector_cache, line, infinity_cache, rereading) = match target.generation() {
+        _ if !matches!(table.input, DataType::F32 | DataType::F16) => return,
+        Generation::Gcn3 => (16384.0, 64.0, None, 0.56),
+        Generation::Rdna2 => (32768.0, 128.0, Some((3.35e6, 3.9)), 0.45),
+        Generation::Rdna3 => (32768.0, 128.0, Some((2.1e6, 3.7)), 0.95),
+        _ => return,
+    };
+    let infinity_cache = infinity_cache.filter(|_| !target.is_integrated());
+    let lanes = target.wave_size() as f32;
+    table.caches = Some(Caches { lanes, vector_cache, line, infinity_cache });
+    (table.rereading, table.gathering, table.ragged_finish) = (rereading, 1.0, 1.0);
+}
+
+/// Gives `table` the costs of the nearest card that was modelled, if there is one.
 pub(crate) fn apply(target: &Target, table: &mut Table) {
     let text = match (target.generation(), target.is_integrated()) {
         (Generation::Gcn3, _) => include_str!("modelled/rx-580.txt"),
@@ -15,19 +31,7 @@ pub(crate) fn apply(target: &Target, table: &mut Table) {
         (Generation::Rdna3, _) => include_str!("modelled/rx-7900-xtx.txt"),
         _ => return,
     };
-    if !matches!(table.input, DataType::F32 | DataType::F16) {
-        return;
-    }
     Tuning::parse(text).expect("a test reads each table").apply(table);
-    let (halves, line, infinity_cache, rereading) = match target.generation() {
-        Generation::Gcn3 => (1.0, 64.0, None, 0.45),
-        Generation::Rdna2 => (2.0, 128.0, Some((3.35e6, 3.9)), 0.45),
-        _ => (2.0, 128.0, Some((2.1e6, 3.7)), 0.95),
-    };
-    let (lanes, infinity_cache) =
-        (target.wave_size() as f32, infinity_cache.filter(|_| !target.is_integrated()));
-    table.caches = Some(Caches { lanes, halves, vector_cache: 16384.0, line, infinity_cache });
-    (table.rereading, table.gathering, table.ragged_finish) = (rereading, 1.6, 1.0);
 }
 
 #[cfg(test)]

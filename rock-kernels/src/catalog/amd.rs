@@ -117,6 +117,8 @@ fn tiles(input: DataType, target: Option<&Target>, pack: u32) -> impl Iterator<I
                 (tiled([128, 64, 16], [8, 4], 1), ANY, 2),
                 (tiled([64, 64, 16], [4, 4], 1), ANY, 3),
                 (tiled([64, 16, 32], [4, 4], 2), OUTER, 2),
+                (tiled([64, 32, 32], [4, 4], 2), ANY, 2),
+                (tiled([32, 16, 32], [4, 4], 4), ANY, 4),
             ]
         }
         (Some(Generation::Rdna2), F32) => vec![

@@ -23,16 +23,16 @@ pub(crate) struct Table {
     pub(crate) cache: Option<(f32, f32)>,
     /// `wide_access_needs_alignment` of target.h.
     pub(crate) runs_need_alignment: bool,
-    /// Where the costs were fitted with these. They then stand in for `exposed`.
+    /// Where the timing model has shown how they behave. They then stand in for `exposed`.
     pub(crate) caches: Option<Caches>,
 }
 
 /// Those of a Radeon card. Sizes are in bytes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Caches {
+    /// In a wave.
     pub(crate) lanes: f32,
-    /// A unit has so many vector caches, each of this size and with lines of that.
-    pub(crate) halves: f32,
+    /// A unit's vector caches together, and one of their lines.
     pub(crate) vector_cache: f32,
     pub(crate) line: f32,
     /// Its size for each unit, and how many times slower the memory behind it is.
@@ -52,7 +52,7 @@ pub(crate) struct Row {
     pub(crate) cost: Cost,
 }
 
-/// Nanoseconds of one compute unit. estimate.rs says how they add up.
+/// Nanoseconds of one compute unit. `estimate` says how they add up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Cost {
     /// The latency of starting a round of workgroups.
@@ -63,7 +63,7 @@ pub(crate) struct Cost {
     pub(crate) work: f32,
     /// What each workgroup takes to write its tile.
     pub(crate) finish: f32,
-    /// The factor on `work` when the inputs cannot be read by runs. estimate.rs has its meaning for
+    /// The factor on `work` when the inputs cannot be read by runs. `estimate` has its meaning for
     /// the templates that always or never can.
     pub(crate) by_elements: f32,
 }

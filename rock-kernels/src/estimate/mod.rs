@@ -24,7 +24,10 @@ impl Problem {
 
         let (longer, shorter) = (computing.max(traffic), computing.min(traffic));
         let mut total = match table.caches {
-            Some(_) => longer * (1.0 + (shorter / longer).powi(3)).cbrt(),
+            // The first round also waits for its instructions to be fetched.
+            Some(_) => {
+                longer * (1.0 + (shorter / longer).powi(4)).powf(0.25) + 1.5 * row.cost.start
+            }
             None => longer + table.exposed * shorter,
         };
         if plan.parts > 1 {

@@ -1,8 +1,8 @@
 //! The bytes that a plan moves, as if each came from memory.
 
-use crate::Types;
 use crate::catalog::{Along, Method, Table};
 use crate::plan::{Plan, Problem};
+use crate::{DataType, Types};
 
 impl Problem {
     /// Of A and B. A streaming kernel reads its long input again for each tile of columns, often from the cache.
@@ -14,15 +14,16 @@ impl Problem {
         (m * k + n * k + again) * self.input.size() as f32 * self.batch as f32
     }
 
-    pub(super) fn written_bytes(&self) -> f32 {
-        let elements = self.sizes[0] as f32 * self.sizes[1] as f32 * self.batch as f32;
-        elements * Types::usual(self.input).output().size() as f32
+    /// The usual type of C.
+    pub(super) fn output(&self) -> DataType {
+        Types::usual(self.input).output()
     }
 
     /// For a table that does not describe its [`Caches`](crate::catalog::Caches).
     pub(super) fn moved_bytes(&self, table: &Table, plan: &Plan) -> f32 {
         let read = self.read_bytes(plan);
-        (read + self.written_bytes() + self.wasted_bytes(table, plan, read))
+        let elements = self.sizes[0] as f32 * self.sizes[1] as f32 * self.batch as f32;
+        (read + elements * self.output().size() as f32 + self.wasted_bytes(table, plan, read))
             .max(table.rereading * self.cached_bytes(plan))
     }
 

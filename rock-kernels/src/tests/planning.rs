@@ -35,6 +35,7 @@ fn any_plan_covers_its_problem_within_the_grid_and_the_workspace() {
     {
         let (input, mut modelled) = (table.input, table.clone());
         if let Some(target) = rock_core::Target::named(name) {
+            crate::modelled::describe_caches(target, &mut modelled);
             crate::modelled::apply(target, &mut modelled);
         }
         let kernels: HashSet<_> = table.kernels().collect();

@@ -46,9 +46,8 @@ fn the_fit_finds_costs_that_predict_other_products() {
     let samples: Vec<_> = (0..60).map(&mut draw).collect();
     let fitted = Row { cost: fit::cost(&table, &row, &samples[..30]), ..row };
     for sample in &samples[30..] {
-        assert!(
-            sample.error(&table, &row).abs() > 0.5 && sample.error(&table, &fitted).abs() < 0.03
-        );
+        let [before, after] = [row, fitted].map(|row| sample.error(&table, &row).abs());
+        assert!(before > 0.5 && after < 0.03, "{before} became {after} for {sample:?}");
     }
 }
 

@@ -58,7 +58,7 @@ fn search(mut best: [f32; 5], loss: impl Fn([f32; 5]) -> f32) -> [f32; 5] {
     let mut least = loss(best);
     for (factor, moves) in [(1.5, &moves[..2]), (1.5, &moves), (1.1, &moves), (1.01f32, &moves)] {
         for _ in 0..200 {
-            let before = least;
+            let (before, start) = (least, best);
             for powers in moves {
                 let moved = |at: usize| (best[at] * factor.powi(powers[at])).clamp(1.0, limits[at]);
                 let cost = std::array::from_fn(moved);
@@ -69,6 +69,15 @@ fn search(mut best: [f32; 5], loss: impl Fn([f32; 5]) -> f32) -> [f32; 5] {
             }
             if least == before {
                 break;
+            }
+            // Costs stand in for each other, so the least error lies far along a narrow valley.
+            let onwards: [f32; 5] = std::array::from_fn(|at| best[at] / start[at]);
+            while let cost =
+                std::array::from_fn(|at| (best[at] * onwards[at]).clamp(1.0, limits[at]))
+                && let found = loss(cost)
+                && found < least * 0.9999
+            {
+                (best, least) = (cost, found);
             }
         }
     }

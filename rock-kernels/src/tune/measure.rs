@@ -24,7 +24,7 @@ const MOST_CALLS: f64 = 40.0;
 const LONG: Duration = Duration::from_millis(8);
 
 /// On a common product, a row that is expected to take so many times as long as another is not timed.
-const HOPELESS: f32 = 2.5;
+const HOPELESS: f32 = 2.0;
 
 /// The weight of a row's own probes, on which no other row is timed.
 const OWN_WEIGHT: f32 = 0.3;
@@ -50,12 +50,17 @@ impl Tuning {
         let input = Types::usual(input).input();
         let loaded = Loaded::new(stream.device(), loaded::usable_table(stream.device(), input));
         let mut bench = Bench::new(stream, loaded)?;
-        let table = Table { bandwidth: bench.bandwidth()?, ..loaded.table.clone() };
+        let mut table = Table { bandwidth: bench.bandwidth()?, ..loaded.table.clone() };
+        let own = table.rows.iter().map(|row| bench.samples(row)).collect::<Result<Vec<_>>>()?;
+        // A first fit tells which rows compete for each common product.
+        for (at, samples) in own.iter().enumerate() {
+            table.rows[at].cost = fit::cost(&table, &table.rows[at], samples);
+        }
+        let common = bench.common_samples(&table)?;
+
         let (mut before, mut after) = (Vec::new(), Vec::new());
         let mut measured = Measured { bandwidth: Some(table.bandwidth), ..Measured::default() };
-        let common = bench.common_samples(&table)?;
-        for row in &table.rows {
-            let mut samples = bench.samples(row)?;
+        for (row, mut samples) in loaded.table.rows.iter().zip(own) {
             samples.extend(common.iter().filter(|it| it.plan.kernel.method == row.method));
             let fitted = Row { cost: fit::cost(&table, row, &samples), ..*row };
             before.extend(samples.iter().map(|sample| sample.error(&loaded.table, row)));
@@ -133,7 +138,9 @@ impl Bench {
             loaded.table.rows.iter().find(|row| matches!(row.method, Method::Packed { .. }));
         if let Some(row) = lightest {
             let sample = bench.sample(row, Shape::new(Op::Transpose, Op::None, 4, 4, 0))?;
-            bench.floor = sample.map_or(0.0, |sample| sample.nanoseconds);
+            // Even that kernel takes longer than the start of the lightest rows, so a tiny copy may be nearer.
+            let copy = bench.copy(4)?;
+            bench.floor = sample.map_or(0.0, |sample| sample.nanoseconds.min(copy));
         }
         Ok(bench)
     }
@@ -141,12 +148,18 @@ impl Bench {
     /// Bytes a nanosecond for each compute unit, read and written by a copy. It is of a size that
     /// an Infinity Cache holds, as most products are: too low a figure would hide every other cost.
     pub(crate) fn bandwidth(&mut self) -> Result<f32> {
-        let [from, _, to] = &mut self.buffers;
-        let (stream, len) = (from.stream(), from.len() / 4);
-        let time = time(stream, || to.slice_mut(..len)?.copy_from(from.slice(..len)?))?;
-        let per_unit = 2.0 * len as f32 / stream.device().compute_units().max(1) as f32;
-        let time = time.as_nanos().max(1) as f32;
+        let len = self.buffers[0].len() / 4;
+        let per_unit =
+            2.0 * len as f32 / self.workspace.stream().device().compute_units().max(1) as f32;
+        let time = self.copy(len)?;
         Ok(per_unit / (time - self.floor).max(time / 2.0))
+    }
+
+    /// The nanoseconds of a copy of so many bytes.
+    fn copy(&mut self, len: usize) -> Result<f32> {
+        let [from, _, to] = &mut self.buffers;
+        let time = time(from.stream(), || to.slice_mut(..len)?.copy_from(from.slice(..len)?))?;
+        Ok(time.as_nanos().max(1) as f32)
     }
 
     /// Timings of `row`, from the least work on, until one takes long.
