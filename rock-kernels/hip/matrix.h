@@ -149,7 +149,7 @@ struct Output {
     return allows_runs<4>(d, ldd) && (!reads() || allows_runs<4>(c, ldc));
   }
 
-  // Where they do not, the rows of a column that come before its first aligned quad.
+  // The rows of a column of D that come before its first aligned quad.
   ROCK_DEVICE int rows_before_quad(u32 column) const {
     return wide_access_needs_alignment ? -(u32(u64(d)) / u32(sizeof(T)) + column * u32(ldd)) % 4 : 0;
   }

@@ -2,7 +2,7 @@
 //
 // The grid's x counts the tiles of one C. Its y and z together count the batch, since neither may
 // pass 65535; with split-K, y counts the parts instead. The packed kernel has many tiles
-// to a workgroup, and its grid counts workgroups' worths.
+// to a workgroup, and its grid counts workgroups' worths. flat.h describes its own grid.
 #pragma once
 #include "divisor.h"
 #include "matrix.h"

@@ -23,7 +23,8 @@ struct WaveTiled {
 
   // Whether a wave's two blocks of A are its even and its odd rows, and it multiplies B by A. Each lane then
   // has pairs of neighbouring rows, and 16 lanes fill 64 bytes of a column, so they can store without the exchange.
-  static constexpr bool pairs_rows = prefers_row_pairs && sizeof(T) == 2 && blocks_m == 2 && Slices == 1;
+  // A tile of 16 columns may be mirrored, which only the exchange can do.
+  static constexpr bool pairs_rows = prefers_row_pairs && sizeof(T) == 2 && blocks_m == 2 && Slices == 1 && N > 16;
 
   template <Along Contiguous, int Outer>
   using ByRuns = SlabCopy<T, Contiguous, Outer, K, threads, false>;

@@ -11,7 +11,7 @@ pub(crate) const MOST_LAYERS: u32 = 65535;
 /// A part shallower than this costs more to start and to gather than it saves.
 pub(crate) const LEAST_PART_DEPTH: u32 = 64;
 
-/// Of a column in one of `Flat`'s bands. A band's rows of A should stay in the vector cache.
+/// The most bytes of a column of C in one of `Flat`'s bands. A band's rows of A should stay in the vector cache.
 const MOST_BAND_BYTES: u32 = 256;
 
 /// What the choice depends on. C is not empty, and every size fits `i32`.

@@ -201,9 +201,12 @@ fn usual(recorders: &[Recorder], workgroups: u64) -> usize {
 fn writes(recorders: &[Recorder], workgroups: u64) -> Region {
     let span = recorders.iter().filter_map(|it| it.written_span.clone()).reduce(hull);
     let (each, usual) = (recorders.iter().map(|it| it.written), usual(recorders, workgroups));
+    // An idle last workgroup does not show where the array ends.
+    let span = span.filter(|_| recorders.last().is_some_and(|last| last.written > 0));
+    let missed = each.clone().take(usual).sum::<u64>().saturating_mul(workgroups) / usual as u64;
     Region {
-        span: span.map_or(0, |span| span.end - span.start),
-        missed: each.clone().take(usual).sum::<u64>().saturating_mul(workgroups) / usual as u64,
+        span: span.map_or(missed, |span| span.end - span.start),
+        missed,
         distinct: each.max().unwrap_or(0).saturating_mul(workgroups),
     }
 }

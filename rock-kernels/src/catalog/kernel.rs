@@ -121,7 +121,7 @@ impl Method {
         matches!(self, Self::WaveTiled { .. } | Self::Hopper { .. })
     }
 
-    /// Whether a workgroup takes several whole products, whose depth then cannot be split.
+    /// Whether a workgroup may take several products. Such a kernel has no split-K.
     pub(crate) const fn packs(self) -> bool {
         matches!(self, Self::Packed { .. } | Self::Staged { .. } | Self::Flat { .. })
     }

@@ -23,14 +23,14 @@ pub(crate) struct Table {
     pub(crate) cache: Option<(f32, f32)>,
     /// `wide_access_needs_alignment` of target.h.
     pub(crate) runs_need_alignment: bool,
-    /// Where the timing model has shown how they behave. They then stand in for `exposed`.
+    /// Set for the chips that the timing model covers, whose estimate then ignores `exposed`.
     pub(crate) caches: Option<Caches>,
 }
 
-/// Those of a Radeon card. Sizes are in bytes.
+/// The caches of a Radeon card. Sizes are in bytes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Caches {
-    /// In a wave.
+    /// The lanes in a wave.
     pub(crate) lanes: f32,
     /// A unit's vector caches together, and one of their lines.
     pub(crate) vector_cache: f32,

@@ -44,7 +44,7 @@ struct Reads {
 }
 
 impl Caches {
-    /// So many bytes would take as long at the table's bandwidth, if all units shared them evenly.
+    /// The plan's traffic through L2 and memory, as the bytes that take as long at the table's bandwidth.
     pub(super) fn moved_bytes(
         self,
         problem: &Problem,
@@ -154,7 +154,7 @@ impl Reads {
         of_side(0) + of_side(1)
     }
 
-    /// Those of one of `Flat`'s workgroups, whose waves of so many `lanes` each go their own way.
+    /// The lines that one of `Flat`'s workgroups fetches. Its waves, of so many `lanes`, are not in step.
     fn by_bands(&self, plan: &Plan, threads: f32, lanes: f32) -> f32 {
         let extent = |threads: f32| {
             let down = threads.min(plan.band() as f32);
@@ -187,7 +187,7 @@ mod tests {
     use crate::DataType::F32;
     use crate::loaded::table_for;
 
-    /// By gfx1030's large tile on a square, over what its tiles need.
+    /// The bytes that gfx1030's large tiles fetch for a square product, over those that they use.
     fn fetched(side: u32, along: Along, units: u32) -> f32 {
         let mut table = table_for(&"gfx1030".parse().unwrap(), F32);
         crate::modelled::describe_caches(Target::named("gfx1030").unwrap(), &mut table);

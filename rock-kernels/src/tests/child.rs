@@ -48,7 +48,8 @@ fn run_the_large_f32_kernels() {
     }
 }
 
-/// `Flat` and, on AMD, `WaveTiled` add offsets of 32 bits. 16 rows stay just within them, and 33 do not.
+/// `Flat` and, on AMD, `WaveTiled` add offsets of 32 bits. 16 rows are just within `Flat`'s
+/// limit, and 33 are not. `WaveTiled` must take whole addresses for both.
 #[test]
 #[ignore = "run by another test"]
 fn multiply_rows_that_lie_far_apart() {

@@ -168,6 +168,8 @@ fn each_template_adds_a_bias_and_applies_an_activation() {
                     ([m + 8, n + 2, k], Layout::Aligned, 1, 0.0),
                     ([13, 9, 9], Layout::Awkward, 1, -2.0),
                     ([13, 9, 2 * k], Layout::Aligned, parts, 1.0),
+                    ([m + 1, n, 2 * k], Layout::Awkward, 1, -2.0),
+                    ([m, n + 1, 2 * k], Layout::Aligned, parts, 0.0),
                 ] {
                     let case =
                         Case::new(rng, types, ops, sizes, 2, layout).scaled(0.5, beta).fused();

@@ -71,18 +71,20 @@ fn arithmetic_memory_and_bank_conflicts_take_what_the_card_allows() {
 
 #[test]
 #[ignore = "needs the toolchain"]
-fn an_array_that_just_overflows_the_cache_goes_to_memory_though_the_last_workgroup_is_idle() {
+fn an_array_that_just_overflows_the_cache_goes_to_memory_however_little_the_last_workgroup_writes()
+{
     // Its L2 has 2 MiB.
     let (device, card) = (Device::new(SOURCE, GFX803), Card::named("rx-580").unwrap());
     let data = device.buffer("data", &vec![0u32; 1 << 20]);
-    let busy = |groups: u32| {
-        let words = u64::from(groups - 1) * 1024 + 4;
+    let busy = |(groups, in_last): (u32, u64)| {
+        let words = u64::from(groups - 1) * 1024 + in_last;
         let fill = estimate(&device, card, "fill", launch(groups, 256, &[data.address, words]));
         let nanoseconds = fill.busy[3] * (fill.nanoseconds - card.fit.launch);
         4.0 * words as f64 / nanoseconds
     };
-    let [inside, beyond] = [504, 576].map(busy);
-    assert!(inside > 400.0 && (240.0..=257.0).contains(&beyond), "{inside} and {beyond} GB/s");
+    let [inside, beyond, idle] = [(504, 4), (576, 4), (576, 0)].map(busy);
+    assert!(inside > 400.0, "{inside} GB/s");
+    assert!([beyond, idle].iter().all(|it| (240.0..=257.0).contains(it)), "{beyond}, {idle} GB/s");
 }
 
 #[test]
