@@ -123,7 +123,6 @@ fn tiles(input: DataType, target: Option<&Target>, pack: u32) -> impl Iterator<I
         }
         (Some(Generation::Rdna2), F32) => vec![
             (tiled([128, 128, 8], [16, 8], 1), ANY, 4),
-            (tiled([128, 64, 8], [8, 8], 1), ANY, 8),
             (tiled([64, 64, 16], [8, 8], 2), OUTER, 6),
             (tiled([64, 32, 16], [4, 4], 1), ANY, 8),
             (tiled([32, 32, 16], [4, 4], 2), ANY, 14),

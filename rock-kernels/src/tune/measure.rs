@@ -26,8 +26,10 @@ const LONG: Duration = Duration::from_millis(8);
 /// On a common product, a row that is expected to take so many times as long as another is not timed.
 const HOPELESS: f32 = 2.0;
 
-/// The weight of a row's own probes, on which no other row is timed.
+/// The weights of a row's own probes, on which no other row is timed, and of its few steady ones. That of a
+/// common product is at most 1.
 const OWN_WEIGHT: f32 = 0.3;
+const STEADY_WEIGHT: f32 = 10.0;
 
 /// How well a table's costs describe the timings that they were fitted to.
 #[derive(Clone, Copy, Debug)]
@@ -166,9 +168,12 @@ impl Bench {
     pub(crate) fn samples(&mut self, row: &Row) -> Result<Vec<Sample>> {
         let units = self.workspace.stream().device().compute_units() as usize;
         let mut samples = Vec::new();
-        for shape in probes::own(row, self.loaded.table.input, units) {
+        let input = self.loaded.table.input;
+        let own = probes::own(row, input, units).into_iter().map(|it| (it, OWN_WEIGHT));
+        let steady = probes::steady(row, input, units).into_iter().map(|it| (it, STEADY_WEIGHT));
+        for (shape, weight) in own.chain(steady) {
             let Some(sample) = self.sample(row, shape)? else { continue };
-            samples.push(sample);
+            samples.push(Sample { weight, ..sample });
             if sample.nanoseconds > LONG.as_nanos() as f32 {
                 break;
             }
@@ -244,7 +249,7 @@ impl Bench {
             units: stream.device().compute_units().max(1),
             floor: self.floor,
             nanoseconds: time.as_nanos().max(1) as f32,
-            weight: OWN_WEIGHT,
+            weight: 1.0,
         })
     }
 }

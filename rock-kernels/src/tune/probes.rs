@@ -41,6 +41,18 @@ pub(super) fn own(row: &Row, input: DataType, units: usize) -> Vec<Shape> {
     probes
 }
 
+/// Products of many deep, whole tiles, in each pair of transposes. They show the speed that a row
+/// settles at, which decides the longest products.
+pub(super) fn steady(row: &Row, input: DataType, units: usize) -> Vec<Shape> {
+    let [height, width, step] = row.method.tile(input).map(|size| size as usize);
+    let groups = 6 * units.max(1) * row.resident as usize;
+    let tiles_m = (groups * width / height).isqrt().max(1);
+    let [m, n, k] = [tiles_m * height, groups / tiles_m * width, (128 * step).min(2048)];
+    let ops = [Op::None, Op::Transpose];
+    let pairs = ops.into_iter().flat_map(|op_a| ops.map(|op_b| (op_a, op_b)));
+    pairs.filter(|_| row.method.is_tiled()).map(|(a, b)| Shape::new(a, b, m, n, k)).collect()
+}
+
 /// Products that tell a row's costs apart: few and many workgroups, shallow and deep, with edges
 /// between runs and through them.
 fn of_tiles(row: &Row, input: DataType, units: usize) -> Vec<Shape> {
