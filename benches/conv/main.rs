@@ -12,9 +12,9 @@ use std::{env, process};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Parser;
-use rock_benches::geometric_mean;
 use rock_hip::{Device, Platform, Stream};
 use rock_miopen::{Engine, Layout, Plan, TensorMut, TensorRef};
+use rock_shapes::geometric_mean;
 
 use crate::cudnn::Cudnn;
 use crate::layers::Layer;

@@ -2,9 +2,10 @@
 
 use anyhow::{Result, ensure};
 use cudarc::cublas::{result, sys};
-use rock_benches::shapes::Product;
 use rock_hip::{Buffer, Stream};
 use rock_kernels::DataType::{self, *};
+use rock_kernels::Types;
+use rock_shapes::Product;
 
 use crate::peer::{self, Peer};
 
@@ -52,8 +53,8 @@ impl Peer for Cublas {
         let ([m, n, k], [lda, ldb, ldc], batch) = (call.sizes, call.leading_dimensions, call.batch);
         let [stride_a, stride_b, stride_c] = call.strides;
         let [op_a, op_b] = call.transposed.map(|is| if is { CUBLAS_OP_T } else { CUBLAS_OP_N });
-        let [input, output] = [product.types.input(), product.types.output()].map(data_type);
-        let compute = match product.types.compute() {
+        let [input, output] = [product.input, Types::usual(product.input).output()].map(data_type);
+        let compute = match Types::usual(product.input).compute() {
             F64 | C64 => CUBLAS_COMPUTE_64F,
             I32 => CUBLAS_COMPUTE_32I,
             _ => CUBLAS_COMPUTE_32F,

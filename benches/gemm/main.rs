@@ -12,17 +12,16 @@ mod rocblas;
 mod summary;
 mod timing;
 
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, process};
 
 use anyhow::{Context, Result, ensure};
 use criterion::{Criterion, SamplingMode};
-use rock_benches::random;
-use rock_benches::shapes::{self, Product};
 use rock_hip::{Device, Platform};
 use rock_kernels::tune::Planner;
 use rock_kernels::{DataType, Engine};
+use rock_shapes::Product;
+use rock_shapes::choice::{self, number, typed_in, variable};
 
 use crate::cublas::Cublas;
 use crate::peer::Peer;
@@ -34,9 +33,10 @@ const SAMPLES: usize = 11;
 
 fn main() {
     let criterion = configure();
-    let products = read_shapes().unwrap_or_else(|error| fail(2, error));
+    let (title, products) = choice::from_environment().unwrap_or_else(|error| fail(2, error));
     let without = templates_left_out().unwrap_or_else(|error| fail(2, error));
     let times_plans = number("ROCK_BENCH_PLANS").unwrap_or_else(|error| fail(2, error)) > Some(0);
+    println!("{title}");
     for product in &products {
         println!("  {:<24} {}", product.name, product.describe());
     }
@@ -61,15 +61,6 @@ fn main() {
     }
 }
 
-fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from)
-}
-
-/// Cargo starts a benchmark in its package's folder; the shell's PWD is where the user was.
-fn typed_in(path: &Path) -> Option<PathBuf> {
-    Some(variable("CARGO_MANIFEST_DIR").and(variable("PWD"))?.join(path))
-}
-
 fn fail(status: i32, error: anyhow::Error) -> ! {
     eprintln!("error: {error:#}");
     process::exit(status)
@@ -91,14 +82,6 @@ fn configure() -> Criterion {
     }
 }
 
-fn number(name: &str) -> Result<Option<u32>> {
-    let parse = |text: PathBuf| {
-        let text = text.to_string_lossy();
-        text.trim().parse().with_context(|| format!("{name} is {text:?}; write a whole number"))
-    };
-    variable(name).map(parse).transpose()
-}
-
 /// The templates that `ROCK_BENCH_WITHOUT` names. The plain ones stay, so every product has a plan.
 fn templates_left_out() -> Result<Vec<String>> {
     const OPTIONAL: [&str; 3] = ["hopper", "wavetiled", "staged"];
@@ -108,31 +91,6 @@ fn templates_left_out() -> Result<Vec<String>> {
     let are_known = names.iter().all(|name| OPTIONAL.contains(&&**name));
     ensure!(are_known, "ROCK_BENCH_WITHOUT is {text:?}; list some of {}", OPTIONAL.join(", "));
     Ok(names)
-}
-
-fn read_shapes() -> Result<Vec<Product>> {
-    if let Some(count) = number("ROCK_BENCH_RANDOM")? {
-        ensure!((1..=10_000).contains(&count), "ROCK_BENCH_RANDOM is {count}; write 1 to 10000");
-        ensure!(
-            variable("ROCK_BENCH_SHAPES").is_none(),
-            "set ROCK_BENCH_RANDOM or ROCK_BENCH_SHAPES, not both"
-        );
-        let seed = number("ROCK_BENCH_SEED")?.unwrap_or(1);
-        println!("Random shapes, from ROCK_BENCH_SEED={seed}:");
-        return Ok(random::draw(count as usize, seed.into()));
-    }
-    let Some(path) = variable("ROCK_BENCH_SHAPES") else {
-        println!("The built-in shapes; ROCK_BENCH_SHAPES names a CSV file of others:");
-        return Ok([shapes::parse(shapes::DEFAULT)?, shapes::parse(shapes::OTHER_TYPES)?].concat());
-    };
-    let in_workspace = variable("CARGO_MANIFEST_DIR").map(|own| own.join("..").join(&path));
-    let mut from_cargo = [typed_in(&path), in_workspace].into_iter().flatten();
-    let path = from_cargo.find(|path| path.exists()).unwrap_or(path);
-    let read = || shapes::parse(&rock_core::typed::read(&path, shapes::MOST_BYTES)?);
-    let products =
-        read().with_context(|| format!("cannot read ROCK_BENCH_SHAPES, {}", path.display()))?;
-    println!("The shapes in {}:", path.display());
-    Ok(products)
 }
 
 /// The peer's name, and the timings. With no `criterion`, it times every plan instead.
@@ -156,7 +114,7 @@ fn run(
 
     let name = peer.as_ref().map_or("", |peer| peer.name());
     let Some(mut criterion) = criterion else {
-        let is_used = |input: &DataType| products.iter().any(|it| it.types.input() == *input);
+        let is_used = |input: &DataType| products.iter().any(|it| it.input == *input);
         planner.load(&Vec::from_iter(DataType::INPUTS.iter().copied().filter(is_used)))?;
         plans::time_all(&stream, &mut planner, peer.as_deref(), products)?;
         return Ok((name, None));

@@ -3,9 +3,9 @@
 use std::ffi::c_void;
 
 use anyhow::{Result, ensure};
-use rock_benches::shapes::Product;
 use rock_hip::{Buffer, Stream};
-use rock_kernels::{DataType, Gemm, Matrices, Op, Scalar, Value};
+use rock_kernels::{DataType, Gemm, Matrices, Scalar, Types, Value};
+use rock_shapes::Product;
 
 pub(crate) trait Peer {
     fn name(&self) -> &'static str;
@@ -31,9 +31,10 @@ pub(crate) fn as_gemm(
     let call = Call::new(product, stream, [a, b, c])?;
     let [a, b, c] = [a.as_ptr(), b.as_ptr(), c.as_mut_ptr()].map(|at| Matrices::Strided(at.cast()));
     // SAFETY: the scalars are of the compute type.
-    let scalar = |at| Scalar::Host(unsafe { Value::read(product.types.compute(), at) });
+    let scalar =
+        |at| Scalar::Host(unsafe { Value::read(Types::usual(product.input).compute(), at) });
     let (alpha, beta) = (scalar(call.one()), scalar(call.zero()));
-    Ok(Gemm::new(product.types, product.shape(), alpha, a, b, beta, c))
+    Ok(Gemm::new(Types::usual(product.input), rock_benches::shape(product), alpha, a, b, beta, c))
 }
 
 pub(crate) struct Call {
@@ -56,9 +57,9 @@ impl Call {
             && buffers.iter().all(|buffer| buffer.stream() == stream);
         ensure!(fits, "the buffers are not those of {}", product.name);
         let sizes @ [m, n, k] = product.sizes.map(|size| size as i32);
-        let transposed = product.ops.map(|op| op != Op::None);
+        let transposed = product.transposed;
         Ok(Self {
-            compute: product.types.compute(),
+            compute: Types::usual(product.input).compute(),
             transposed,
             sizes,
             leading_dimensions: [

@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result};
 use fastrand::Rng;
-use rock_benches::geometric_mean;
-use rock_benches::shapes::Product;
 use rock_benches::verify;
 use rock_hip::{Buffer, Stream};
 use rock_kernels::tune::{self, Planner};
+use rock_shapes::Product;
+use rock_shapes::geometric_mean;
 
 use crate::peer::{self, Peer};
 
@@ -62,7 +62,7 @@ pub(crate) fn time_all(
 /// A, B and C, each filled with a megabyte of random values over and over.
 fn operands(stream: &Stream, product: &Product) -> Result<[Buffer<u8>; 3]> {
     let most = product.bytes().into_iter().fold(16, usize::max).min(1 << 20);
-    let values = verify::random_values(&mut Rng::with_seed(1), product.types.input(), most);
+    let values = verify::random_values(&mut Rng::with_seed(1), product.input, most);
     let values = Buffer::upload(stream, &values)?;
     let [a, b, c] = product.bytes().map(|bytes| {
         let mut buffer = Buffer::zeroed(stream, bytes)?;

@@ -1,12 +1,12 @@
 //! The peer on AMD's GPUs: the installed rocBLAS, with rock's hook and shim standing aside.
 
 use anyhow::Result;
-use rock_benches::shapes::Product;
 use rock_blas::{Blas, GemmBackend};
 use rock_blas_sys::{self as sys, rocblas_datatype as Type, rocblas_operation as Operation};
 use rock_hip::{Buffer, Stream};
 use rock_kernels::DataType::{self, *};
-use rock_kernels::hook;
+use rock_kernels::{Types, hook};
+use rock_shapes::Product;
 
 use crate::peer::{Call, Peer};
 
@@ -41,7 +41,7 @@ impl Peer for Rocblas {
             true => Operation::rocblas_operation_transpose,
             false => Operation::rocblas_operation_none,
         });
-        let types = product.types;
+        let types = Types::usual(product.input);
         let [input, output, compute] =
             [types.input(), types.output(), types.compute()].map(data_type);
         let (a, b, c) = (a.as_ptr().cast(), b.as_ptr().cast(), c.as_mut_ptr().cast());

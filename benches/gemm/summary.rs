@@ -1,8 +1,6 @@
 //! The table of timings, and the figures that sum it up.
 
-use rock_benches::geometric_mean;
-use rock_benches::shapes::Product;
-use rock_kernels::DataType;
+use rock_shapes::{Product, sum_up};
 
 /// Seconds for one product.
 pub(crate) struct Timing<'a> {
@@ -36,24 +34,6 @@ pub(crate) fn report(peer: &str, timings: &[Timing<'_>]) {
     println!(
         "\nEvery result was checked. A ratio is {peer}'s time over rock's: above 1, rock is faster."
     );
-    let ratios = |wanted: &dyn Fn(DataType) -> bool| {
-        let chosen = timings.iter().filter(|timing| wanted(timing.product.types.input()));
-        Vec::from_iter(chosen.filter_map(|timing| Some(timing.peer? / timing.ours)))
-    };
-    if timings.iter().any(|timing| timing.product.types != timings[0].product.types) {
-        sum_up("in all types, ", ratios(&|_| true));
-    }
-    // Single precision comes last, and is not named.
-    for &input in DataType::INPUTS.iter().filter(|&&input| input != DataType::F32) {
-        sum_up(&format!("in {input}, "), ratios(&|other| other == input));
-    }
-    sum_up("", ratios(&|input| input == DataType::F32));
-}
-
-fn sum_up(which: &str, mut ratios: Vec<f64>) {
-    ratios.sort_by(f64::total_cmp);
-    let (Some(least), count) = (ratios.first(), ratios.len()) else { return };
-    let median = (ratios[(count - 1) / 2] + ratios[count / 2]) / 2.0;
-    println!("{which}median {median:.3}, least {least:.3}");
-    println!("{which}geometric mean of {count} ratios: {:.3}", geometric_mean(&ratios));
+    let ratios = timings.iter().filter_map(|it| Some((it.product.input, it.peer? / it.ours)));
+    print!("{}", sum_up(&Vec::from_iter(ratios)));
 }

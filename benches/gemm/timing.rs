@@ -6,9 +6,9 @@ use anyhow::{Context, Result, ensure};
 use criterion::BenchmarkGroup;
 use criterion::measurement::WallTime;
 use fastrand::Rng;
-use rock_benches::shapes::Product;
 use rock_benches::verify;
 use rock_hip::{Buffer, Graph, Stream};
+use rock_shapes::Product;
 
 /// A graph holds about this much work, so that the gap between two replays does not count.
 const GRAPH_TIME: Duration = Duration::from_millis(2);
@@ -28,7 +28,7 @@ impl<'a> Operands<'a> {
         let memory = stream.device().limits().memory;
         ensure!(needed <= memory, "it needs {needed} bytes, and the device has {memory}");
         let rng = &mut Rng::with_seed(1);
-        let host = [in_a, in_b].map(|len| verify::random_values(rng, product.types.input(), len));
+        let host = [in_a, in_b].map(|len| verify::random_values(rng, product.input, len));
         let (a, b) = (Buffer::upload(stream, &host[0])?, Buffer::upload(stream, &host[1])?);
         Ok(Self { product, host, device: [a, b, Buffer::zeroed(stream, in_c)?] })
     }

@@ -1,10 +1,13 @@
-//! The parts of the benchmarks that need no GPU: reading and drawing shapes, and checking results.
+//! The parts of the benchmarks that need no GPU: describing a product to rock-kernels, and checking its result.
 
-pub mod random;
-pub mod shapes;
 pub mod verify;
 
-/// The geometric mean of positive numbers.
-pub fn geometric_mean(values: &[f64]) -> f64 {
-    (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
+use rock_kernels::{Op, Shape};
+use rock_shapes::Product;
+
+/// The transposes and sizes of `product`.
+pub fn shape(product: &Product) -> Shape {
+    let [op_a, op_b] = product.transposed.map(|it| if it { Op::Transpose } else { Op::None });
+    let [m, n, k] = product.sizes;
+    Shape::new(op_a, op_b, m, n, k).batch(product.batch)
 }

@@ -9,9 +9,8 @@ use fastrand::Rng;
 use half::{bf16, f16};
 use num_complex::Complex64;
 use rock_kernels::DataType::{self, *};
-use rock_kernels::Op;
-
-use crate::shapes::Product;
+use rock_kernels::Types;
+use rock_shapes::Product;
 
 /// So many `bytes` of inputs. Each real number in them is uniform between -1 and 1, which is what
 /// [`check`]'s tolerance assumes; integers take any value.
@@ -32,15 +31,15 @@ pub fn random_values(rng: &mut Rng, input: DataType, bytes: usize) -> Vec<u8> {
 
 /// Fails unless `c` is the product of `a` and `b`, to the precision of its types.
 pub fn check(product: &Product, a: &[u8], b: &[u8], c: &[u8]) -> Result<()> {
-    let ([op_a, op_b], [m, n, k]) = (product.ops, product.sizes);
-    let (input, output) = (product.types.input(), product.types.output());
+    let ([turns_a, turns_b], [m, n, k]) = (product.transposed, product.sizes);
+    let (input, output) = (product.input, Types::usual(product.input).output());
     let mut rng = Rng::with_seed(n as u64);
     let mut weight = || (0.5 + rng.f64() / 2.0) * if rng.bool() { 1.0 } else { -1.0 };
     let x: Vec<Complex64> = (0..n).map(|_| weight().into()).collect();
     // Summed in order, an element's rounding error has a deviation of about k/15 epsilons, so this
     // allows 30 deviations. Inputs rounded to TF32 fail it for any k up to several thousand.
     let terms = if input.is_complex() { 3 * k } else { k };
-    let mut tolerance = 2.0 * epsilon(product.types.compute()) * (terms + 4) as f64;
+    let mut tolerance = 2.0 * epsilon(Types::usual(product.input).compute()) * (terms + 4) as f64;
     if output.size() == 2 {
         // Rounding an element, whose own deviation is a third of the root of k: 20 deviations.
         tolerance += epsilon(output) * (k as f64).sqrt();
@@ -48,8 +47,8 @@ pub fn check(product: &Product, a: &[u8], b: &[u8], c: &[u8]) -> Result<()> {
     tolerance *= (n as f64).sqrt();
     let [in_a, in_b, in_c] = product.bytes().map(|all| all / product.batch);
     for (index, ((a, b), c)) in a.chunks(in_a).zip(b.chunks(in_b)).zip(c.chunks(in_c)).enumerate() {
-        let expected = times(input, a, op_a, m, &times(input, b, op_b, k, &x));
-        let found = times(output, c, Op::None, m, &x);
+        let expected = times(input, a, turns_a, m, &times(input, b, turns_b, k, &x));
+        let found = times(output, c, false, m, &x);
         for (row, (found, expected)) in found.into_iter().zip(expected).enumerate() {
             ensure!(
                 (found - expected).norm() <= tolerance,
@@ -86,9 +85,15 @@ fn number(data_type: DataType, bytes: &[u8]) -> Complex64 {
 }
 
 /// `op(matrix) x`, which has `rows` elements.
-fn times(of: DataType, matrix: &[u8], op: Op, rows: usize, x: &[Complex64]) -> Vec<Complex64> {
+fn times(
+    of: DataType,
+    matrix: &[u8],
+    is_transposed: bool,
+    rows: usize,
+    x: &[Complex64],
+) -> Vec<Complex64> {
     let size = of.size();
-    if op != Op::None {
+    if is_transposed {
         let dot = |row: &[u8]| row.chunks(size).zip(x).map(|(a, x)| number(of, a) * x).sum();
         return matrix.chunks(x.len() * size).map(dot).collect();
     }
@@ -101,16 +106,19 @@ fn times(of: DataType, matrix: &[u8], op: Op, rows: usize, x: &[Complex64]) -> V
 
 #[cfg(test)]
 mod tests {
-    use rock_kernels::Types;
-
     use super::*;
 
     const SIZES: [usize; 3] = [9, 7, 300];
 
     /// A batch of two, with A transposed, and its random inputs.
     fn inputs(input: DataType) -> (Product, [Vec<u8>; 2]) {
-        let (types, ops) = (Types::usual(input), [Op::Transpose, Op::None]);
-        let product = Product { name: String::new(), types, ops, sizes: SIZES, batch: 2 };
+        let product = Product {
+            name: String::new(),
+            input,
+            transposed: [true, false],
+            sizes: SIZES,
+            batch: 2,
+        };
         let rng = &mut Rng::with_seed(1);
         let inputs = [0, 1].map(|index| random_values(rng, input, product.bytes()[index]));
         (product, inputs)

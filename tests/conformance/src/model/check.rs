@@ -93,18 +93,18 @@ fn list(trials: &[Trial], card: &Card, file: &Path) -> Result<()> {
     fs::write(file, list).with_context(|| format!("cannot write {}", file.display()))
 }
 
-/// A line for each precision and one for all.
+/// A row of the table for each precision and one for all, and the line that sums up the chip.
 pub(super) fn check(
     session: &Session<'_>,
     runner: &Runner<'_>,
     chip: &Chip,
     count: usize,
-) -> Result<String> {
+) -> Result<(String, String)> {
     let (card, (trials, skipped)) = (&chip.card(), trials(session, runner, chip, false, count)?);
     let rows: Vec<_> = trials.iter().zip(times(&trials, card)).collect();
     list(&trials, card, &session.folder.join(format!("model-check-{}.txt", card.name)))?;
 
-    let mut text = String::new();
+    let (mut text, mut summary) = (String::new(), String::new());
     let kinds = [Some(Precision::F32), Some(Precision::F16), Some(Precision::F16Sums), None];
     for kind in kinds {
         let rows = rows
@@ -125,8 +125,11 @@ pub(super) fn check(
             card.name
         );
         writeln!(text, "{}", line.trim_end())?;
+        if kind.is_none() {
+            summary = format!("{}: median error {median:.1}%\n", card.target);
+        }
     }
-    Ok(text)
+    Ok((text, summary))
 }
 
 /// In percent.

@@ -6,67 +6,33 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use rock_core::DataType;
 use rock_emu_timing::{Card, Profile};
-use serde::Deserialize;
+use rock_shapes::{choice, geometric_mean, sum_up};
 
 use super::product::{Precision, Product};
 use super::runner::{Library, MAX_BYTES, Runner, nanoseconds};
 use crate::{PATIENCE, Session, process};
 
-/// A line of the benchmark's lists of shapes.
-#[derive(Deserialize)]
-struct Line {
-    dtype: Option<String>,
-    op_a: String,
-    op_b: String,
-    m: u32,
-    n: u32,
-    k: u32,
-    batch: Option<u32>,
-}
-
-/// The products in `f32` and `f16` that the files list.
+/// The products in `f32` and `f16` that the files list or, with none, that the benchmark would time.
 pub(super) fn products(files: &[PathBuf]) -> Result<Vec<Product>> {
+    let listed = match files {
+        [] => choice::from_environment()?.1,
+        _ => files.iter().map(|it| choice::read(it)).collect::<Result<Vec<_>>>()?.concat(),
+    };
     let mut products = Vec::new();
-    for file in files {
-        let mut read = || {
-            let mut reader = csv::ReaderBuilder::new()
-                .comment(Some(b'#'))
-                .trim(csv::Trim::All)
-                .from_path(file)?;
-            let headers = reader.headers()?.iter().map(str::to_lowercase).collect();
-            reader.set_headers(headers);
-            for line in reader.deserialize() {
-                let Line { dtype, op_a, op_b, m, n, k, batch } = line?;
-                let precision = match &*dtype.unwrap_or("f32".into()).to_lowercase() {
-                    "f32" => Precision::F32,
-                    "f16" => Precision::F16,
-                    _ => continue,
-                };
-                let ops = [op_a, op_b].map(|op| op.to_uppercase());
-                ensure!(ops.iter().all(|op| op == "N" || op == "T"), "{ops:?} are not N or T");
-                let batch = batch.unwrap_or(1);
-                ensure!(
-                    [m, n, k, batch].iter().all(|it| (1..1 << 20).contains(it)),
-                    "a size is 0, or 2^20 or more"
-                );
-                let product = Product::dense(
-                    precision,
-                    ops.map(|op| op == "T"),
-                    [m, n, k].map(u64::from),
-                    batch.into(),
-                );
-                ensure!(
-                    product.bytes().iter().all(|&it| it <= MAX_BYTES),
-                    "{product} has a matrix of over 1 GiB"
-                );
-                products.push(product);
-            }
-            Ok(())
+    for listed in listed {
+        let precision = match listed.input {
+            DataType::F32 => Precision::F32,
+            DataType::F16 => Precision::F16,
+            _ => continue,
         };
-        read().with_context(|| format!("cannot read {}", file.display()))?;
+        let fits = listed.bytes().iter().all(|&it| it as u64 <= MAX_BYTES);
+        ensure!(fits, "{} has a matrix of over 1 GiB", listed.describe());
+        let (sizes, batch) = (listed.sizes.map(|size| size as u64), listed.batch as u64);
+        products.push(Product::dense(precision, listed.transposed, sizes, batch));
     }
-    ensure!(!products.is_empty(), "no shape is in f32 or f16");
+    ensure!(!products.is_empty(), "no shape is in f32 or f16, which are all that is modelled");
     Ok(products)
 }
 
@@ -80,9 +46,16 @@ pub(super) fn compare(
     let ours = runner.run(Library::Rock, card, &listed)?;
     let theirs = runner.run(Library::Tensile, card, &listed)?;
     let mut text = format!(
-        "Modelled for {}, not measured. A ratio is Tensile's time over rock's.\n\
+        "Modelled for {} ({}), not measured. A ratio is Tensile's time over rock's.\n\
          {:38} {:>10} {:>11} {:>6}   {:>8} {:>8}\n",
-        card.name, "", "rock, us", "Tensile, us", "ratio", "millions of", "instructions"
+        card.target,
+        card.name,
+        "",
+        "rock, us",
+        "Tensile, us",
+        "ratio",
+        "millions of",
+        "instructions"
     );
     let mut ratios = Vec::new();
     for ((product, ours), theirs) in products.iter().zip(&ours).zip(&theirs) {
@@ -111,25 +84,19 @@ pub(super) fn compare(
             )?;
         }
     }
-    for precision in [Precision::F32, Precision::F16] {
-        for (title, least) in [("all", 0), ("sides of 1024 or more", 1024)] {
-            let is_chosen = |it: &Product| {
-                it.precision == precision && it.sizes.iter().all(|&size| size >= least)
-            };
-            let mut ratios: Vec<_> =
-                ratios.iter().filter(|it| is_chosen(it.0)).map(|it| it.1).collect();
-            ratios.sort_by(f64::total_cmp);
-            let (count, Some(lowest)) = (ratios.len(), ratios.first()) else { continue };
-            let mean = (ratios.iter().map(|it| it.ln()).sum::<f64>() / count as f64).exp();
-            let median = (ratios[(count - 1) / 2] + ratios[count / 2]) / 2.0;
-            writeln!(
-                text,
-                "{}, {title} ({count}): geometric mean {mean:.2}, median {median:.2}, least {lowest:.2}",
-                precision.name()
-            )?;
+    writeln!(text, "\nModelled ratios; docs/model.md gives the model's error on each chip.")?;
+    for precision in [Precision::F16, Precision::F32] {
+        let is_large =
+            |it: &Product| it.precision == precision && it.sizes.iter().all(|&size| size >= 1024);
+        let large = Vec::from_iter(ratios.iter().filter(|it| is_large(it.0)).map(|it| it.1));
+        if !large.is_empty() {
+            let (name, count, mean) = (precision.name(), large.len(), geometric_mean(&large));
+            writeln!(text, "in {name}, the {count} with sides of 1024 or more: {mean:.3}")?;
         }
     }
-    Ok(text + "\n")
+    let input =
+        |it: &Product| if it.precision == Precision::F32 { DataType::F32 } else { DataType::F16 };
+    Ok(text + &sum_up(&Vec::from_iter(ratios.iter().map(|it| (input(it.0), it.1)))))
 }
 
 /// Runs `rock tune` on the model's clock, and keeps its table for rock-kernels to build in.

@@ -10,6 +10,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use rock_core::TargetSet;
 use rock_dist::Usage;
 use rock_dist::workspace::Workspace;
 use rock_emu_timing::{CARDS, Card};
@@ -23,7 +24,10 @@ use crate::Session;
 pub struct Arguments {
     #[command(subcommand)]
     task: Task,
-    /// The cards to model, such as rx-580 [default: the task's usual ones]
+    /// The chips to model, such as gfx803 [default: the task's usual ones]
+    #[arg(long, global = true, conflicts_with = "card", value_name = "SPEC")]
+    gfx: Option<String>,
+    /// The cards to model instead, such as 780m
     #[arg(long, global = true, value_delimiter = ',', value_name = "NAME")]
     card: Vec<String>,
     /// Use this dist's emulator and shim, instead of building one
@@ -49,7 +53,7 @@ enum Task {
     Costs,
     /// Prints the modelled times of our GEMM and of Tensile's
     Gemm {
-        /// Lists of shapes [default: those of the GEMM benchmark]
+        /// Lists of shapes [default: those of the GEMM benchmark, which ROCK_BENCH_SHAPES or ROCK_BENCH_RANDOM chooses]
         #[arg(value_name = "CSV")]
         shapes: Vec<PathBuf>,
         /// Also say what bounds each kernel
@@ -58,29 +62,53 @@ enum Task {
     },
 }
 
+impl Arguments {
+    /// Those that were asked for. A chip stands for the first of its cards that the task can use.
+    fn cards(&self) -> Result<Vec<&'static Card>, Usage> {
+        let usual = match self.task {
+            Task::Gemm { .. } => vec!["rx-580", "rx-6900-xt", "rx-7900-xtx"],
+            Task::Costs => vec!["rx-580", "rx-6900-xt", "ryzen-7000", "rx-7900-xtx"],
+            _ => CHIPS.map(|it| it.card).into(),
+        };
+        let usual = Vec::from_iter(CARDS.iter().filter(|it| usual.contains(&it.name)));
+        let is_gemm = matches!(self.task, Task::Gemm { .. });
+        let known = if is_gemm { CARDS.iter().collect() } else { usual.clone() };
+        let refusal = |option: &str, asked: &str, name: fn(&Card) -> &str| {
+            let mut names = Vec::from_iter(known.iter().map(|it| name(it)));
+            names.dedup();
+            Usage(format!("{option}: this task has no `{asked}`; it has {}", names.join(", ")))
+        };
+        if let Some(spec) = &self.gfx {
+            let asked = TargetSet::resolve(spec).map_err(|error| Usage(error.to_string()))?;
+            let mut cards = Vec::new();
+            for id in &asked {
+                match known.iter().find(|it| it.target == id.target().name()) {
+                    Some(&card) => cards.push(card),
+                    None if !asked.is_named(id) => {}
+                    None => return Err(refusal("--gfx", id.target().name(), |it| it.target)),
+                }
+            }
+            return if cards.is_empty() {
+                Err(refusal("--gfx", spec, |it| it.target))
+            } else {
+                Ok(cards)
+            };
+        }
+        let find = |name: &String| {
+            let card = Card::named(name).filter(|card| known.contains(card));
+            card.ok_or_else(|| refusal("--card", name, |it| it.name))
+        };
+        if self.card.is_empty() { Ok(usual) } else { self.card.iter().map(find).collect() }
+    }
+}
+
 /// Prints the task's table, a card at a time.
 pub fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
-    let usual = match arguments.task {
-        Task::Gemm { .. } => vec!["rx-580", "rx-6900-xt", "rx-7900-xtx"],
-        Task::Costs => vec!["rx-580", "rx-6900-xt", "ryzen-7000", "rx-7900-xtx"],
-        _ => CHIPS.map(|it| it.card).into(),
-    };
-    let is_gemm = matches!(arguments.task, Task::Gemm { .. });
-    let known = if is_gemm { CARDS.iter().map(|it| it.name).collect() } else { usual.clone() };
-    let asked: Vec<_> = arguments.card.iter().map(String::as_str).collect();
-    let find = |name: &&str| {
-        let card = Card::named(name).filter(|card| known.contains(&card.name));
-        card.ok_or_else(|| Usage(format!("--card: `{name}` is not among {}", known.join(", "))))
-    };
-    let cards = if asked.is_empty() { usual } else { asked }
-        .iter()
-        .map(find)
-        .collect::<Result<Vec<_>, _>>()?;
+    let cards = arguments.cards()?;
     let products = match &arguments.task {
-        Task::Gemm { shapes, .. } if shapes.is_empty() => gemm::products(
-            &["shapes", "types"].map(|it| workspace.root.join(format!("benches/gemm-{it}.csv"))),
-        )?,
-        Task::Gemm { shapes, .. } => gemm::products(shapes)?,
+        Task::Gemm { shapes, .. } => {
+            gemm::products(shapes).map_err(|error| Usage(format!("{error:#}")))?
+        }
         _ => Vec::new(),
     };
 
@@ -92,18 +120,58 @@ pub fn run(workspace: &Workspace, arguments: &Arguments) -> Result<()> {
     let session = Session::new(workspace, &options)?;
     let dist = session.dist(&session.usual_dist())?;
     let runner = Runner::new(&session, &dist)?;
-    let mut heading =
-        if matches!(arguments.task, Task::Check { .. }) { check::HEADING } else { "" };
-    for card in cards {
+    let mut summaries = String::new();
+    for (index, card) in cards.into_iter().enumerate() {
         let chip = || CHIPS.iter().find(|it| it.card == card.name).expect("the card is known");
         let text = match arguments.task {
-            Task::Check { records } => check::check(&session, &runner, chip(), records.into()),
-            Task::Fit { records } => check::fit(&session, &runner, chip(), records.into()),
-            Task::Costs => gemm::fit_costs(&session, &dist, card),
-            Task::Gemm { bounds, .. } => gemm::compare(&runner, card, &products, bounds),
+            Task::Check { records } => {
+                let (rows, summary) = check::check(&session, &runner, chip(), records.into())?;
+                summaries += &summary;
+                format!("{}{rows}", if index == 0 { check::HEADING } else { "" })
+            }
+            Task::Fit { records } => check::fit(&session, &runner, chip(), records.into())?,
+            Task::Costs => gemm::fit_costs(&session, &dist, card)?,
+            Task::Gemm { bounds, .. } => {
+                let table = gemm::compare(&runner, card, &products, bounds)?;
+                format!("{}{table}", if index == 0 { "" } else { "\n" })
+            }
         };
         session.display.clear();
-        write!(std::io::stdout(), "{}{}", std::mem::take(&mut heading), text?)?;
+        write!(std::io::stdout(), "{text}")?;
     }
-    Ok(())
+    Ok(write!(std::io::stdout(), "{summaries}")?)
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    fn cards(line: &str) -> Result<Vec<&'static str>, String> {
+        #[derive(Parser)]
+        struct Line {
+            #[command(flatten)]
+            arguments: Arguments,
+        }
+        let Line { arguments } = Line::try_parse_from(line.split(' ')).unwrap();
+        Ok(arguments.cards().map_err(|error| error.0)?.iter().map(|it| it.name).collect())
+    }
+
+    #[test]
+    fn a_chip_stands_for_the_card_that_the_task_can_use() {
+        assert_eq!(cards("model gemm --gfx gfx803"), Ok(vec!["rx-580"]));
+        assert_eq!(cards("model check --gfx GFX803"), Ok(vec!["r9-nano"]));
+        assert_eq!(cards("model gemm --gfx rdna2"), Ok(vec!["rx-6900-xt", "ryzen-7000"]));
+        assert_eq!(cards("model gemm --card 780M"), Ok(vec!["780m"]));
+        assert_eq!(cards("model check").unwrap().len(), CHIPS.len());
+    }
+
+    #[test]
+    fn a_chip_without_a_model_or_records_is_refused_with_those_that_have_them() {
+        let expected =
+            "--gfx: this task has no `gfx1036`; it has gfx803, gfx900, gfx906, gfx1030, gfx1100";
+        assert_eq!(cards("model check --gfx gfx1036"), Err(expected.into()));
+        assert!(cards("model gemm --gfx cdna3").unwrap_err().contains("gfx1103"));
+    }
 }

@@ -1,68 +1,9 @@
 //! Reading a table of products from CSV.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use rock_kernels::{DataType, Op, Shape, Types};
+use rock_core::DataType;
 
-/// The shapes that are timed in `f32` unless others are named.
-pub const DEFAULT: &str = include_str!("../gemm-shapes.csv");
-
-/// The shapes of other types that are timed with them.
-pub const OTHER_TYPES: &str = include_str!("../gemm-types.csv");
-
-/// The largest file that is read.
-pub const MOST_BYTES: u64 = 1 << 20;
-
-/// A batch of products of dense, column-major matrices.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Product {
-    /// What the results call it.
-    pub name: String,
-    /// The types of its matrices.
-    pub types: Types,
-    /// How A and B are stored.
-    pub ops: [Op; 2],
-    /// m, n and k.
-    pub sizes: [usize; 3],
-    /// The number of products.
-    pub batch: usize,
-}
-
-impl Product {
-    /// The same, as rock-kernels takes it.
-    pub fn shape(&self) -> Shape {
-        let ([op_a, op_b], [m, n, k]) = (self.ops, self.sizes);
-        Shape::new(op_a, op_b, m, n, k).batch(self.batch)
-    }
-
-    /// Elements in one A, one B and one C.
-    pub fn elements(&self) -> [usize; 3] {
-        let [m, n, k] = self.sizes;
-        [m * k, k * n, m * n]
-    }
-
-    /// Bytes in all of A, of B and of C, or `usize::MAX` if they are more.
-    pub fn bytes(&self) -> [usize; 3] {
-        let types = [self.types.input(), self.types.input(), self.types.output()];
-        let elements = self.elements().map(|each| each.saturating_mul(self.batch));
-        [0, 1, 2].map(|index| elements[index].saturating_mul(types[index].size()))
-    }
-
-    /// Real multiplications and additions in the whole batch.
-    pub fn operations(&self) -> f64 {
-        let each = if self.types.input().is_complex() { 8.0 } else { 2.0 };
-        each * self.sizes.iter().map(|&size| size as f64).product::<f64>() * self.batch as f64
-    }
-
-    /// Its transposes and sizes, as in `TN 512x512x64 x96`, after its type unless that is `f32`.
-    pub fn describe(&self) -> String {
-        let ([a, b], [m, n, k]) =
-            (self.ops.map(|op| if op == Op::None { 'N' } else { 'T' }), self.sizes);
-        let batch = if self.batch > 1 { format!(" x{}", self.batch) } else { String::new() };
-        let input = self.types.input();
-        let input = if input == DataType::F32 { String::new() } else { format!("{input} ") };
-        format!("{input}{a}{b} {m}x{n}x{k}{batch}")
-    }
-}
+use crate::Product;
 
 /// Each column, then its other names. Case, spaces and punctuation are ignored.
 const COLUMNS: [&[&str]; 8] = [
@@ -80,7 +21,7 @@ const COLUMNS: [&[&str]; 8] = [
 ///
 /// The header names the columns `op_a`, `op_b`, `m`, `n` and `k`, and optionally `name`, `batch`
 /// and `dtype`, in any order. Other columns, empty rows and lines that begin with `#` are ignored.
-pub fn parse(text: &str) -> Result<Vec<Product>> {
+pub(crate) fn parse(text: &str) -> Result<Vec<Product>> {
     let mut reader = csv::ReaderBuilder::new();
     reader.comment(Some(b'#')).trim(csv::Trim::All).flexible(true);
     let mut reader = reader.from_reader(text.as_bytes());
@@ -156,11 +97,11 @@ fn read_product(places: &[Option<usize>; 8], cells: &[String]) -> Result<Product
         "i8" | "int8" => DataType::I8,
         _ => return Err(refusal(7, "f16, bf16, f32, f64, c32, c64 or i8")),
     };
-    let op = |column| match cell(column).to_lowercase().as_str() {
-        "n" | "none" => Ok(Op::None),
-        "t" | "transpose" => Ok(Op::Transpose),
+    let is_transposed = |column| match cell(column).to_lowercase().as_str() {
+        "n" | "none" => Ok(false),
+        "t" | "transpose" => Ok(true),
         // The conjugate of a real number is itself.
-        "c" if !input.is_complex() => Ok(Op::Transpose),
+        "c" if !input.is_complex() => Ok(true),
         _ => Err(refusal(column, "N or T")),
     };
     let size = |column| {
@@ -168,11 +109,12 @@ fn read_product(places: &[Option<usize>; 8], cells: &[String]) -> Result<Product
         let number = cell(column).parse::<i32>().ok().filter(|&number| number > 0);
         number.map(|number| number as usize).ok_or_else(|| refusal(column, wanted))
     };
-    let (ops, sizes) = ([op(1)?, op(2)?], [size(3)?, size(4)?, size(5)?]);
+    let transposed = [is_transposed(1)?, is_transposed(2)?];
+    let sizes = [size(3)?, size(4)?, size(5)?];
     let batch = if cell(6).is_empty() { 1 } else { size(6)? };
     let printable = cell(0).replace(char::is_control, " ");
     let name = printable.split_whitespace().collect::<Vec<_>>().join(" ");
-    let product = Product { name, types: Types::usual(input), ops, sizes, batch };
+    let product = Product { name, input, transposed, sizes, batch };
     Ok(if product.name.is_empty() {
         Product { name: product.describe(), ..product }
     } else {
@@ -192,7 +134,7 @@ mod tests {
 
     #[test]
     fn the_default_shapes_are_all_read() {
-        for text in [DEFAULT, OTHER_TYPES] {
+        for text in crate::choice::BUILT_IN {
             assert_eq!(parse(text).unwrap().len(), text.lines().count() - 1);
         }
     }
@@ -214,15 +156,15 @@ mod tests {
         let expected = [
             Product {
                 name: "first".into(),
-                types: Types::of::<f32>(),
-                ops: [Op::Transpose, Op::None],
+                input: DataType::F32,
+                transposed: [true, false],
                 sizes: [4096, 2, 3],
                 batch: 1,
             },
             Product {
                 name: "second".into(),
-                types: Types::of::<f32>(),
-                ops: [Op::None, Op::Transpose],
+                input: DataType::F32,
+                transposed: [false, true],
                 sizes: [5, 6, 7],
                 batch: 8,
             },
