@@ -124,7 +124,7 @@ impl Profile {
         }
         let halve = |sample: &Sample| {
             let was_cut = self.length(sample) < sample.instructions;
-            was_cut.then(|| self.shortened(sample, ITERATIONS / 2)).flatten()
+            was_cut.then(|| self.shortened(sample, ITERATIONS / 4)).flatten()
         };
         let shorter: Vec<_> =
             self.samples.iter().map(|it| halve(it).unwrap_or(it.clone())).collect();
@@ -145,10 +145,48 @@ fn on_unit(setting: &Setting<'_>, samples: &[Sample], count: u64) -> Usage {
         replay(setting, longest.into_iter().chain(usual.iter().cycle()).take(count as usize))
     };
     let resident = setting.resident as u64;
-    if count <= 3 * resident {
+    // Workgroups drift in and out of step, so the pace of a few rounds can be a fifth off. It is
+    // taken over whole turns of the usual samples.
+    let span = 3 * 8u64.div_ceil(resident).max(2) * resident;
+    let first = 2 * resident + count % resident;
+    if count <= first + span {
         return run(count);
     }
-    let first = resident + count % resident;
-    let rounds = (count - first) / resident - 2;
-    run(first + 2 * resident).extended(run(first), rounds as f64 / 2.0)
+    run(first + span).extended(run(first), (count - first - span) as f64 / span as f64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::issue::Step;
+    use crate::occupancy::Resources;
+    use crate::profile::{Access, Trace};
+
+    #[test]
+    fn a_large_grid_is_extrapolated_to_within_a_few_percent_of_its_replay() {
+        let card = Card::named("rx-580").unwrap();
+        let resources =
+            Resources { wave_size: 64, waves: 4, vector_registers: 128, lds: 0, cu_mode: false };
+        let step = [Step::Load, Step::Wait([0; 3]), Step::Barrier];
+        let mut worst = 0.0f64;
+        for (busy, per_piece) in [(8, 2.0), (64, 4.0), (128, 12.0), (256, 6.0), (256, 16.0)] {
+            let work = [&step[..], &[Step::Alu { busy, alone: busy }; 8]].concat();
+            let blocks = vec![(0, work, 11), (1, vec![Step::Store; 16], 16)];
+            let link = Link { latency: 500.0, per_piece, is_memory_bound: true };
+            let setting = Setting { card, resources, resident: 2, blocks, link };
+            // Edges and misses make workgroups unequal.
+            let samples = [8, 3, 6, 2].map(|steps| {
+                let blocks = [vec![0; steps], vec![1]].concat();
+                let trace = Trace { blocks, accesses: vec![Access::Global(16, 16); steps + 16] };
+                Sample { waves: vec![trace; 4], instructions: steps as u64 }
+            });
+            for count in [40, 101, 600] {
+                let queue = samples[..1].iter().chain(samples[..3].iter().cycle()).take(count);
+                let [whole, scaled] =
+                    [replay(&setting, queue), on_unit(&setting, &samples, count as u64)];
+                worst = worst.max((scaled.cycles / whole.cycles - 1.0).abs());
+            }
+        }
+        assert!(worst < 0.03, "{worst}");
+    }
 }

@@ -11,7 +11,7 @@ use crate::instruction::{Block, Kind};
 use crate::occupancy::Resources;
 
 /// A longer loop is cut to this many iterations.
-pub(crate) const ITERATIONS: usize = 32;
+pub(crate) const ITERATIONS: usize = 64;
 
 /// One launch, as far as its time depends on it. Two of one code object with equal hashes take as long.
 #[derive(Debug, Serialize, Deserialize)]
