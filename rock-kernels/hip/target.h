@@ -245,6 +245,9 @@ constexpr int wave_size = 32;
 #endif
 // RDNA has twice GCN's registers for each lane.
 constexpr bool has_spare_registers = wave_size == 32;
+// Whether the odd end of a depth has a loop of its own, and is not multiplied as a whole panel with
+// zeros. That pays only if there are registers to fetch the next panel into meanwhile.
+constexpr bool skips_padding = has_spare_registers;
 
 #else
 
@@ -259,6 +262,7 @@ constexpr bool copies_directly = true;
 constexpr bool has_dot_of_bytes = false;
 constexpr int wave_size = 32;
 constexpr bool has_spare_registers = false;
+constexpr bool skips_padding = false;
 
 #if defined(__clang__)
 ROCK_DEVICE u32 thread_id() { return __nvvm_read_ptx_sreg_tid_x(); }

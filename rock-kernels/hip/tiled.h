@@ -138,13 +138,19 @@ struct Tiled {
     // An empty product multiplies one panel of zeros.
     const bool has_end = a.depth == 0 || a.depth % Depth != 0;
     const bool by_quads = QuadsA::suits(a) && QuadsB::suits(b);
+    int filled = u32(a.depth) % Depth;
     if (has_end) {
       const EndByRuns end(a.depth, Depth, A == Along::depth || B == Along::depth ? 4 * Pack : 1);
-      if (!wide_access_needs_alignment && by_quads && end.is_possible()) copy_end(a, b, end, seen);
+      if (!wide_access_needs_alignment && by_quads && end.is_possible()) copy_end(a, b, end, seen), filled = end.length;
       else copy_shallow<ElementsA, ElementsB>(a, b, u32(a.depth) / Depth * Depth, seen);
     }
-    if (by_quads) add_products<QuadsA, QuadsB>(a, b, seen, has_end, [] {});
-    else add_products<AnyA, AnyB>(a, b, seen, has_end, [] {});
+    if constexpr (skips_padding) {
+      if (by_quads) add_end_then_panels<QuadsA, QuadsB>(a, b, seen, filled);
+      else add_end_then_panels<AnyA, AnyB>(a, b, seen, filled);
+    } else {
+      if (by_quads) add_products<QuadsA, QuadsB>(a, b, seen, has_end, [] {});
+      else add_products<AnyA, AnyB>(a, b, seen, has_end, [] {});
+    }
     repeat_if_flushed<ElementsA, ElementsB>(a, b, seen);
   }
 
@@ -244,9 +250,47 @@ struct Tiled {
       copies.store(shared, writing, seen);
       --panels_left;
     }
-    copies.publish_and_fetch_if(panels_left > 0);
+    add_panels(copies, writing, reading, sizeof(Stage), panels_left, seen);
+  }
 
-    u32 to_other_stage = sizeof(Stage);
+  // The same without the products of zeros. Only so much of the first stage's depth is `filled`.
+  template <class CopyA, class CopyB>
+  ROCK_DEVICE void add_end_then_panels(const Input<T, A>& a, const Input<T, B>& b, Least<T>& seen, int filled) {
+    Copies<CopyA, CopyB> copies = {CopyA(a), CopyB(b)};
+    const int panels = u32(a.depth) / Depth;
+    copies.fetch_if(panels > 0);
+    if (filled > 0) barrier(), add_end(filled);
+    if (panels == 0) return;
+    Places writing = copies.places();
+    Places reading = first_read();
+    writing.move(sizeof(Stage)), reading.move(sizeof(Stage));
+    copies.store(shared, writing, seen);
+    add_panels(copies, writing, reading, -u32(sizeof(Stage)), panels - 1, seen);
+  }
+
+  // Slices take the lines in turn, two at a time.
+  ROCK_DEVICE void add_end(int filled) {
+    static_assert(8 % (2 * Slices) == 0, "see Panel::line");
+    const Lane lane;
+    const Places own = {PanelA::line(lane.slice) + 4 * lane.m, PanelB::line(lane.slice) + 4 * lane.n};
+#pragma unroll 1
+    for (u32 depth = 0; depth * Pack < filled; depth += 2 * Slices) {
+      Places reading = own;
+      reading.a += PanelA::line(depth) * sizeof(W), reading.b += PanelB::line(depth) * sizeof(W);
+      Fragments fragments[2];
+      read(fragments[0], reading, 0), read(fragments[1], reading, Slices);
+      keep_order();
+#pragma unroll
+      for (const Fragments& each : fragments) sums.template add<gains_by_flushing<T>>(each.a, each.b);
+      sums.settle();
+    }
+  }
+
+  // The panel that was just stored, and so many that are left to fetch.
+  template <class Copies>
+  ROCK_DEVICE void add_panels(Copies& copies, Places writing, Places reading, u32 to_other_stage,
+                              int panels_left, Least<T>& seen) {
+    copies.publish_and_fetch_if(panels_left > 0);
     Fragments fragments[2];
     read(fragments[0], reading, 0);
 #pragma unroll 1

@@ -26,6 +26,8 @@ pub(crate) struct Problem {
     pub(crate) along: [Along; 2],
     /// For A and for B, the power of two, up to 128, that every line's address is a multiple of.
     pub(crate) alignment: [u32; 2],
+    /// The same for D.
+    pub(crate) output_alignment: u32,
     /// Whether the whole batch has one A, and whether it has one B.
     pub(crate) is_shared: [bool; 2],
     /// Whether each column of D is a whole number of aligned runs of 16 bytes.
@@ -34,6 +36,8 @@ pub(crate) struct Problem {
     pub(crate) is_direct: bool,
     /// Whether offsets of 31 bits reach every element of each operand, for the whole batch.
     pub(crate) is_compact: bool,
+    /// If it is one half of a product, the whole's size over its own. Both halves' data share the caches.
+    pub(crate) whole_over_own: f32,
     /// That of [`Kernel::fused`].
     pub(crate) fused: Option<u8>,
 }
@@ -77,10 +81,12 @@ impl Problem {
             batch,
             along,
             alignment,
+            output_alignment: 128,
             is_shared: [false; 2],
             has_aligned_output: true,
             is_direct,
             is_compact: true,
+            whole_over_own: 1.0,
             fused: None,
         }
     }

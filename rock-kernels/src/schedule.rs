@@ -96,7 +96,8 @@ impl Problem {
     /// A cut falls between tiles or matrices, so both halves keep the alignment.
     pub(crate) fn halves(&self, Cut { axis, at }: Cut) -> [Self; 2] {
         [at, self.length(axis) - at].map(|length| {
-            let mut half = *self;
+            let mut half =
+                Self { whole_over_own: self.length(axis) as f32 / length as f32, ..*self };
             *half.sizes.get_mut(axis).unwrap_or(&mut half.batch) = length;
             half
         })

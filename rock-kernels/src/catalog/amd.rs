@@ -119,6 +119,9 @@ fn tiles(input: DataType, target: Option<&Target>, pack: u32) -> impl Iterator<I
                 (tiled([64, 16, 32], [4, 4], 2), OUTER, 2),
                 (tiled([64, 32, 32], [4, 4], 2), ANY, 2),
                 (tiled([32, 16, 32], [4, 4], 4), ANY, 4),
+                (tiled([64, 16, 16], [4, 4], 1), ANY, 5),
+                (tiled([64, 128, 16], [8, 4], 1), ANY, 2),
+                (tiled([64, 64, 8], [8, 4], 1), ANY, 6),
             ]
         }
         (Some(Generation::Rdna2), F32) => vec![
@@ -126,6 +129,10 @@ fn tiles(input: DataType, target: Option<&Target>, pack: u32) -> impl Iterator<I
             (tiled([64, 64, 16], [8, 8], 2), OUTER, 6),
             (tiled([64, 32, 16], [4, 4], 1), ANY, 8),
             (tiled([32, 32, 16], [4, 4], 2), ANY, 14),
+            (tiled([64, 64, 8], [8, 4], 1), ANY, 12),
+            (tiled([128, 64, 8], [8, 8], 1), ANY, 8),
+            (tiled([32, 16, 8], [4, 4], 1), ANY, 32),
+            (tiled([64, 16, 16], [4, 4], 1), ANY, 11),
         ],
         (Some(Generation::Rdna2), F16) => vec![
             (tiled([128, 128, 8], [16, 8], 1), DEPTH, 4),
@@ -134,11 +141,15 @@ fn tiles(input: DataType, target: Option<&Target>, pack: u32) -> impl Iterator<I
             (tiled([64, 64, 8], [8, 4], 1), ANY, 12),
             (tiled([32, 32, 8], [4, 4], 1), ANY, 24),
             (tiled([32, 16, 32], [4, 4], 4), ANY, 8),
+            (tiled([128, 64, 8], [8, 8], 1), ANY, 8),
+            (tiled([32, 16, 8], [4, 4], 1), ANY, 32),
         ],
         (Some(Generation::Rdna3), F32) => vec![
             (tiled([128, 128, 8], [16, 8], 1), OUTER, 6),
             (tiled([128, 64, 16], [8, 8], 2), ANY, 4),
             (tiled([64, 64, 16], [8, 8], 2), ANY, 6),
+            (tiled([64, 64, 8], [8, 8], 1), ANY, 14),
+            (tiled([64, 16, 8], [8, 4], 1), ANY, 22),
         ],
         _ => vec![],
     };
@@ -228,6 +239,7 @@ fn direct(input: DataType) -> Vec<Shape> {
 
 struct Estimator {
     input: DataType,
+    lanes: u32,
     /// A compute unit's multiply-adds of `f32` in a nanosecond.
     rate: f32,
     f64_slowdown: f32,
@@ -246,6 +258,7 @@ impl Estimator {
         let second_launch = if target.is_some_and(is_slow) { 10_000.0 } else { 4000.0 };
         Self {
             input,
+            lanes,
             rate,
             f64_slowdown: if is_cdna { 1.0 } else { 16.0 },
             bandwidth,
@@ -268,6 +281,7 @@ impl Estimator {
             ragged_finish,
             cache,
             runs_need_alignment,
+            skips_padding: self.lanes == 32,
             caches: None,
         }
     }

@@ -46,6 +46,7 @@ pub(crate) fn table(sm: u32, input: DataType) -> Table {
         ragged_finish: 2.0,
         cache: Some((25e6, 690.0)),
         runs_need_alignment: true,
+        skips_padding: false,
         caches: None,
     }
 }

@@ -23,6 +23,8 @@ pub(crate) struct Table {
     pub(crate) cache: Option<(f32, f32)>,
     /// `wide_access_needs_alignment` of target.h.
     pub(crate) runs_need_alignment: bool,
+    /// As in target.h.
+    pub(crate) skips_padding: bool,
     /// Set for the chips that the timing model covers, whose estimate then ignores `exposed`.
     pub(crate) caches: Option<Caches>,
 }

@@ -60,14 +60,16 @@ impl Caches {
         let asked = self.fetched_bytes(problem, units, row, plan) + written + wasted;
 
         let read = (m + n) * k * problem.batch as f32 * problem.input.size() as f32;
-        let slowdown = match self.infinity_cache {
-            Some((bytes, slowdown)) if read + written > bytes * units as f32 => slowdown,
-            _ => 1.0,
-        };
-        // What overflows the Infinity Cache is partly fetched from memory twice.
+        let footprint = (read + written) * problem.whole_over_own;
+        let slowdown = self.infinity_cache.map_or(1.0, |(bytes, slowdown)| {
+            // Within a tenth of its size, the data may or may not stay there.
+            let overflow = (footprint / (bytes * units as f32) - 0.9) / 0.2;
+            1.0 + (slowdown - 1.0) * overflow.clamp(0.0, 1.0)
+        });
+        // What overflows the Infinity Cache is partly fetched from memory again.
         let once = read + written + wasted;
         let from_memory =
-            once * slowdown + 0.5 * (asked - once).clamp(0.0, once) * (slowdown - 1.0);
+            once * slowdown + 0.5 * (asked - once).clamp(0.0, 4.0 * once) * (slowdown - 1.0);
         // The busiest unit gets no more bandwidth than the others.
         let each = plan.groups() as f32 / units as f32;
         let unevenness = if each > 1.0 { each.ceil() / each } else { 1.0 };
@@ -111,9 +113,12 @@ fn wasted_in_stores(problem: &Problem, plan: &Plan, size: u32) -> f32 {
         Method::Flat { each, .. } => (plan.band() * each[0], (rows % each[0]).count_ones()),
         Method::Shallow { tile, each } => (rows.min(tile[0] / each[0]), 0),
         method if method.packs() => return 0.0,
+        // A whole tile is stored from registers, by 8 lanes of 4 rows.
+        Method::Tiled { tile, slices: 1, .. } if rows >= tile[0] => (32, 0),
         _ => (rows.min(plan.kernel.tile()[0]), 0),
     };
-    let alignment = 1 << (rows.wrapping_mul(size) | PIECE as u32).trailing_zeros();
+    let pitch = if plan.parts > 1 { rows.wrapping_mul(size) } else { problem.output_alignment };
+    let alignment = 1 << (pitch | PIECE as u32).trailing_zeros();
     (PIECE * (1 + cuts) as f32 - alignment as f32) / (together * size) as f32
 }
 
@@ -137,7 +142,7 @@ impl Reads {
     /// `kept` if so many `live` lines stay in the cache, and `lost` if they do not. Neighbours are
     /// not in step, so the change is gradual.
     fn unless_evicted(&self, live: f32, kept: f32, lost: f32) -> f32 {
-        kept + (lost - kept) * (live / self.room / 0.7 - 1.0).clamp(0.0, 1.0)
+        kept + (lost - kept) * ((live / self.room - 0.6) / 0.7).clamp(0.0, 1.0)
     }
 
     /// The lines that a tile fetches, with its waves in step.

@@ -57,7 +57,7 @@ impl Problem {
             rest.min(1)
         };
         let steps = rounds * (whole + ends) as f32;
-        let padded = plan.part_depth.next_multiple_of(method.grain(self.input));
+        let padded = plan.part_depth.next_multiple_of(self.grain(table, method));
         let penalty = self.penalty(table, row, plan, rounds);
         // Where runs must be aligned, an odd end is copied by elements. This is in steps.
         let is_waved = matches!(method, Method::WaveTiled { .. });
@@ -92,6 +92,18 @@ impl Problem {
             _ => 0.0,
         };
         (latency + arithmetic).max(starved)
+    }
+
+    /// What `method` rounds the depth up to a multiple of.
+    fn grain(&self, table: &Table, method: Method) -> u32 {
+        match method {
+            // It reads whole runs along the depth, and each slice multiplies two lines at a time.
+            Method::Tiled { slices, pack, .. } if table.skips_padding => {
+                let run = if self.along.contains(&Along::Depth) { 4 } else { 1 };
+                pack * run.max(2 * slices)
+            }
+            _ => method.grain(self.input),
+        }
     }
 
     /// The factor on writing a tile, for how C lies and how little of the tile it may fill.
@@ -144,7 +156,14 @@ impl Problem {
                 let straddling = of_a * self.straddling(plan, 0) + of_b * self.straddling(plan, 1);
                 1.0 + (most - 1.0) * straddling / (of_a + of_b)
             }
-            Method::Flat { .. } => 1.0,
+            // A load along the outer axis serves one depth, and one along the depth 16 bytes of a line.
+            Method::Flat { each, .. } => {
+                let loads = |side: usize| match self.along[side] {
+                    Along::Outer => each[2],
+                    Along::Depth => each[side] * (each[2] * self.input.size() as u32).div_ceil(16),
+                };
+                1.0 + (most - 1.0) * (loads(0) + loads(1)) as f32 / (2 * each[2]) as f32
+            }
             _ if self.reads_runs(table, plan, rounds) => 1.0,
             Method::WaveTiled { .. } if table.runs_need_alignment && self.has_words() => {
                 1.0 + 0.2 * (most - 1.0)

@@ -128,12 +128,14 @@ impl Call {
             batch,
             along: self.along,
             alignment: inputs.map(|operand| operand.alignment(input)),
+            output_alignment: self.arguments.d.alignment(self.types.output()),
             is_shared: inputs.map(|operand| operand.stride == 0),
             has_aligned_output: self.arguments.d.has_aligned_columns(self.types.output(), m),
             is_direct: !self.arguments.is_indirect()
                 && inputs.iter().all(|it| it.suits_maps(input)),
             is_compact: (0..2).all(is_compact)
                 && outputs.iter().all(|it| it.is_compact(self.types.output(), [m, n], batch)),
+            whole_over_own: 1.0,
             fused: self.fused,
         }
     }
