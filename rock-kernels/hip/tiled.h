@@ -326,7 +326,12 @@ struct Tiled {
   }
 
   template <class Out>
-  ROCK_DEVICE void update_from_registers(const Out& c) const {
+  ROCK_DEVICE void update_from_registers(Out c) {
+    // Alpha is mostly 1, and gfx8 is so short of arithmetic that a shallow product feels the scaling.
+    if constexpr (gains_by_flushing<T> && same<T, float> && TM * TN > 16) {
+      if (c.alpha != 1) sums.scale(c.alpha);
+      c.alpha = 1;
+    }
     const Lane lane;
 #pragma unroll
     for (int j = 0; j < TN; j += 4)

@@ -247,6 +247,14 @@ struct Sums {
     return any;
   }
 
+  ROCK_DEVICE void scale(Sum<T> factor) {
+#pragma unroll
+    for (int j = 0; j < Columns; ++j)
+#pragma unroll
+      for (int i = 0; i < Rows; ++i) at[j][i] *= factor;
+    settle();
+  }
+
   // Completes the additions so far before anything that follows, which frees their fragments.
   ROCK_DEVICE void settle() {
 #pragma unroll

@@ -56,7 +56,7 @@ impl Caches {
         let stored = if plan.parts > 1 { problem.input.sum() } else { problem.output() }.size();
         let [m, n, k] = problem.sizes.map(|size| size as f32);
         let written = m * n * problem.batch as f32 * (stored as f32 * plan.parts as f32);
-        let wasted = written * wasted_in_stores(problem, plan, stored as u32);
+        let wasted = written * wasted_in_stores(problem, plan, stored as u32, self.lanes as u32);
         let asked = self.fetched_bytes(problem, units, row, plan) + written + wasted;
 
         let read = (m + n) * k * problem.batch as f32 * problem.input.size() as f32;
@@ -106,15 +106,17 @@ impl Caches {
 }
 
 /// For each byte of C, whose elements have this `size`, those that stores carry to L2 in vain.
-fn wasted_in_stores(problem: &Problem, plan: &Plan, size: u32) -> f32 {
+fn wasted_in_stores(problem: &Problem, plan: &Plan, size: u32, lanes: u32) -> f32 {
     let rows = problem.sizes[plan.axis(0)];
     // The rows that are stored together, and the further stores for an edge that cuts a run.
     let (together, cuts) = match plan.kernel.method {
         Method::Flat { each, .. } => (plan.band() * each[0], (rows % each[0]).count_ones()),
         Method::Shallow { tile, each } => (rows.min(tile[0] / each[0]), 0),
         method if method.packs() => return 0.0,
-        // A whole tile is stored from registers, by 8 lanes of 4 rows.
-        Method::Tiled { tile, slices: 1, .. } if rows >= tile[0] => (32, 0),
+        // A whole tile is stored from registers, where up to a quarter of the lanes lie down a column.
+        Method::Tiled { tile, each, slices: 1, .. } if rows >= tile[0] => {
+            ((4 * tile[0] / each[0]).min(lanes), 0)
+        }
         _ => (rows.min(plan.kernel.tile()[0]), 0),
     };
     let pitch = if plan.parts > 1 { rows.wrapping_mul(size) } else { problem.output_alignment };

@@ -10,6 +10,17 @@ mod traffic;
 use crate::catalog::{Along, Method, Row, Table};
 use crate::plan::{Plan, Problem};
 
+/// The power of the norm in which arithmetic and traffic add up: the higher, the more they overlap.
+fn overlap(units: u32, row: &Row, plan: &Plan) -> f32 {
+    if row.method.is_tiled() {
+        // A workgroup's stores hide only behind the arithmetic of others.
+        return row.resident.min(4) as f32;
+    }
+    // These fetch nothing ahead, and the waves of the first round all wait at the same time.
+    let rounds = plan.groups().div_ceil(u64::from(units * row.resident));
+    4.0 - 2.0 / rounds as f32
+}
+
 impl Problem {
     pub(crate) fn nanoseconds(&self, table: &Table, units: u32, row: &Row, plan: &Plan) -> f32 {
         let ([m, n, _], batch) = (self.sizes.map(|size| size as f32), self.batch as f32);
@@ -26,7 +37,8 @@ impl Problem {
         let mut total = match table.caches {
             // The first round also waits for its instructions to be fetched.
             Some(_) => {
-                longer * (1.0 + (shorter / longer).powi(4)).powf(0.25) + 1.5 * row.cost.start
+                let power = overlap(units, row, plan);
+                longer * (1.0 + (shorter / longer).powf(power)).powf(1.0 / power) + 1.5 * row.cost.start
             }
             None => longer + table.exposed * shorter,
         };
