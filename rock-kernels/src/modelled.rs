@@ -9,16 +9,16 @@ use crate::tuning::Tuning;
 
 /// For the chips and types that were modelled. Costs must be fitted with the caches that they are used with.
 pub(crate) fn describe_caches(target: &Target, table: &mut Table) {
-    let (vector_cache, line, infinity_cache, rereading) = match target.generation() {
+    let (vector_cache, line, l2, infinity_cache, rereading) = match target.generation() {
         _ if !matches!(table.input, DataType::F32 | DataType::F16) => return,
-        Generation::Gcn3 => (16384.0, 64.0, None, 0.56),
-        Generation::Rdna2 => (32768.0, 128.0, Some((3.35e6, 3.9)), 0.45),
-        Generation::Rdna3 => (32768.0, 128.0, Some((2.1e6, 3.7)), 0.95),
+        Generation::Gcn3 => (16384.0, 64.0, 2.1e6, None, 0.56),
+        Generation::Rdna2 => (32768.0, 128.0, 4.2e6, Some((3.35e6, 3.9)), 0.45),
+        Generation::Rdna3 => (32768.0, 128.0, 6.3e6, Some((2.1e6, 3.7)), 0.95),
         _ => return,
     };
     let infinity_cache = infinity_cache.filter(|_| !target.is_integrated());
     let lanes = target.wave_size() as f32;
-    table.caches = Some(Caches { lanes, vector_cache, line, infinity_cache });
+    table.caches = Some(Caches { lanes, vector_cache, line, l2, infinity_cache });
     (table.rereading, table.gathering, table.ragged_finish) = (rereading, 1.0, 1.0);
 }
 

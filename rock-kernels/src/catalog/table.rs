@@ -37,6 +37,8 @@ pub(crate) struct Caches {
     /// A unit's vector caches together, and one of their lines.
     pub(crate) vector_cache: f32,
     pub(crate) line: f32,
+    /// The whole card's.
+    pub(crate) l2: f32,
     /// Its size for each unit, and how many times slower the memory behind it is.
     pub(crate) infinity_cache: Option<(f32, f32)>,
 }

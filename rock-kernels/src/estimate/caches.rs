@@ -66,14 +66,29 @@ impl Caches {
             let overflow = (footprint / (bytes * units as f32) - 0.9) / 0.2;
             1.0 + (slowdown - 1.0) * overflow.clamp(0.0, 1.0)
         });
-        // What overflows the Infinity Cache is partly fetched from memory again.
+        // What overflows the Infinity Cache, or L2, is partly fetched again.
         let once = read + written + wasted;
         let from_memory =
             once * slowdown + 0.5 * (asked - once).clamp(0.0, 4.0 * once) * (slowdown - 1.0);
+        let past_l2 = once + 0.5 * self.read_again(problem, units, row, plan);
         // The busiest unit gets no more bandwidth than the others.
         let each = plan.groups() as f32 / units as f32;
         let unevenness = if each > 1.0 { each.ceil() / each } else { 1.0 };
-        unevenness * from_memory.max(table.rereading * asked)
+        unevenness * from_memory.max(past_l2).max(table.rereading * asked)
+    }
+
+    /// The bytes that tiles read again from beyond L2. Those that run together share what they read,
+    /// and are taken to be a square of the grid.
+    fn read_again(self, problem: &Problem, units: u32, row: &Row, plan: &Plan) -> f32 {
+        let passes = (plan.groups() as f32 / (units * row.resident) as f32).max(1.0).sqrt();
+        let of_side = |side: usize| {
+            let [outer, k] = [side, 2].map(|axis| problem.sizes[axis] as f32);
+            let bytes = outer * k * problem.batch as f32 * problem.input.size() as f32;
+            let readers = plan.tiles[plan.axis(1 - side)] as f32;
+            let is_evicted = row.method.is_tiled() && 2.0 * bytes > self.l2;
+            if is_evicted { bytes * (passes.min(readers) - 1.0) } else { 0.0 }
+        };
+        of_side(0) + of_side(1)
     }
 
     /// What the grid reads from L2.

@@ -38,7 +38,8 @@ impl Problem {
             // The first round also waits for its instructions to be fetched.
             Some(_) => {
                 let power = overlap(units, row, plan);
-                longer * (1.0 + (shorter / longer).powf(power)).powf(1.0 / power) + 1.5 * row.cost.start
+                longer * (1.0 + (shorter / longer).powf(power)).powf(1.0 / power)
+                    + 1.5 * row.cost.start
             }
             None => longer + table.exposed * shorter,
         };
