@@ -135,7 +135,7 @@ struct Tiled {
   // The two loops share the code that comes before and after them.
   ROCK_DEVICE void multiply_matrices(const Input<T, A>& a, const Input<T, B>& b) {
     Least<T> seen;
-    // An empty product multiplies one panel of zeros.
+    // `add_products` needs a panel even for an empty product, and gets one of zeros.
     const bool has_end = a.depth == 0 || a.depth % Depth != 0;
     const bool by_quads = QuadsA::suits(a) && QuadsB::suits(b);
     int filled = u32(a.depth) % Depth;

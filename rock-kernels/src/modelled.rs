@@ -17,6 +17,11 @@ pub(crate) fn describe_caches(target: &Target, table: &mut Table) {
         _ => return,
     };
     let infinity_cache = infinity_cache.filter(|_| !target.is_integrated());
+    let l2 = match target.generation() {
+        Generation::Rdna2 if target.is_integrated() => 0.26e6,
+        _ if target.is_integrated() => 2.1e6,
+        _ => l2,
+    };
     let lanes = target.wave_size() as f32;
     table.caches = Some(Caches { lanes, vector_cache, line, l2, infinity_cache });
     (table.rereading, table.gathering, table.ragged_finish) = (rereading, 1.0, 1.0);

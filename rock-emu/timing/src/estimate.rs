@@ -122,12 +122,12 @@ impl Profile {
         if kept == whole {
             return usage;
         }
-        let halve = |sample: &Sample| {
+        let shorten = |sample: &Sample| {
             let was_cut = self.length(sample) < sample.instructions;
             was_cut.then(|| self.shortened(sample, ITERATIONS / 4)).flatten()
         };
         let shorter: Vec<_> =
-            self.samples.iter().map(|it| halve(it).unwrap_or(it.clone())).collect();
+            self.samples.iter().map(|it| shorten(it).unwrap_or(it.clone())).collect();
         match kept - length(&shorter) {
             0 => usage.extended(Usage::default(), (whole - kept) as f64 / kept as f64),
             step => usage

@@ -78,7 +78,8 @@ impl Caches {
     }
 
     /// The bytes that tiles read again from beyond L2. Those that run together share what they read,
-    /// and are taken to be a square of the grid.
+    /// and are taken to be a square of the grid. As in the timing model, that holds for a batch too,
+    /// though its matrices share more.
     fn read_again(self, problem: &Problem, units: u32, row: &Row, plan: &Plan) -> f32 {
         let passes = (plan.groups() as f32 / (units * row.resident) as f32).max(1.0).sqrt();
         let of_side = |side: usize| {
