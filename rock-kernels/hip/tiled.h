@@ -144,7 +144,8 @@ struct Tiled {
       if (!wide_access_needs_alignment && by_quads && end.is_possible()) copy_end(a, b, end, seen), filled = end.length;
       else copy_shallow<ElementsA, ElementsB>(a, b, u32(a.depth) / Depth * Depth, seen);
     }
-    if constexpr (skips_padding) {
+    // With more sums, the end's loop leaves the main loop worse registers, which costs it up to 4%.
+    if constexpr (skips_padding && TM * TN <= 32) {
       if (by_quads) add_end_then_panels<QuadsA, QuadsB>(a, b, seen, filled);
       else add_end_then_panels<AnyA, AnyB>(a, b, seen, filled);
     } else {

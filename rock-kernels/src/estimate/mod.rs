@@ -111,7 +111,9 @@ impl Problem {
     fn grain(&self, table: &Table, method: Method) -> u32 {
         match method {
             // It reads whole runs along the depth, and each slice multiplies two lines at a time.
-            Method::Tiled { slices, pack, .. } if table.skips_padding => {
+            Method::Tiled { each: [rows, columns], slices, pack, .. }
+                if table.skips_padding && rows * columns <= 32 =>
+            {
                 let run = if self.along.contains(&Along::Depth) { 4 } else { 1 };
                 pack * run.max(2 * slices)
             }
