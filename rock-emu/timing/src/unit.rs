@@ -108,7 +108,6 @@ struct Unit<'a> {
 
 /// Why a wave stopped.
 enum Pause {
-    Turn,
     Barrier,
     End,
 }
@@ -137,15 +136,19 @@ pub(crate) fn replay<'a>(
         unit.admit(slot, sample, 0.0);
     }
     let mut cycles = 0.0f64;
-    while let Some(Reverse((_, index))) = unit.ready.pop() {
-        let pause = unit.run(index);
+    while let Some(Reverse((_, mut index))) = unit.ready.pop() {
+        // Changing places with the earliest wave takes half the time of a push and a pop.
+        let pause = loop {
+            if let Some(pause) = unit.run(index) {
+                break pause;
+            }
+            let own = Reverse((unit.waves[index].now.to_bits(), index));
+            let mut earliest = unit.ready.peek_mut().expect("a wave yields only to another");
+            Reverse((_, index)) = std::mem::replace(&mut *earliest, own);
+        };
         let Wave { slot: at, simd, now, .. } = unit.waves[index];
         let slot = &mut unit.slots[at];
         match pause {
-            Pause::Turn => {
-                unit.ready.push(Reverse((now.to_bits(), index)));
-                continue;
-            }
             Pause::Barrier => slot.waiting.push(index),
             Pause::End => {
                 slot.running -= 1;
@@ -201,8 +204,8 @@ impl<'a> Unit<'a> {
         }
     }
 
-    /// Runs a wave until it needs a pipe that an earlier wave may ask for first.
-    fn run(&mut self, index: usize) -> Pause {
+    /// Runs a wave until it pauses or, with `None`, needs a pipe that an earlier wave may ask for first.
+    fn run(&mut self, index: usize) -> Option<Pause> {
         let Self { setting, architecture, .. } = *self;
         let until = self.ready.peek().map_or(f64::MAX, |it| f64::from_bits(it.0.0));
         let wave = &mut self.waves[index];
@@ -210,7 +213,9 @@ impl<'a> Unit<'a> {
             (f64::from(architecture.cadence), wave.simd * architecture.halves / SIMDS);
         loop {
             let Some((&step, rest)) = wave.steps.split_first() else {
-                let Some(&next) = wave.trace.blocks.get(wave.block) else { return Pause::End };
+                let Some(&next) = wave.trace.blocks.get(wave.block) else {
+                    return Some(Pause::End);
+                };
                 let (number, steps, length) = &setting.blocks[next as usize];
                 let last = wave.block.checked_sub(1).map(|at| wave.trace.blocks[at]);
                 if last.is_some_and(|last| setting.blocks[last as usize].0 + 1 != *number) {
@@ -223,7 +228,7 @@ impl<'a> Unit<'a> {
                 continue;
             };
             if wave.now > until && !matches!(step, Step::Wait(_) | Step::Barrier) {
-                return Pause::Turn;
+                return None;
             }
             wave.steps = rest;
             let now = wave.now;
@@ -238,7 +243,7 @@ impl<'a> Unit<'a> {
                     let times = wave.counters.iter().zip(counts).map(|(it, count)| it.until(count));
                     wave.now = times.fold(wave.now, f64::max);
                 }
-                Step::Barrier => return Pause::Barrier,
+                Step::Barrier => return Some(Pause::Barrier),
                 Step::ScalarLoad => {
                     wave.counters[1].push(now + f64::from(architecture.hit_latency))
                 }

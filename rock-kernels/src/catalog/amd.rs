@@ -124,6 +124,9 @@ fn tiles(input: DataType, target: Option<&Target>, pack: u32) -> impl Iterator<I
                 (tiled([64, 64, 8], [8, 4], 1), ANY, 6),
             ]
         }
+        (Some(Generation::Gcn3), F16) => {
+            vec![(tiled([64, 64, 16], [8, 4], 2), ANY, 3), (tiled([64, 64, 8], [8, 4], 1), ANY, 6)]
+        }
         (Some(Generation::Rdna2), F32) => vec![
             (tiled([128, 128, 8], [16, 8], 1), ANY, 4),
             (tiled([64, 64, 16], [8, 8], 2), OUTER, 6),
