@@ -228,8 +228,8 @@ mod tests {
         assert_eq!(fetched(1024, Along::Outer, 1), 1.0);
         // A step takes 32 bytes from each of 256 lines of 128. Four such workgroups overflow the cache.
         assert_eq!(fetched(1024, Along::Depth, 1), 4.0);
-        // Alone on its unit, a workgroup keeps more than half of them.
-        assert!(fetched(1024, Along::Depth, 64) < 2.5);
+        // Alone on its unit, a workgroup just fills it, and keeps three sevenths of them.
+        assert!((fetched(1024, Along::Depth, 64) - (1.0 + 3.0 * 4.0 / 7.0)).abs() < 0.01);
     }
 
     #[test]

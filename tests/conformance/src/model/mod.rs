@@ -162,7 +162,7 @@ mod tests {
     fn a_chip_stands_for_the_card_that_the_task_can_use() {
         assert_eq!(cards("model gemm --gfx gfx803"), Ok(vec!["rx-580"]));
         assert_eq!(cards("model check --gfx GFX803"), Ok(vec!["r9-nano"]));
-        assert_eq!(cards("model gemm --gfx rdna2"), Ok(vec!["rx-6900-xt", "ryzen-7000"]));
+        assert_eq!(cards("model gemm --gfx gfx103X-all"), Ok(vec!["rx-6900-xt", "ryzen-7000"]));
         assert_eq!(cards("model gemm --card 780M"), Ok(vec!["780m"]));
         assert_eq!(cards("model check").unwrap().len(), CHIPS.len());
     }
@@ -172,6 +172,6 @@ mod tests {
         let expected =
             "--gfx: this task has no `gfx1036`; it has gfx803, gfx900, gfx906, gfx1030, gfx1100";
         assert_eq!(cards("model check --gfx gfx1036"), Err(expected.into()));
-        assert!(cards("model gemm --gfx cdna3").unwrap_err().contains("gfx1103"));
+        assert!(cards("model gemm --gfx gfx94X-all").unwrap_err().contains("gfx1103"));
     }
 }
